@@ -1,0 +1,45 @@
+"""Small real data sets for the course. SOURCES.md, in this folder, credits each one."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import hmmlib
+
+if TYPE_CHECKING:
+    from hmmlib.io.motifs import Motif
+
+_FOLDER = Path(__file__).parent
+
+
+def path(name: str) -> Path:
+    """The file of an example, such as `"CTCF.fa.gz"`, `"jaspar2024.jaspar"` or `"MADE1.hmm.gz"`."""
+    known = sorted(file.name for file in _FOLDER.iterdir() if file.suffix in (".gz", ".jaspar"))
+    if name not in known:
+        raise ValueError(f"no example {name!r}; there are {', '.join(known)}")
+    return _FOLDER / name
+
+
+def peaks(name: str) -> hmmlib.Sequences:
+    """The `"CTCF"` or `"TAp73"` ChIP-seq peaks, or `"crp0"`, 18 E. coli fragments with CRP sites."""
+    return hmmlib.read_fasta(path(f"{name}.fa.gz"))
+
+
+def motifs() -> list[Motif]:
+    """Sixteen JASPAR 2024 matrices, named like `"MA0139.2 CTCF"`."""
+    return hmmlib.read_motifs(path("jaspar2024.jaspar"))
+
+
+def motif(name: str) -> Motif:
+    """The first of `motifs()` with this factor name or JASPAR identifier."""
+    known = motifs()
+    for candidate in known:
+        if name in candidate.name.split():
+            return candidate
+    raise ValueError(f"no example motif {name!r}; there are {', '.join(each.name for each in known)}")
+
+
+def profile(name: str) -> hmmlib.ProfileHMM:
+    """The HMMER model `"MADE1"` (DNA, 80 nodes), `"RF00001"` (RNA, 119) or `"fn3"` (protein, 86)."""
+    return hmmlib.read_hmmer(path(f"{name}.hmm.gz"))[0]

@@ -1,0 +1,45 @@
+"""For authors: `python -m hmmlib.derivation.refresh [--formulas] [NOTEBOOK ...]` stores fresh outputs."""
+
+import argparse
+import re
+import sys
+
+import nbformat
+
+from hmmlib.derivation.export import REWRITE_VARIABLE
+from hmmlib.derivation.runner import Run, execute, find_notebooks
+
+_KERNEL = {"display_name": "Python 3", "language": "python", "name": "python3"}
+
+
+def store(run: Run) -> None:
+    """Write the executed half of a pair, with nothing in it that varies from run to run."""
+    run.notebook.metadata = {"kernelspec": _KERNEL, "language_info": {"name": "python"}}
+    for number, cell in enumerate(run.notebook.cells):
+        cell.id = f"cell-{number}"
+        for output in cell.get("outputs", []):
+            output.get("data", {}).pop("application/vnd.jupyter.widget-view+json", None)
+    nbformat.write(run.notebook, run.source.with_suffix(".ipynb"))
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("notebooks", nargs="*")
+    parser.add_argument("--formulas", action="store_true", help="rewrite hmmlib/formulas too")
+    arguments = parser.parse_args()
+    failed = False
+    for source in find_notebooks(arguments.notebooks):
+        run = execute(source, {REWRITE_VARIABLE: "1" if arguments.formulas else ""})
+        print(f"{source.stem}: {run.error or f'{len(run.entries)} claims, {run.seconds:.0f} s'}")
+        if run.error:
+            failed = True
+            for output in (output for cell in run.notebook.cells for output in cell.get("outputs", [])):
+                for line in output.get("traceback", []):
+                    print(re.sub(r"\x1b\[[0-9;]*m", "", line), file=sys.stderr)
+        else:
+            store(run)
+    return int(failed)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

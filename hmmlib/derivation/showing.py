@@ -1,0 +1,69 @@
+"""Equations, tables and sliders as a notebook displays them."""
+
+from collections.abc import Callable, Iterable, Sequence
+from numbers import Integral
+from typing import Any
+
+import sympy as sp
+from IPython.display import display
+
+
+def latex(value: Any) -> str:
+    """LaTeX for a sympy object, for LaTeX itself, or for a list of them, one a line."""
+    if isinstance(value, list | tuple):
+        return r"\begin{gathered}" + r" \\ ".join(map(latex, value)) + r"\end{gathered}"
+    return value if isinstance(value, str) else sp.latex(value)
+
+
+def show_markdown(text: str) -> None:
+    display({"text/markdown": text, "text/plain": text}, raw=True)
+
+
+def show(*parts: Any) -> None:
+    """Typeset sympy objects and LaTeX strings side by side, as in `show("Z =", Z)`."""
+    show_markdown("$$" + r"\; ".join(map(latex, parts)) + "$$")
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[Any]], digits: int = 3) -> None:
+    """Show Markdown strings, sympy objects and numbers; floats keep `digits` significant digits."""
+
+    def cell(value: Any) -> str:
+        if isinstance(value, sp.Basic | sp.MatrixBase):
+            return "$" + sp.latex(value).replace("|", r"\vert ") + "$"
+        if isinstance(value, float):
+            return f"{value + 0.0:.{digits}g}"
+        if isinstance(value, Integral) and not isinstance(value, bool):
+            return f"{value:,}"
+        return str(value)
+
+    lines = [header, [":--"] * len(header), *rows]
+    show_markdown("\n".join("| " + " | ".join(map(cell, line)) + " |" for line in lines))
+
+
+def slider(draw: Callable[[Any], object], label: str, values: Iterable[Any], start: Any = None) -> None:
+    """Show the figure that `draw(value)` makes, and redraw it as a slider moves over `values`.
+
+    The first picture is an ordinary output, so a reader with no kernel sees it too.
+    """
+    import ipywidgets
+    import matplotlib.pyplot as plt
+
+    def picture(value: Any) -> Any:
+        draw(value)
+        figure = plt.gcf()
+        plt.close(figure)
+        return figure
+
+    options = [(f"{value:.3g}" if isinstance(value, float) else str(value), value) for value in values]
+    control = ipywidgets.SelectionSlider(
+        options=options,
+        value=options[0][1] if start is None else start,
+        description=label,
+        continuous_update=False,
+        style={"description_width": "initial"},
+        layout={"width": "32em"},
+    )
+    shown = display(picture(control.value), display_id=True)
+    control.observe(lambda change: shown.update(picture(change["new"])), "value")
+    view = control._repr_mimebundle_()
+    display({**view, "text/plain": f"In JupyterLab, a slider here sets {label}."}, raw=True)

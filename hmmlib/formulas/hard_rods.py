@@ -1,0 +1,29 @@
+"""Written by notebook 02_hard_rods through `make formulas`. Do not edit."""
+
+import numpy
+
+from hmmlib.formulas import Values
+
+
+def fugacity(rate: Values, width: Values) -> Values:
+    """The fugacity z of a site.
+
+    Notebook 02_hard_rods, equation (6).
+    """
+    return rate*(1 - rate)**(-width - 1)
+
+
+def switching_rate(density: Values, width: Values) -> Values:
+    """The probability a of entering a site.
+
+    Notebook 02_hard_rods, equation (6).
+    """
+    return -density/(density*width - 1)
+
+
+def fermi(energy: Values, cutoff: Values) -> Values:
+    """The Fermi function.
+
+    Notebook 02_hard_rods, equation (10).
+    """
+    return numpy.exp(-numpy.logaddexp(0, -cutoff + energy))

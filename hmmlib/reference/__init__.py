@@ -1,0 +1,1 @@
+"""Slow, obvious and independent implementations, against which the library is checked."""

@@ -1,0 +1,1 @@
+"""The binding-site HMM: hard rods on a sequence."""
