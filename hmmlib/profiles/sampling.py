@@ -1,0 +1,74 @@
+"""Drawing words from a profile, all of them through one node at a time."""
+
+from __future__ import annotations
+
+from numbers import Integral
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hmmlib.sequences import Sequences
+
+if TYPE_CHECKING:
+    from hmmlib.profiles.model import Arrays
+
+MAX_LETTERS = 2_000_000_000
+_CELLS_AT_ONCE = 1 << 22
+M, I, D = range(3)  # noqa: E741
+
+
+def expected_visits(transitions: NDArray[np.float64]) -> NDArray[np.float64]:
+    """How often one word's path is in each node's M, I and D state, on average."""
+    visits, entering = np.zeros((len(transitions), 3)), np.array([1.0, 0.0, 0.0])
+    for here, node in zip(visits, transitions, strict=True):
+        here[[M, D]] = entering[[M, D]]
+        if opened := here @ node[:, I]:
+            here[I] = opened / (node[I, M] + node[I, D])
+        entering = here @ node
+    return visits
+
+
+def _draw(row: NDArray[np.float64], count: int, rng: np.random.Generator) -> NDArray[np.intp]:
+    bounds = row.cumsum()
+    return np.searchsorted(bounds / bounds[-1], rng.random(count), side="right")
+
+
+def _sample_batch(
+    arrays: Arrays, letters: NDArray[np.uint8], count: int, rng: np.random.Generator
+) -> tuple[NDArray[np.uint8], NDArray[np.int64]]:
+    state, lengths = np.full(count, M), np.zeros(count, np.int64)
+    emitted = []  # which word, where in it, and which letter
+    for k, node in enumerate(arrays.transitions):
+        if k:
+            words = np.flatnonzero(state == M)
+            emitted.append((words, lengths[words], letters[_draw(arrays.match[k - 1], len(words), rng)]))
+            lengths[words] += 1
+        bounds = node.cumsum(axis=1)
+        chance = rng.random(count) * bounds[state, D]
+        state = (chance >= bounds[state, M]).astype(int) + (chance >= bounds[state, I])
+        if len(words := np.flatnonzero(state == I)):
+            runs = rng.geometric(min(node[I, M] + node[I, D], 1), len(words))
+            places = np.arange(runs.sum()) + np.repeat(lengths[words] + runs - runs.cumsum(), runs)
+            emitted.append((words.repeat(runs), places, letters[_draw(arrays.insert[k], len(places), rng)]))
+            lengths[words] += runs
+            state[words] = _draw(node[I] * [1, 0, 1], len(words), rng)
+    text, starts = np.empty(lengths.sum(), np.uint8), lengths.cumsum() - lengths
+    for words, places, drawn in emitted:
+        text[starts[words] + places] = drawn
+    return text, lengths
+
+
+def sample(arrays: Arrays, alphabet: str, count: int, rng: np.random.Generator) -> Sequences:
+    """`count` independent words of the profile with these probabilities."""
+    if not isinstance(count, Integral) or count < 0:
+        raise ValueError(f"count must be a whole number, 0 or more, not {count!r}")
+    mean_length = expected_visits(arrays.transitions)[:, [M, I]].sum()
+    if count * mean_length > MAX_LETTERS:
+        raise ValueError(
+            f"that is about {count * mean_length:.2g} letters; the limit is {MAX_LETTERS:,} a call"
+        )
+    letters, size = np.frombuffer(alphabet.encode(), np.uint8), int(_CELLS_AT_ONCE / mean_length) + 1
+    sizes = [size] * (count // size) + [count % size]
+    texts, lengths = zip(*(_sample_batch(arrays, letters, each, rng) for each in sizes), strict=True)
+    return Sequences.from_packed(np.concatenate(texts), np.concatenate([[0], *lengths]).cumsum())

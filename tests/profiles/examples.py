@@ -1,0 +1,37 @@
+"""Random profiles for tests, studies and benchmarks."""
+
+from fractions import Fraction
+
+import numpy as np
+
+from hmmlib import ProfileHMM
+from hmmlib.profiles.parameters import node_keys
+
+
+def random_row(rng, size, denominator=100, zeros=False):
+    """Fractions that sum to 1, all positive unless `zeros`."""
+    if zeros:
+        cuts = rng.choice([0, denominator, *rng.integers(denominator, size=3)], size - 1)
+    else:
+        cuts = rng.choice(np.arange(1, denominator), size - 1, replace=False)
+    return [Fraction(int(part), denominator) for part in np.diff([0, *sorted(cuts), denominator])]
+
+
+def random_profile(seed, length, topology="standard", alphabet="ACGT", shared_insert=True, zeros=False):
+    """An exact profile whose rows are uniform on the hundredths."""
+    rng = np.random.default_rng(seed)
+    nodes = []
+    for k in range(length + 1):
+        nodes.append({})
+        for state in "MID":
+            if keys := [key for key in node_keys(topology, k, length) if key[0] == state]:
+                row = random_row(rng, len(keys), zeros=zeros and state != "I")
+                nodes[k].update(zip(keys, row, strict=True))
+    match = [random_row(rng, len(alphabet), zeros=zeros) for _ in range(length)]
+    insert = [random_row(rng, len(alphabet), zeros=zeros) for _ in range(1 if shared_insert else length + 1)]
+    return ProfileHMM(nodes, match, insert, alphabet)
+
+
+def plain(profile):
+    """The arguments that `hmmlib.reference.profiles` takes."""
+    return profile.transitions, profile.match, profile.insert, profile.alphabet
