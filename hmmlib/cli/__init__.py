@@ -1,4 +1,4 @@
-"""The `hmmlib` command. Each module here has `add_arguments` and `run`, and loads the library only in `run`."""
+"""The `hmmlib` command. Each module has `add_arguments`, and a `run` that loads the library."""
 
 import argparse
 import sys

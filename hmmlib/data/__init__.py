@@ -5,10 +5,11 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import hmmlib
+from hmmlib.io.motifs import Motif, read_motifs
 
 if TYPE_CHECKING:
-    from hmmlib.io.motifs import Motif
+    from hmmlib.profiles.model import ProfileHMM
+    from hmmlib.sequences import Sequences
 
 _FOLDER = Path(__file__).parent
 
@@ -21,14 +22,16 @@ def path(name: str) -> Path:
     return _FOLDER / name
 
 
-def peaks(name: str) -> hmmlib.Sequences:
+def peaks(name: str) -> Sequences:
     """The `"CTCF"` or `"TAp73"` ChIP-seq peaks, or `"crp0"`, 18 E. coli fragments with CRP sites."""
-    return hmmlib.read_fasta(path(f"{name}.fa.gz"))
+    from hmmlib.io.fasta import read_fasta
+
+    return read_fasta(path(f"{name}.fa.gz"))
 
 
 def motifs() -> list[Motif]:
     """Sixteen JASPAR 2024 matrices, named like `"MA0139.2 CTCF"`."""
-    return hmmlib.read_motifs(path("jaspar2024.jaspar"))
+    return read_motifs(path("jaspar2024.jaspar"))
 
 
 def motif(name: str) -> Motif:
@@ -40,6 +43,8 @@ def motif(name: str) -> Motif:
     raise ValueError(f"no example motif {name!r}; there are {', '.join(each.name for each in known)}")
 
 
-def profile(name: str) -> hmmlib.ProfileHMM:
+def profile(name: str) -> ProfileHMM:
     """The HMMER model `"MADE1"` (DNA, 80 nodes), `"RF00001"` (RNA, 119) or `"fn3"` (protein, 86)."""
-    return hmmlib.read_hmmer(path(f"{name}.hmm.gz"))[0]
+    from hmmlib.io.hmmer import read_hmmer
+
+    return read_hmmer(path(f"{name}.hmm.gz"))[0]

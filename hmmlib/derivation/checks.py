@@ -33,9 +33,11 @@ class Check:
 def same(left: Any, right: Any, what: str = "") -> Check:
     """Whether two exact values are identical: expressions, equations, matrices, or lists of them.
 
-    An equation stands for its left side minus its right. A difference must be shown by a number: when sympy can neither
-    reduce it to zero nor evaluate it, this raises rather than report a mismatch.
+    An equation stands for its left side minus its right. A difference must be shown by a number: when
+    sympy can neither reduce it to zero nor evaluate it, this raises rather than report a mismatch.
     """
+    if isinstance(left, Mapping) and isinstance(right, Mapping) and set(left) != set(right):
+        return Check(False, _about(what, "different keys"))
     pairs = list(zip(_entries(left), _entries(right), strict=True))
     if not pairs:
         raise ValueError("there is nothing to compare")

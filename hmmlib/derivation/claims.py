@@ -50,12 +50,12 @@ def claim(
         raise TypeError("`condition` and `without_condition` go together")
     if verdict == "corrected" and derived is None:
         raise TypeError("a corrected equation needs its `derived` form")
-    evidence = [f"{name}, {check!r}." for name, check in checks.items() if check is not None]
+    evidence = " ".join(f"{name}, {check!r}." for name, check in checks.items() if check is not None)
 
     found = _verdict(as_printed, as_derived, without_condition, counterexample)
     if found != verdict:
         raise AssertionError(
-            f"{paper} {equation} is claimed as {verdict!r}, but the checks find {found!r}. {' '.join(evidence)}"
+            f"{paper} {equation} is claimed as {verdict!r}, but the checks find {found!r}. {evidence}"
         )
     entry = Entry(
         paper=paper,
@@ -67,7 +67,7 @@ def claim(
         condition=condition,
         counterexample=counterexample,
         note=note,
-        evidence=" ".join(evidence),
+        evidence=evidence,
     )
     _made[paper, entry.equation] = entry
     bundle = {"text/markdown": entry.markdown(), "text/plain": f"{entry.title}: {found}"}

@@ -36,7 +36,7 @@ class Formulas:
     def export(
         self, name: str, expression: Any, /, *, equation: str, doc: str, **arguments: Argument
     ) -> None:
-        """Lambdify `expression`, or a tuple of them, and fail unless the library's `name` has the same values.
+        """Lambdify `expression`, or a tuple of them, and fail unless the library's `name` agrees.
 
         Each keyword names an argument and gives `(symbol, low, high)`. The function must be finite on
         that whole box, corners included. The library is rewritten only under `make formulas`.

@@ -6,7 +6,13 @@ from dataclasses import dataclass
 from typing import Any
 
 METADATA_KEY = "hmmlib_claim"
-VERDICTS = ("definition", "holds", "conditional", "corrected", "refuted")
+VERDICTS = {
+    "definition": "it asserts nothing.",
+    "holds": "it passes its check as printed.",
+    "conditional": "it passes under a stated condition, and fails without it.",
+    "corrected": "it fails as printed, and passes once repaired.",
+    "refuted": "it fails on a counterexample.",
+}
 PAPERS = {
     "binding": "Mehta, Schwab and Sengupta (2011)",
     "profile": "Pattabiraman and Warnow (2018)",
@@ -49,6 +55,10 @@ class Entry:
         return f"{self.paper.capitalize()} {self.label}" if self.paper in REQUIRED else self.label
 
     @property
+    def is_erratum(self) -> bool:
+        return self.paper in REQUIRED and self.verdict in ("corrected", "refuted")
+
+    @property
     def anchor(self) -> str:
         return re.sub(
             r"[^a-z0-9]+", "-", f"claim {self.paper} {self.equation}".lower().replace("'", "-prime")
@@ -79,6 +89,11 @@ def entries_of_cell(cell: Any, notebook: str) -> list[Entry]:
     return [Entry(**{**record, "notebook": notebook}) for record in records if record]
 
 
+def entries_of(notebook: Any, name: str) -> list[Entry]:
+    """The claims in the outputs of an executed notebook."""
+    return [entry for cell in notebook.cells for entry in entries_of_cell(cell, name)]
+
+
 def in_paper_order(entries: Iterable[Entry]) -> list[Entry]:
     """Numbered equations first, as each paper has them; the rest as the notebooks do."""
 
@@ -90,11 +105,3 @@ def in_paper_order(entries: Iterable[Entry]) -> list[Entry]:
         )
 
     return sorted(entries, key=place)
-
-
-def missing(entries: Iterable[Entry]) -> list[str]:
-    """The papers' equations and theorems that no entry claims."""
-    made = {(entry.paper, entry.equation) for entry in entries}
-    return [
-        f"{paper} {name}" for paper, names in REQUIRED.items() for name in names if (paper, name) not in made
-    ]

@@ -6,8 +6,9 @@ import sys
 
 import nbformat
 
+from hmmlib.derivation.course import find_notebooks
 from hmmlib.derivation.export import REWRITE_VARIABLE
-from hmmlib.derivation.runner import Run, execute, find_notebooks
+from hmmlib.derivation.runner import Run, execute
 
 _KERNEL = {"display_name": "Python 3", "language": "python", "name": "python3"}
 

@@ -1,10 +1,10 @@
-"""Finding and executing the notebooks."""
+"""Executing a notebook."""
 
 import os
 import sys
 import tempfile
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -15,9 +15,7 @@ from jupyter_client.manager import AsyncKernelManager
 from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError, DeadKernelError
 
-from hmmlib.derivation.ledger import Entry, entries_of_cell
-
-_PACKAGE = Path(__file__).parents[1]
+from hmmlib.derivation.ledger import Entry, entries_of
 
 
 @dataclass(frozen=True)
@@ -31,32 +29,7 @@ class Run:
 
     @property
     def entries(self) -> list[Entry]:
-        return [entry for cell in self.notebook.cells for entry in entries_of_cell(cell, self.source.stem)]
-
-
-def course_folder() -> Path:
-    """The notebooks: inside the package when installed, beside it in a checkout."""
-    shipped = _PACKAGE / "notebooks"
-    return shipped if shipped.is_dir() else _PACKAGE.parent / "notebooks"
-
-
-def find_notebooks(names: Iterable[str] = ()) -> list[Path]:
-    """The course's sources, or those that `names` give as a path, a name or a number."""
-    course = sorted(course_folder().glob("[0-9][0-9]_*.py"))
-    found = []
-    for name in names:
-        known = [
-            path for path in course if Path(name).stem.zfill(2) in (path.stem, path.stem[:2], path.stem[3:])
-        ]
-        if Path(name).is_file():
-            found.append(Path(name))
-        elif known and Path(name).parent == Path():
-            found += known
-        else:
-            raise ValueError(
-                f"no notebook {name!r}; the course has {', '.join(path.stem for path in course)}"
-            )
-    return list(dict.fromkeys(found)) or course
+        return entries_of(self.notebook, self.source.stem)
 
 
 def execute(source: Path, environment: Mapping[str, str] | None = None, notebook: Any = None) -> Run:
@@ -65,6 +38,9 @@ def execute(source: Path, environment: Mapping[str, str] | None = None, notebook
     for cell in notebook.cells:
         if cell.cell_type == "code":
             cell.outputs = []
+    # As in JupyterLab, the notebook can import the modules beside it.
+    search_path = os.pathsep.join(filter(None, [str(source.resolve().parent), os.environ.get("PYTHONPATH")]))
+    variables = {**os.environ, "PYTHONPATH": search_path, **(environment or {})}
     started, error = time.perf_counter(), ""
     with tempfile.TemporaryDirectory() as scratch:
         # With no folders to search, "python3" is this interpreter and not a kernel that the user installed.
@@ -75,7 +51,7 @@ def execute(source: Path, environment: Mapping[str, str] | None = None, notebook
             notebook, km=kernel, record_timing=False, store_widget_state=False, coalesce_streams=True
         )
         try:
-            client.execute(cwd=scratch, env={**os.environ, **(environment or {})}, cleanup_kc=True)
+            client.execute(cwd=scratch, env=variables, cleanup_kc=True)
         except CellExecutionError as failure:
             error = f"cell {client.code_cells_executed}: {failure.ename}: {failure.evalue}"
         except DeadKernelError:

@@ -65,7 +65,8 @@ def _xml_motif(element: ElementTree.Element) -> Motif:
         _require_dna("".join(column))
     rows = [[float(column[base]) for base in sorted(column)] for column in columns]
     width, sites = first("width", "length"), first("sites", "nsites", "total_sites")
-    return _checked(name, rows, float(width) if width else None, float(sites) if sites else None)
+    positives = sum(float(element.get(f"{part}_pos_count", 0)) for part in ("train", "test"))  # older STREME
+    return _checked(name, rows, float(width) if width else None, float(sites) if sites else positives)
 
 
 def _require_dna(letters: str) -> None:

@@ -1,0 +1,32 @@
+name: hmmlib
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python>=3.11,<3.14
+  - biopython>=1.85
+  - hmmlearn
+  - hypothesis
+  - ipykernel>=6.29
+  - ipywidgets>=8.1
+  - joblib>=1.4
+  - jupyterlab>=4.2
+  - jupytext>=1.16
+  - logomaker>=0.8.6
+  - matplotlib-base>=3.9
+  - nbclient>=0.10
+  - nbval>=0.11
+  - numba>=0.61
+  - numpy>=2.0
+  - pandas>=2.2
+  - pylatexenc>=2.10
+  - pytest>=8
+  - pytest-xdist
+  - python-flint>=0.8
+  - scipy>=1.14
+  - sympy>=1.14
+  - tqdm>=4.66
+  - xopen>=2.0
+  - pip
+  - pip:
+      - --editable .  # brings pyhmmer, which conda-forge lacks

@@ -1,0 +1,48 @@
+"""`hmmlib lab`: a working copy of the course, opened in JupyterLab."""
+
+import argparse
+import os
+import sys
+from pathlib import Path
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "folder",
+        nargs="?",
+        type=Path,
+        default=Path("hmmlib-course"),
+        metavar="DIR",
+        help="default: %(default)s",
+    )
+    parser.add_argument("--student", action="store_true", help="leave out the solutions")
+    parser.add_argument("--copy-only", action="store_true", help="do not start JupyterLab")
+    parser.add_argument(
+        "--no-browser", action="store_true", help="print JupyterLab's address instead of opening it"
+    )
+    parser.add_argument("--port", type=int, help="JupyterLab's port")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    from hmmlib.derivation.course import copy_course
+
+    kept = copy_course(arguments.folder, arguments.student)
+    for name in kept:
+        print(f"Kept your changed {name}; remove it to get a fresh copy.")
+    if kept and arguments.student:
+        print("A kept notebook may still hold its solutions.")
+    print(f"The notebooks are in {arguments.folder}.", flush=True)
+    if arguments.copy_only:
+        return 0
+
+    from jupyterlab.labapp import LabApp
+
+    options = [f"--ServerApp.root_dir={arguments.folder.resolve()}"]
+    options += ["--no-browser"] * arguments.no_browser
+    options += [f"--port={arguments.port}"] * (arguments.port is not None)
+    if hasattr(os, "geteuid") and os.geteuid() == 0:  # As in a container; the token is still required.
+        options.append("--allow-root")
+    # The stock kernel starts whichever `python` comes first.
+    os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", "")])
+    LabApp.launch_instance(options)
+    return 0

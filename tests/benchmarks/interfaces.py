@@ -1,0 +1,83 @@
+"""Start-up, the file readers, and each notebook."""
+
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+from Bio import SeqIO
+from Bio import motifs as biopython_motifs
+
+import hmmlib
+from hmmlib.derivation.course import find_notebooks
+from hmmlib.derivation.runner import execute
+from tests.benchmarks.harness import Row, best_time, costs, duration, timed, within
+
+FIRST_RESULT = "import hmmlib; hmmlib.SiteModel([[0.7, 0.1, 0.1, 0.1]] * 8, 0.01).log_likelihood('ACGT' * 50)"
+
+
+def command_time(*words):
+    return best_time(lambda: subprocess.run(words, check=True, capture_output=True))
+
+
+def beside(job, ours, theirs):
+    seconds, peer_seconds = best_time(ours, 3), best_time(theirs, 3)
+    return Row(
+        job,
+        duration(seconds),
+        f"Biopython, {duration(peer_seconds)}",
+        f"{peer_seconds / seconds:.2g}x as fast",
+    )
+
+
+def start_up():
+    numpy = command_time(sys.executable, "-c", "import numpy")
+    yield costs(
+        "`import hmmlib`", command_time(sys.executable, "-c", "import hmmlib"), "`import numpy`", numpy, 2
+    )
+    script = Path(sys.executable).parent / "hmmlib"
+    yield costs("`hmmlib --help`", command_time(script, "--help"), "`import numpy`", numpy, 2)
+    yield within(
+        "a first likelihood, from a new process", command_time(sys.executable, "-c", FIRST_RESULT), "s", 1
+    )
+
+
+def fasta_row(path, count, length):
+    bases = np.random.default_rng(0).choice(np.frombuffer(b"ACGTacgt", np.uint8), (count, length))
+    with path.open("wb") as file:
+        for record in map(bytes, bases):
+            file.write(b">peak\n" + b"".join(record[i : i + 60] + b"\n" for i in range(0, length, 60)))
+
+    def biopython():
+        return [str(record.seq).upper() for record in SeqIO.parse(path, "fasta")]
+
+    assert list(hmmlib.read_fasta(path)) == biopython()
+    return beside(f"`read_fasta`, {count:,} x {length:,} bp", lambda: hmmlib.read_fasta(path), biopython)
+
+
+def motifs_row(path, copies):
+    path.write_text(hmmlib.data.path("jaspar2024.jaspar").read_text() * copies)
+
+    def biopython():
+        with path.open() as file:
+            return list(biopython_motifs.parse(file, "jaspar"))
+
+    assert np.allclose(hmmlib.read_motifs(path)[-1].pwm[:, 0], biopython()[-1].pwm["A"])
+    return beside(
+        f"`read_motifs`, {16 * copies:,} JASPAR matrices", lambda: hmmlib.read_motifs(path), biopython
+    )
+
+
+def rows():
+    yield from start_up()
+    with tempfile.TemporaryDirectory() as scratch:
+        path = Path(scratch) / "input"
+        for shape in [(2_000, 100), (200_000, 200), (1, 50_000_000)]:
+            yield fasta_row(path, *shape)
+        for copies in (1, 1_000):
+            yield motifs_row(path, copies)
+    for source in find_notebooks():
+        runs = [execute(source) for _ in range(2)]  # The first may compile.
+        assert not any(run.error for run in runs)
+        yield timed(f"notebook `{source.stem}`", min(run.seconds for run in runs))

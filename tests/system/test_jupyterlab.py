@@ -1,0 +1,83 @@
+import os
+import socket
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import nbformat
+import pytest
+from playwright.sync_api import expect
+
+NOTEBOOK = "16_your_own_equation"
+
+
+def eventually(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline, "timed out"
+        time.sleep(0.2)
+
+
+@pytest.fixture
+def address(tmp_path):
+    with socket.socket() as free:
+        free.bind(("127.0.0.1", 0))
+        port = free.getsockname()[1]
+    settings = {name: str(tmp_path / name) for name in ("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR")}
+    Path(settings["JUPYTER_CONFIG_DIR"]).mkdir()
+    (Path(settings["JUPYTER_CONFIG_DIR"]) / "jupyter_server_config.py").write_text(
+        "c.LabApp.news_url = None\n"
+        "c.LabApp.check_for_updates_class = 'jupyterlab.NeverCheckForUpdate'\n"
+        "c.LabApp.extension_manager = 'readonly'\n"
+        "c.LabApp.expose_app_in_browser = True\n"
+    )
+    command = [
+        Path(sys.executable).parent / "hmmlib",
+        "lab",
+        tmp_path / "course",
+        "--no-browser",
+        f"--port={port}",
+    ]
+    log = tmp_path / "log"
+    with log.open("w") as output:
+        server = subprocess.Popen(
+            command, env={**os.environ, **settings, "JUPYTER_TOKEN": "test"}, stderr=output
+        )
+    try:
+        eventually(lambda: "is running at" in log.read_text())
+        yield f"http://127.0.0.1:{port}/lab/tree/{NOTEBOOK}.ipynb?token=test"
+    finally:
+        server.terminate()
+        server.wait(30)
+
+
+def test_run_slide_edit_and_save(page, address, tmp_path):
+    def command(name):
+        page.evaluate("name => jupyterapp.commands.execute(name).then(() => null)", name)
+
+    page.goto(address)
+    page.get_by_text("| Idle").wait_for()
+    command("notebook:run-all-cells")
+    page.evaluate(
+        """() => {
+        const notebook = jupyterapp.shell.currentWidget.content
+        const slides = cell => /^slider\\(/m.test(cell.model.sharedModel.source)
+        notebook.activeCellIndex = notebook.widgets.findIndex(slides)
+        return notebook.scrollToItem(notebook.activeCellIndex, "center")
+    }"""
+    )
+    picture = page.locator(".jp-Cell.jp-mod-active img")
+    before = picture.get_attribute("src")
+    page.locator(".jp-Cell.jp-mod-active .noUi-handle").press("ArrowRight")
+    expect(picture).not_to_have_attribute("src", before, timeout=30_000)
+
+    page.locator(".jp-Cell.jp-mod-active .cm-content").click()
+    page.keyboard.press("Control+Home")
+    page.keyboard.type("# my edit\n")
+    page.keyboard.press("Control+s")
+    source = tmp_path / "course" / f"{NOTEBOOK}.py"
+    eventually(lambda: "# my edit" in source.read_text("utf-8"))
+    cells = nbformat.read(source.with_suffix(".ipynb"), 4).cells
+    assert any(cell.source.startswith("# my edit") for cell in cells)
+    assert not any(output.output_type == "error" for cell in cells for output in cell.get("outputs", []))

@@ -1,0 +1,27 @@
+import pickle
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from hmmlib import Sequences
+
+
+@given(st.lists(st.text("ACGTn")))
+def test_it_behaves_as_the_list_it_was_made_from(records):
+    seqs = Sequences(records)
+    assert list(seqs) == [seqs[i] for i in range(-len(records), 0)] == records
+    assert list(seqs[::2]) == records[::2] and seqs[::2].names == seqs.names[::2]
+    assert pickle.loads(pickle.dumps(seqs)) == seqs
+
+
+def test_a_string_is_one_record():
+    assert list(Sequences("ACGT")) == ["ACGT"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"), [(([1],), "must be a string"), ((["é"],), "letter"), ((["A"], []), "0 names")]
+)
+def test_bad_input_is_refused(arguments, cause):
+    with pytest.raises((TypeError, ValueError), match=cause):
+        Sequences(*arguments)
