@@ -1,0 +1,207 @@
+"""The binding-site model by enumeration of placements, and by dense transfer matrices.
+
+`seq` is one string. `background` is None, four probabilities, or `4**order` rows of four for a Markov chain
+that starts from its stationary law.
+"""
+
+import re
+from collections.abc import Iterator
+from itertools import product
+from math import prod
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Floats = NDArray[np.float64]
+
+
+def rate_and_fugacity(density: float, width: int) -> tuple[float, float]:
+    """The chance a of entering a site, and the fugacity z."""
+    rate = density / (1 - width * density)
+    return rate, rate / (1 - rate) ** (width + 1)
+
+
+def transition_matrix(rate: float, width: int) -> Floats:
+    """The paper's hidden chain: state 0 is the background, and state i is position i of a site."""
+    matrix = np.roll(np.eye(width + 1), 1, axis=1)
+    matrix[0, :2] = 1 - rate, rate
+    return matrix
+
+
+def pieces(seq: str) -> Iterator[tuple[int, list[int]]]:
+    """The start and the bases, as 0 to 3, of each run of DNA letters."""
+    for run in re.finditer("[ACGT]+", seq.upper().replace("U", "T")):
+        yield run.start(), ["ACGT".index(letter) for letter in run.group()]
+
+
+def background_probabilities(bases: list[int], background: ArrayLike | None = None) -> Floats:
+    """The background's probability of each base, given those before it."""
+    table = np.full((1, 4), 0.25) if background is None else np.array(background, float, ndmin=2)
+    order = round(np.log(len(table)) / np.log(4))
+    chain = np.zeros((len(table), len(table)))
+    for context, base in product(range(len(table)), range(4)):
+        chain[context, (4 * context + base) % len(table)] += table[context, base]
+    values, vectors = np.linalg.eig(chain.T)
+    stationary = np.abs(vectors[:, values.real.argmax()]).reshape([4] * order)
+    conditional = table.reshape([4] * (order + 1))
+    return np.array(
+        [
+            conditional[tuple(bases[i - order : i + 1])]
+            if i >= order
+            else stationary[tuple(bases[: i + 1])].sum() / stationary[tuple(bases[:i])].sum()
+            for i in range(len(bases))
+        ]
+    )
+
+
+def placements(length: int, width: int, first: int = 0) -> Iterator[tuple[int, ...]]:
+    """Every way to place sites from `first` on, as a tuple of starts at least `width + 1` apart."""
+    yield ()
+    for start in range(first, length - width + 1):
+        for rest in placements(length, width, start + width + 1):
+            yield start, *rest
+
+
+def window_weights(seq: str, pwm: ArrayLike, background: ArrayLike | None = None) -> Floats:
+    """The weight w of the window that starts at each letter, on the + and - strand; 0 where no site fits."""
+    matrix, weights = np.asarray(pwm, float), np.zeros((len(seq), 2))
+    for offset, bases in pieces(seq):
+        p = background_probabilities(bases, background)
+        for x, (strand, q) in product(
+            range(len(bases) - len(matrix) + 1), enumerate([matrix, matrix[::-1, ::-1]])
+        ):
+            weights[offset + x, strand] = prod(q[i, bases[x + i]] / p[x + i] for i in range(len(q)))
+    return weights
+
+
+def _enumerate(
+    seq: str, pwm: ArrayLike, density: float, background: ArrayLike | None, both_strands: bool
+) -> tuple[float, Floats]:
+    width = len(np.asarray(pwm))
+    z = rate_and_fugacity(density, width)[1]
+    y = z * window_weights(seq, pwm, background) * ([0.5, 0.5] if both_strands else [1, 0])
+    likelihood, posterior = 1.0, np.zeros((len(seq), 2))
+    for offset, bases in pieces(seq):
+        partition = empty_partition = 0.0
+        for starts in placements(len(bases), width):
+            empty_partition += z ** len(starts)
+            for strands in product(range(2), repeat=len(starts)):
+                sites = offset + np.array(starts, int), np.array(strands, int)
+                partition += y[sites].prod()
+                posterior[sites] += y[sites].prod()
+        posterior[offset : offset + len(bases)] /= partition
+        likelihood *= background_probabilities(bases, background).prod() * partition / empty_partition
+    return likelihood, posterior
+
+
+def enumerate_likelihood(
+    seq: str, pwm: ArrayLike, density: float, background: ArrayLike | None = None, both_strands: bool = True
+) -> float:
+    """P(S), not its log, as a sum over every placement and orientation of sites."""
+    return _enumerate(seq, pwm, density, background, both_strands)[0]
+
+
+def enumerate_posterior(
+    seq: str, pwm: ArrayLike, density: float, background: ArrayLike | None = None, both_strands: bool = True
+) -> Floats:
+    """The posterior of a site at each start and strand, from the same sum."""
+    return _enumerate(seq, pwm, density, background, both_strands)[1]
+
+
+class _Chain:
+    """The hidden states with weights 1 and z on their steps: background, then a run of states per strand.
+
+    A record is walked from a background base before its first letter to one after its last.
+    """
+
+    def __init__(self, pwm: ArrayLike, density: float, both_strands: bool) -> None:
+        self.pwm = np.asarray(pwm, float)
+        width, strands = len(self.pwm), 1 + both_strands
+        self.z = rate_and_fugacity(density, width)[1]
+        self.entries = [1 + strand * width for strand in range(strands)]
+        self.steps = np.zeros((1 + strands * width, 1 + strands * width))
+        self.steps[0, 0] = 1
+        for first in self.entries:
+            self.steps[0, first] = self.z / strands
+            for i in range(width):
+                self.steps[first + i, first + i + 1 if i + 1 < width else 0] = 1
+
+    def by_state(self, table: Floats, bases: list[int], background: Floats) -> Floats:
+        """Rows of each state's entry for each base: `background` in state 0, and from `table` in a site."""
+        strands = np.concatenate([table, table[::-1, ::-1]][: len(self.entries)])
+        return np.concatenate([background[:, None], strands[:, bases].swapaxes(0, 1)], axis=1)
+
+    def walk(self, emissions: Floats, backwards: bool = False) -> Floats:
+        """The log weight of all paths into each state at each base, and at the base after the last."""
+        with np.errstate(divide="ignore"):
+            steps, logs = np.log(self.steps.T if backwards else self.steps), np.log(emissions)
+        rows = [steps[0]]
+        for log_emission in logs:
+            rows.append(np.logaddexp.reduce((rows[-1] + log_emission)[:, None] + steps, axis=0))
+        return np.array(rows)
+
+    def log_partition_hessian(self, emissions: Floats, first: Floats, second: Floats) -> Floats:
+        """The Hessian of log Z, by the product rule; `emissions` have derivatives `first` and `second`."""
+        size, states = first.shape[-1], len(self.steps)
+        value, slope, bend = np.eye(states)[0], np.zeros((states, size)), np.zeros((states, size, size))
+        entering = np.zeros((states, size))
+        entering[self.entries, -1] = 1 / self.z
+        for e, de, dde in zip(emissions, first, second, strict=True):
+            value, slope, bend = (np.tensordot(self.steps.T, term, 1) for term in (value, slope, bend))
+            for factor in (np.ones(states), entering, np.zeros_like(dde)), (e, de, dde):
+                value, slope, bend = _times((value, slope, bend), factor)
+            value, slope, bend = (term / value.sum() for term in (value, slope, bend))
+        value, slope, bend = (np.tensordot(self.steps[:, 0], term, 1) for term in (value, slope, bend))
+        return bend / value - np.outer(slope, slope) / value**2
+
+
+def _times(left: tuple[Floats, ...], right: tuple[Floats, ...]) -> tuple[Floats, Floats, Floats]:
+    """The product of two (value, gradient, Hessian) triples, state by state."""
+    (f, df, ddf), (g, dg, ddg) = left, right
+    cross = df[:, :, None] * dg[:, None, :]
+    bend = ddf * g[:, None, None] + cross + cross.swapaxes(1, 2) + f[:, None, None] * ddg
+    return f * g, df * g[:, None] + f[:, None] * dg, bend
+
+
+def log_likelihood(
+    seq: str, pwm: ArrayLike, density: float, background: ArrayLike | None = None, both_strands: bool = True
+) -> float:
+    """log P(S), by dense transfer matrices in logs."""
+    chain, total = _Chain(pwm, density, both_strands), 0.0
+    for _, bases in pieces(seq):
+        emissions = chain.by_state(chain.pwm, bases, background_probabilities(bases, background))
+        total += chain.walk(emissions)[-1, 0] - chain.walk(np.ones_like(emissions))[-1, 0]
+    return float(total)
+
+
+def posterior(
+    seq: str, pwm: ArrayLike, density: float, background: ArrayLike | None = None, both_strands: bool = True
+) -> Floats:
+    """The posterior of a site at each start and strand, by forward-backward on dense matrices in logs."""
+    chain, result = _Chain(pwm, density, both_strands), np.zeros((len(seq), 2))
+    for offset, bases in pieces(seq):
+        emissions = chain.by_state(chain.pwm, bases, background_probabilities(bases, background))
+        before, after = chain.walk(emissions), chain.walk(emissions[::-1], backwards=True)[-2::-1]
+        with np.errstate(divide="ignore"):
+            states = np.exp(before[:-1] + np.log(emissions) + after - before[-1, 0])
+        result[offset : offset + len(bases), : len(chain.entries)] = states[:, chain.entries]
+    return result
+
+
+def information(
+    seq: str, pwm: ArrayLike, density: float, background: ArrayLike | None = None, both_strands: bool = True
+) -> Floats:
+    """Minus the Hessian of log P(S) in eps_1A, eps_1C, eps_1G, eps_2A, ..., z."""
+    chain = _Chain(pwm, density, both_strands)
+    size = 3 * len(chain.pwm) + 1
+    slopes = np.zeros((len(chain.pwm), 4, size))
+    for k, (i, base) in enumerate(product(range(len(chain.pwm)), range(3))):
+        slopes[i, base, k], slopes[i, 3, k] = -chain.pwm[i, base], chain.pwm[i, base]
+    hessian = np.zeros((size, size))
+    for _, bases in pieces(seq):
+        emissions = chain.by_state(chain.pwm, bases, background_probabilities(bases, background))
+        first = chain.by_state(slopes, bases, np.zeros((len(bases), size)))
+        second = -first[..., None] * np.eye(size)
+        hessian += chain.log_partition_hessian(emissions, first, second)
+        hessian -= chain.log_partition_hessian(np.ones_like(emissions), 0 * first, 0 * second)
+    return -hessian

@@ -1,0 +1,124 @@
+"""The DNA between sites."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from hmmlib.display import summary_html
+from hmmlib.sequences import Sequences
+from hmmlib.sites.pieces import Floats, PiecesLike, as_pieces
+from hmmlib.sites.sampling import Seed, sample_records
+from hmmlib.sites.vectors import kernel
+
+MAX_ORDER = 7
+_ORDERS = {4**order: order for order in range(MAX_ORDER + 1)}
+
+
+@dataclass(frozen=True, init=False, repr=False, eq=False)
+class MarkovBackground:
+    """A Markov chain over ACGT, in which each base depends on the `order` bases before it.
+
+    `transitions` has one row of four positive weights for each of the `4**order` contexts, in the order
+    AA, AC, AG, AT, CA, ..., or is four weights for independent bases. Rows are normalised. Every piece of
+    DNA starts from the chain's stationary law, so the probabilities of all pieces of one length sum to 1.
+    """
+
+    transitions: Floats
+    order: int
+
+    def __init__(self, transitions: ArrayLike) -> None:
+        table = np.array(transitions, float, ndmin=2, order="C")
+        if table.ndim != 2 or table.shape[1] != 4 or len(table) not in _ORDERS:
+            raise ValueError(
+                f"a background needs 4 probabilities, or 4**order rows of 4 with an order of at most {MAX_ORDER};"
+                f" this one has shape {np.shape(transitions)}"
+            )
+        if not (table.min() > 0 and table.max() < np.inf):
+            raise ValueError(
+                "background probabilities must be finite and above 0, since sites are weighed against them"
+            )
+        table /= table.sum(axis=1, keepdims=True)
+        table.flags.writeable = False
+        vars(self).update(transitions=table, order=_ORDERS[len(table)])
+
+    @classmethod
+    def fit(cls, seqs: PiecesLike, order: int = 2, pseudocount: float = 1.0) -> MarkovBackground:
+        """The chain with the frequencies of `seqs`, after adding `pseudocount` to every count."""
+        if not isinstance(order, int | np.integer) or not 0 <= order <= MAX_ORDER:
+            raise ValueError(
+                f"the order of a background is a whole number from 0 to {MAX_ORDER}, not {order!r}"
+            )
+        return cls(as_pieces(seqs).word_counts(int(order)) + pseudocount)
+
+    @cached_property
+    def contexts(self) -> Floats:
+        """P(base | context) for contexts of every length up to `order`, laid out as `Pieces.context_counts`."""
+        table = _all_contexts(self.transitions)
+        table.flags.writeable = False
+        return table
+
+    @property
+    def probabilities(self) -> Floats:
+        """The stationary frequencies of A, C, G and T."""
+        return self.contexts[1]
+
+    def log_likelihood(self, seqs: PiecesLike) -> float:
+        """The natural log of the probability of `seqs`, summed over records."""
+        return float((as_pieces(seqs).context_counts(self.order) * np.log(self.contexts)).sum())
+
+    def sample(self, length: ArrayLike, count: int = 1, seed: Seed = None) -> Sequences:
+        """Draw `count` records of `length` bases. A list of lengths gives a record for each, `count` times over."""
+        return sample_records(length, count, seed, self.contexts, np.ones((1, 1, 4)), 0.0)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, MarkovBackground) and np.array_equal(self.transitions, other.transitions)
+
+    def __hash__(self) -> int:
+        return hash(self.transitions.tobytes())
+
+    def __setstate__(self, state: dict[str, Floats]) -> None:
+        vars(self).update(transitions=state["transitions"], order=state["order"])
+        self.transitions.flags.writeable = False
+
+    def __str__(self) -> str:
+        frequencies = ", ".join(f"{base} {p:.3f}" for base, p in zip("ACGT", self.probabilities, strict=True))
+        return f"order {self.order}, {frequencies}"
+
+    def __repr__(self) -> str:
+        return f"<MarkovBackground: {self}>"
+
+    def _repr_html_(self) -> str:
+        frequencies = {base: f"{p:.3f}" for base, p in zip("ACGT", self.probabilities, strict=True)}
+        return summary_html("Markov background", {"order": self.order, **frequencies})
+
+
+@kernel
+def _all_contexts(transitions: Floats) -> Floats:
+    size = len(transitions)
+    law, words = np.full(size, 1 / size), np.empty(4 * size)
+    # A chain that mixes too slowly for this many steps still gets a proper law to start from.
+    for _ in range(20_000_000 // size):
+        for word in range(4 * size):
+            words[word] = law[word >> 2] * transitions[word >> 2, word & 3]
+        change = 0.0
+        for c in range(size):
+            step = words[c] + words[size + c] + words[2 * size + c] + words[3 * size + c] - law[c]
+            law[c] += 0.9 * step  # holding a little back damps nearly periodic chains
+            change = max(change, abs(step) / law[c])
+        if change < 1e-14:
+            break
+    table = np.ones((2 * size, 4))
+    for word in range(4 * size):
+        table[size + (word >> 2), word & 3] = transitions[word >> 2, word & 3]
+    while size > 1:
+        size //= 4
+        for c in range(size):
+            total = law[4 * c] + law[4 * c + 1] + law[4 * c + 2] + law[4 * c + 3]
+            for base in range(4):
+                table[size + c, base] = law[4 * c + base] / total
+            law[c] = total
+    return table
