@@ -1,0 +1,106 @@
+"""Baum-Welch on the exact likelihood, accelerated."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from hmmlib.formulas import fitting
+from hmmlib.sites.background import MarkovBackground
+from hmmlib.sites.pieces import Floats, Pieces
+from hmmlib.sites.prior import best_density
+from hmmlib.sites.scan import Scan
+
+PSEUDOCOUNT = 0.5
+FEWEST_SITES = 1e-3  # Keeps the density of a motif that occurs nowhere off zero.
+
+
+class Candidate(NamedTuple):
+    """A model, with what one E step says of it."""
+
+    pwm: Floats
+    density: float
+    background: MarkovBackground
+    log_ratio: float
+    counts: Floats
+
+    @property
+    def sites(self) -> float:
+        return float(self.counts[0].sum())
+
+    @property
+    def width(self) -> int:
+        return len(self.pwm)
+
+
+def to_pwm(counts: Floats) -> Floats:
+    """The M step for the probabilities."""
+    return fitting.site_probability(counts, counts.sum(1, keepdims=True), PSEUDOCOUNT)
+
+
+def to_density(data: Pieces, width: int, sites: float) -> float:
+    """The M step for the density."""
+    return best_density(data, width, max(sites, FEWEST_SITES))
+
+
+def climb(
+    data: Pieces,
+    pwm: Floats,
+    density: float,
+    background: MarkovBackground,
+    both_strands: bool,
+    *,
+    cycles: int,
+    tolerance: float = 0.02,
+    words: Floats | None = None,
+) -> Candidate:
+    """Raise the likelihood for at most `cycles` of two EM steps, or until a cycle gains under `tolerance`.
+
+    Given `words`, the data's counts of context and base, the background is fitted too.
+    """
+    width = len(pwm)
+
+    def pack(pwm: Floats, density: float, table: Floats) -> Floats:
+        rows = pwm if words is None else np.concatenate([pwm, table])
+        return np.log(np.append(rows, density / (1 - (width + 1) * density)))
+
+    def step(point: Floats) -> tuple[float, Floats, Candidate]:
+        values = np.exp(np.clip(point, -40, 10))
+        rows = values[:-1].reshape(-1, 4)
+        rows /= rows.sum(1, keepdims=True)
+        pwm, table, density = rows[:width], rows[width:], values[-1] / (1 + (width + 1) * values[-1])
+        chain = background if words is None else MarkovBackground(table)
+        seen = Scan(data, pwm, density, chain, both_strands).expect(covered=words is not None)
+        height = seen.log_ratio + PSEUDOCOUNT * np.log(rows).sum()
+        if words is not None:
+            height += (words * np.log(table)).sum()
+            table = to_pwm(np.maximum(words - seen.covered, 0))
+        following = pack(to_pwm(seen.counts), to_density(data, width, seen.sites), table)
+        return height, following, Candidate(pwm, density, chain, seen.log_ratio, seen.counts)
+
+    return _squarem(step, pack(pwm, density, background.transitions), cycles, tolerance)
+
+
+def _squarem(
+    step: Callable[[Floats], tuple[float, Floats, Candidate]], point: Floats, cycles: int, tolerance: float
+) -> Candidate:
+    """Extrapolate along two EM steps, and fall back on them if that loses height (Varadhan and Roland)."""
+    height, once, candidate = step(point)
+    longest = 2.0
+    for _ in range(cycles):
+        start = height
+        passed, twice, _ = step(once)
+        move, bend = once - point, twice - 2 * once + point
+        stride = min(max(np.sqrt((move @ move) / (bend @ bend + 1e-300)), 1.0), longest)
+        point = point + 2 * stride * move + stride**2 * bend
+        height, once, candidate = step(point)
+        if stride > 1 and not height >= passed:
+            point, longest = twice, max(stride / 4, 1.0)
+            height, once, candidate = step(point)
+        elif stride == longest:
+            longest *= 4
+        if height - start < tolerance:
+            break
+    return candidate
