@@ -9,9 +9,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hmmlib.display import summary_html
-from hmmlib.formulas import fisher_entries, hard_rods
+from hmmlib.formulas import hard_rods
 from hmmlib.sequences import Sequences
 from hmmlib.sites.background import MarkovBackground
+from hmmlib.sites.energies import matrix_to_energies, to_energies, with_some_t
 from hmmlib.sites.pieces import Floats, PiecesLike, as_pieces
 from hmmlib.sites.prior import prior
 from hmmlib.sites.sampling import Seed, sample_records
@@ -23,8 +24,6 @@ if TYPE_CHECKING:
 MAX_WIDTH = 1000
 _LOG_MAX_FUGACITY = 300
 _ROUNDING = 0.021  # how far from 1 four probabilities that were rounded to two decimals can sum
-# Derivatives in a probability of 0 are finite, and equal to rounding error to those at this one.
-NEARLY_ZERO = 1e-100
 
 
 @dataclass(frozen=True, init=False, repr=False, eq=False)
@@ -140,20 +139,19 @@ class SiteModel:
         position's T takes up the remaining probability, and the background is held fixed.
         """
         pieces, width = as_pieces(seqs), self.width
-        pwm = np.maximum(self.pwm, [0, 0, 0, NEARLY_ZERO])
+        pwm = with_some_t(self.pwm)
         counts, curvature = Scan(pieces, pwm, self.density, self.background, self.both_strands).curvature()
         lengths, repeats = pieces.length_counts
         before = prior(lengths, width, self.density).curvature @ repeats
 
         # Every site has one base in the first position, so sums over those four are derivatives in log z.
-        gradient = to_energies(counts.ravel(), pwm)
         with_sites = curvature[:, :4].sum(axis=1)
-        hessian = np.empty((3 * width + 1, 3 * width + 1))
-        hessian[:-1, :-1] = to_energies(to_energies(curvature, pwm).T, pwm) - np.diag(gradient)
+        hessian = np.pad(curvature, (0, 1))
         hessian[-1, -1] = (with_sites[:4].sum() - before) / self.fugacity / self.fugacity
         with_sites[:4] += counts[0]
-        hessian[-1, :-1] = hessian[:-1, -1] = to_energies(with_sites, pwm) / self.fugacity
-        return -(hessian + hessian.T) / 2
+        hessian[-1, :-1] = hessian[:-1, -1] = with_sites / self.fugacity
+        # Probabilities are exponential in the energies, which puts the gradient on the diagonal.
+        return np.diag(to_energies(np.append(counts, 0), pwm)) - matrix_to_energies(hessian, pwm)
 
     def expected_information(self, method: str = "exact") -> Floats:
         """The Fisher information per base of a long record, with the parameters of `information`."""
@@ -201,13 +199,6 @@ class SiteModel:
 
     def _repr_html_(self) -> str:
         return summary_html("Binding-site model", self._summary())
-
-
-def to_energies(derivatives: Floats, pwm: Floats) -> Floats:
-    """Turn derivatives in the log of each probability, along the last axis, into those in the free energies."""
-    by_base = derivatives.reshape(*derivatives.shape[:-1], -1, 4)
-    slopes = fisher_entries.dependent_slope(pwm[:, :3], pwm[:, 3:])
-    return -(by_base[..., :3] + slopes * by_base[..., 3:]).reshape(*derivatives.shape[:-1], -1)
 
 
 def _probabilities(values: ArrayLike, name: str, form: str, dimensions: int) -> Floats:

@@ -39,7 +39,7 @@ def _loader(vector: Vector) -> Any:
     return intrinsic(lambda _, array, index: (vector(array, types.intp), emit))
 
 
-load2, load8, load16 = (_loader(Vector(lanes)) for lanes in (2, 8, 16))
+load2, load4, load8, load16 = (_loader(Vector(lanes)) for lanes in (2, 4, 8, 16))
 
 
 @intrinsic
