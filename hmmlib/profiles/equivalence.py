@@ -11,8 +11,9 @@ from flint import fmpq, nmod
 
 from hmmlib.display import summary_html
 from hmmlib.profiles.certificate import Combination, System, joint_system, proves_equality
+from hmmlib.profiles.gaps import rational
 from hmmlib.profiles.model import ProfileHMM
-from hmmlib.profiles.modular import Futures, primes, residue, small_fraction
+from hmmlib.profiles.modular import Futures, reductions, small_fraction
 
 MAX_LENGTH = 5_000
 
@@ -64,21 +65,20 @@ def equivalent(a: ProfileHMM, b: ProfileHMM) -> Equivalence:
             raise TypeError(f"equivalent compares two ProfileHMMs, not a {type(profile).__name__}")
         if profile.length > MAX_LENGTH:
             raise ValueError(f"{profile.length:,} match states exceed the limit of {MAX_LENGTH:,}")
-    system, stream, width = joint_system(a.exact, b.exact), primes(), 16
+    system = joint_system(a.exact, b.exact)
+    stream, width = reductions(system), 16
     while (answer := _decide(system, stream, max(a.length, b.length) + 1 + width, width)) is None:
         width *= 2
     return answer
 
 
-def _decide(system: System, stream: Iterator[int], samples: int, width: int) -> Equivalence | None:
+def _decide(
+    system: System, stream: Iterator[tuple[System, int]], samples: int, width: int
+) -> Equivalence | None:
     """The answer, if words shorter than `samples` or relations within `width` states give it."""
     lifted: list[Combination] = []
     modulus, used = 1, count(1)
-    for prime in stream:
-        try:
-            reduced = system.over(lambda value, prime=prime: residue(value, prime))  # type: ignore[misc]
-        except ZeroDivisionError:
-            continue
+    for reduced, prime in stream:
         futures = Futures(reduced, prime, samples)
         if futures.differ:
             return Equivalence(False, witness=futures.witness())
@@ -113,8 +113,5 @@ def _as_fractions(relations: list[Combination], modulus: int) -> list[Combinatio
 
 
 def _proved(system: System, relations: list[Combination]) -> bool:
-    def rational(value: Fraction) -> fmpq:
-        return fmpq(value.numerator, value.denominator)
-
     exact = [{state: rational(value) for state, value in each.items()} for each in relations]
     return proves_equality(system.over(rational), exact, fmpq(1))

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import random
 from collections.abc import Iterator
+from contextlib import suppress
 from fractions import Fraction
+from functools import partial
 from math import isqrt
 from typing import Any
 
@@ -33,6 +35,13 @@ def residue(value: Fraction, prime: int) -> int:
     if value.denominator % prime == 0:
         raise ZeroDivisionError
     return value.numerator * pow(value.denominator, -1, prime) % prime
+
+
+def reductions(system: System) -> Iterator[tuple[System, int]]:
+    """`system` modulo each prime that divides none of its denominators."""
+    for prime in primes():
+        with suppress(ZeroDivisionError):
+            yield system.over(partial(residue, prime=prime)), prime
 
 
 def small_fraction(value: int, modulus: int) -> Fraction | None:

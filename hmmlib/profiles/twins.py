@@ -1,0 +1,230 @@
+"""The known ways to change a profile and keep its distribution. Notebook 13 derives them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from fractions import Fraction
+from functools import cached_property
+from itertools import combinations, pairwise, product
+from typing import NamedTuple
+
+from flint import fmpq, fmpq_mat, fmpq_poly
+
+from hmmlib.profiles.certificate import joint_system
+from hmmlib.profiles.gaps import ENTRIES, Gap, fraction, normalised
+from hmmlib.profiles.model import ProfileHMM
+from hmmlib.profiles.modular import Futures, reductions
+from hmmlib.profiles.parameters import Row, reachable_states
+
+Transitions = dict[str, Fraction]
+_U, _ONE = fmpq_poly([0, 1]), fmpq_poly([1])
+_STEPS = [fmpq(sign, 8**size) for size in (1, 2, 3, 5, 8, 13) for sign in (1, -1)]
+_LONGEST_REVERSAL = 40
+
+
+class Change(NamedTuple):
+    """New transitions and match rows, by node, and in words why no sequence can tell."""
+
+    cause: str
+    nodes: Mapping[int, Transitions]
+    match: Mapping[int, Row]
+
+
+class Core:
+    """An exact profile without the rows that no path uses."""
+
+    def __init__(self, profile: ProfileHMM) -> None:
+        self.profile, self.length = profile, profile.length
+        self.reached = reachable_states(profile.transitions)
+        self.nodes = [
+            {key: value for key, value in node.items() if key[0] in reached}
+            for node, reached in zip(profile.transitions, self.reached, strict=True)
+        ]
+        self.gaps = [Gap.of(node) for node in self.nodes]
+        self.match = dict(enumerate(profile.match, 1))
+        self.insert = {k: row for k, row in enumerate(profile.insert) if "I" in self.reached[k]}
+
+    def changed(self, change: Change) -> ProfileHMM:
+        nodes: list[Mapping[str, Fraction]] = list(self.profile.transitions)
+        for k, node in change.nodes.items():
+            replaced = {key[0] for key in node}
+            nodes[k] = {key: value for key, value in nodes[k].items() if key[0] not in replaced} | node
+        match = {**self.match, **change.match}.values()
+        return ProfileHMM(nodes, match, self.profile.insert, self.profile.alphabet, self.profile.name)
+
+    def allowed(self, start: int, gaps: Sequence[Gap]) -> dict[int, Transitions] | None:
+        """The nodes from `start` on that have these gaps, if they are valid and use no new transition."""
+        nodes = {}
+        for k, gap in enumerate(gaps, start):
+            node = gap.node()
+            if node is None or not node.keys() <= self.nodes[k].keys():
+                return None
+            nodes[k] = node
+        return nodes
+
+    @cached_property
+    def swaps(self) -> list[dict[tuple[bool, bool], Transitions]]:
+        """Each node's versions in the valid models made by swaps, by whether D_k and D_(k+1) are swapped."""
+        ratios = [{False: (_ONE, _ONE)} for _ in range(self.length + 2)]
+        for k in range(1, self.length + 1):
+            before, after = self.gaps[k - 1].numerators["MD"], self.gaps[k].numerators["DM"]
+            alike = self.insert.get(k - 1) == self.insert.get(k)
+            if alike and before and after and before * after(1) != after * before(1):
+                ratios[k][True] = before / before(1), after / after(1)
+        versions = []
+        for k, (numerators, loop) in enumerate(self.gaps):
+            versions.append({(False, False): self.nodes[k]})
+            for choice in set(product(ratios[k], ratios[k + 1])) - {(False, False)}:
+                row, column = ({"M": (_ONE, _ONE), "D": ratios[k + i][choice[i]]} for i in (0, 1))
+                parts = {
+                    x + y: divmod(numerators[x + y] * row[x][0] * column[y][1], row[x][1] * column[y][0])
+                    for x, y in product("MD", repeat=2)
+                }
+                if not any(remainder for _, remainder in parts.values()) and (
+                    nodes := self.allowed(k, [Gap({key: parts[key][0] for key in ENTRIES}, loop)])
+                ):
+                    versions[k][choice] = nodes[k]
+        # Keep the versions that lie on a whole path from Begin to End.
+        for sweep, near in ((versions, 0), (versions[::-1], 1)):
+            for previous, current in pairwise(sweep):
+                ends = {choice[1 - near] for choice in previous}
+                for choice in [choice for choice in current if choice[near] not in ends]:
+                    del current[choice]
+        return versions
+
+    def count_swaps(self) -> int:
+        """How many other valid models the swaps give."""
+        counts = {False: 1}
+        for versions in self.swaps:
+            counts = {end: sum(counts[a] for a, b in versions if b == end) for end in (False, True)}
+        return counts[False] - 1
+
+
+def delete_swaps(core: Core) -> Iterator[Change]:
+    """Every model in which some delete states exchange the insertions before and after them."""
+    pending: list[list[bool]] = [[False]]
+    while pending:
+        path = pending.pop()
+        if len(path) < core.length + 2:
+            pending += [[*path, b] for a, b in sorted(core.swaps[len(path) - 1])[::-1] if a == path[-1]]
+        elif swapped := [k for k, taken in enumerate(path) if taken]:
+            where = f"position {swapped[0]}" if len(swapped) == 1 else f"{len(swapped)} of the positions"
+            yield Change(
+                f"when a sequence skips {where}, letters inserted just before look like letters inserted "
+                "just after, and here the two can trade places",
+                {k: core.swaps[k][choice] for k, choice in enumerate(pairwise(path)) if any(choice)},
+                {},
+            )
+
+
+def unused_rows(core: Core) -> Iterator[Change]:
+    """Changes to the states that no path visits."""
+    for k, node in enumerate(core.profile.transitions):
+        for state in "MID":
+            cause = f"no sequence ever visits {state}{k}, so its probabilities can be anything"
+            row = {key: value for key, value in node.items() if key[0] == state}
+            if state not in core.reached[k] and len(row) > 1:
+                yield Change(cause, {k: _shifted(row, *list(row)[:2])}, {})
+            if state not in core.reached[k] and state == "M" and len(core.profile.alphabet) > 1:
+                least = core.match[k].index(min(core.match[k]))
+                yield Change(cause, {}, {k: tuple(int(i == least) for i in range(len(core.match[k])))})
+
+
+def equal_futures(core: Core) -> Iterator[Change]:
+    """Probability moved between two transitions whose targets go on to emit the same sequences."""
+    system, prime = next(reductions(joint_system(core.profile, core.profile)))
+    last = Futures(system, prime, core.length + 4).samples[-3:]
+    future = {name: [sample[i] for sample in last] for i, name in enumerate(system.names)}
+    for k, node in enumerate(core.nodes):
+        for one, other in combinations(node, 2):
+            targets = [f"{key[1]}{k + (key[1] != 'I')}" for key in (one, other)]
+            if one[0] == other[0] and future.get("a." + targets[0]) == future.get("a." + targets[1]):
+                cause = f"states {' and '.join(targets)} emit the same sequences, so the choice between them is free"
+                yield Change(cause, {k: _shifted(node, one, other)}, {})
+
+
+def _shifted(row: Transitions, source: str, target: str) -> Transitions:
+    return row | {source: row[source] / 2, target: row[target] + row[source] / 2}
+
+
+def reversals(core: Core) -> Iterator[Change]:
+    """Stretches that emit only background letters, run backwards. No path may skip their ends."""
+    cuts = [k for k, reached in enumerate([*core.reached, "M"]) if "D" not in reached]
+    for start, stop in [*pairwise(cuts), *zip(cuts, cuts[2:], strict=False)]:
+        rows = [core.match[k] for k in range(start + 1, stop)]
+        if 1 <= len(rows) <= _LONGEST_REVERSAL:
+            rows += [core.insert[k] for k in range(start, stop) if k in core.insert]
+            backwards = normalised([gap.transposed() for gap in core.gaps[start:stop][::-1]])
+            if rows.count(rows[0]) == len(rows) and (nodes := core.allowed(start, list(backwards))):
+                where = (
+                    f"position {stop - 1}" if stop - start == 2 else f"positions {start + 1} to {stop - 1}"
+                )
+                cause = f"the letters at {where} look like inserted ones, so the gaps on either side can trade places"
+                yield Change(cause, nodes, {})
+
+
+def end_moves(core: Core) -> Iterator[Change]:
+    """One step along a curve of equal profiles on which the first or last match state moves."""
+    for k, mirrored in {1: False, core.length: True}.items() if core.length else ():
+        background = core.insert.get(k)
+        if background is None or background != core.insert.get(k - 1):
+            continue
+        gaps = core.gaps[k - 1 : k + 1]
+        outer, inner = [gap.transposed() for gap in gaps[::-1]] if mirrored else gaps
+        if core.match[k] == background:
+            move, cause = _remix, f"position {k} emits background letters, so it can pass for an insertion"
+        else:
+            move, cause = _slide, f"a weaker position {k} that is used more often gives the same sequences"
+        for step in _STEPS:
+            if (moved := move(outer, inner, step)) is None:
+                continue
+            gaps, stretch = list(moved[:2]), fraction(moved[2])
+            row = tuple(p + stretch * (q - p) for p, q in zip(background, core.match[k], strict=True))
+            gaps = [gap.transposed() for gap in gaps[::-1]] if mirrored else gaps
+            if min(row) >= 0 and (nodes := core.allowed(k - 1, list(normalised(gaps)))):
+                yield Change(cause, nodes, {k: row})
+                break
+
+
+def _slide(outer: Gap, inner: Gap, step: fmpq) -> tuple[Gap, Gap, fmpq] | None:
+    """Hand a share of the match state's background letters to the path through the delete state."""
+    enter, skip = outer.numerators["MM"], outer.numerators["MD"]
+    tilted = skip + step * skip(1) * (_U - 1)
+    background = {y: _U * enter * inner.numerators["M" + y] for y in "MD"}
+    skipping = {y: skip * inner.numerators["D" + y] for y in "MD"}
+    if tilted.degree() < 1 or not background["M"] % tilted:
+        return None
+    share = -(skipping["M"] % tilted)[0] / (background["M"] % tilted)[0]
+    parts = {y: divmod(skipping[y] + share * background[y], tilted) for y in "MD"}
+    if parts["D"][1] or share == 1:
+        return None
+    return (
+        Gap({**outer.numerators, "MM": (1 - share) * enter, "MD": tilted}, outer.loop),
+        Gap({**inner.numerators, "DM": parts["M"][0], "DD": parts["D"][0]}, inner.loop),
+        1 / (1 - share),
+    )
+
+
+def _remix(outer: Gap, inner: Gap, step: fmpq) -> tuple[Gap, Gap, fmpq] | None:
+    """Tilt the way into a background match state, and solve for the node after it."""
+    x, y = (
+        inner.numerators[state + "M"][0] * inner.detour("MD")
+        - inner.numerators[state + "D"][0] * inner.detour("MM")
+        for state in "MD"
+    )
+    y = y if x or y else 1
+    enter, skip = outer.numerators["MM"], outer.numerators["MD"]
+    tilted = {"MM": enter + step * y, "MD": skip - step * x * _U}
+    basis = [_U * tilted["MM"], _U**2 * tilted["MM"], tilted["MD"], _U * tilted["MD"]]
+    totals = [_U * enter * inner.numerators["M" + to] + skip * inner.numerators["D" + to] for to in "MD"]
+    left, right = (
+        fmpq_mat([[each[power] for each in polys] for power in range(4)]) for polys in (basis, totals)
+    )
+    if not left.det():
+        return None
+    solved = left.solve(right)
+    numerators = {
+        key: fmpq_poly([solved[2 * (key[0] == "D") + power, int(key[1] == "D")] for power in (0, 1)])
+        for key in ENTRIES
+    }
+    return Gap({**outer.numerators, **tilted}, outer.loop), Gap(numerators, inner.loop), fmpq(1)
