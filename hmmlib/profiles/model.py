@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +17,7 @@ from hmmlib.profiles.parameters import (
     KEYS,
     STATES,
     TOPOLOGIES,
+    Arrays,
     Node,
     Row,
     Value,
@@ -33,17 +34,6 @@ if TYPE_CHECKING:
     from hmmlib.profiles.patterns import Weights
 
 MAX_LENGTH = 100_000
-
-
-class Arrays(NamedTuple):
-    """Probabilities, or counts of their use, in float64.
-
-    `transitions[k, x, y]` orders the states M, I, D. `match` has n rows and `insert` has n + 1.
-    """
-
-    transitions: NDArray[np.float64]
-    match: NDArray[np.float64]
-    insert: NDArray[np.float64]
 
 
 @dataclass(frozen=True, init=False, repr=False)
@@ -187,6 +177,15 @@ class ProfileHMM:
         from hmmlib.profiles.forward import Records
 
         return Records(as_sequences(seqs), self.alphabet).log_probability(self.arrays)
+
+    def expected_counts(self, seqs: SequencesLike) -> Arrays:
+        """How often the records' hidden paths use each transition and emission, on average.
+
+        This is the E step of Baum-Welch. A record that the profile cannot emit counts nothing.
+        """
+        from hmmlib.profiles.forward import Records
+
+        return Records(as_sequences(seqs), self.alphabet).expected_counts(self.arrays)[1]
 
     def sample(self, count: int, seed: int | np.random.Generator | None = None) -> Sequences:
         """`count` independent words."""

@@ -8,14 +8,16 @@ from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache
 from numbers import Rational
-from typing import Any, NoReturn, TypeAlias
+from typing import Any, NamedTuple, NoReturn, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 Value: TypeAlias = Any  # a Fraction, a float or a sympy expression
 Row: TypeAlias = tuple[Value, ...]
 
 STATES = "MID"
+M, I, D = range(3)  # noqa: E741
 KEYS = tuple(source + target for source in STATES for target in STATES)
 TOPOLOGIES = {
     "no-delete": ("MM", "MI", "IM", "II"),
@@ -23,6 +25,17 @@ TOPOLOGIES = {
     "standard": KEYS,
 }
 FLOAT_TOLERANCE = 1e-5
+
+
+class Arrays(NamedTuple):
+    """Probabilities, or counts of their use, in float64.
+
+    `transitions[k, x, y]` orders the states M, I, D. `match` has n rows and `insert` has n + 1.
+    """
+
+    transitions: NDArray[np.float64]
+    match: NDArray[np.float64]
+    insert: NDArray[np.float64]
 
 
 class Node(dict[str, Value]):

@@ -3,19 +3,15 @@
 from __future__ import annotations
 
 from numbers import Integral
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
+from hmmlib.profiles.parameters import Arrays, D, I, M
 from hmmlib.sequences import Sequences
-
-if TYPE_CHECKING:
-    from hmmlib.profiles.model import Arrays
 
 MAX_LETTERS = 2_000_000_000
 _CELLS_AT_ONCE = 1 << 22
-M, I, D = range(3)  # noqa: E741
 
 
 def expected_visits(transitions: NDArray[np.float64]) -> NDArray[np.float64]:
