@@ -6,15 +6,31 @@ from collections.abc import Callable
 import numpy as np
 
 from hmmlib.sequences import Sequences
-from hmmlib.sites.climb import Candidate, climb
-from hmmlib.sites.evidence import log_evidence
-from hmmlib.sites.pieces import Pieces
+from hmmlib.sites.climb import PSEUDOCOUNT, Candidate, climb, to_pwm
+from hmmlib.sites.pieces import Floats, Pieces
 from hmmlib.sites.search import WIDTHS, Search
+from hmmlib.sites.seeds import CUT
 
+MAX_ORDER = 5
+SETTLED = 0.01  # A bound under this needs no bootstrap.
 _BOUND_SHARE = 1 / 3  # of the level; the bootstrap has the rest.
 _DENSITIES = np.exp(-0.1 * np.arange(1, 251))  # The prior's grid, in units of the densest packing.
 # Up to so many bases: stop when noise has won so often, or after so many data sets.
 _EFFORT = ((10_000, 3, 199), (300_000, 2, 63), (math.inf, 1, 31))
+_log_gamma = np.vectorize(math.lgamma, otypes=[float])
+
+
+def log_marginals(counts: Floats) -> Floats:
+    """For each row of counts, the log of prod q^n averaged over a symmetric Dirichlet prior on q."""
+    letters = (_log_gamma(counts + PSEUDOCOUNT) - math.lgamma(PSEUDOCOUNT)).sum(1)
+    return letters - _log_gamma(counts.sum(1) + 4 * PSEUDOCOUNT) + math.lgamma(4 * PSEUDOCOUNT)
+
+
+def log_evidence(motif: Candidate) -> float:
+    """A lower bound, by Jensen's inequality, on the log Bayes factor of a motif of this width and density."""
+    return float(
+        motif.log_ratio - (motif.counts * np.log(motif.pwm)).sum() + log_marginals(motif.counts).sum()
+    )
 
 
 def log_bayes_factor(search: Search, motif: Candidate) -> float:
@@ -38,15 +54,28 @@ def p_value(search: Search, motif: Candidate, find: Callable[[Search], Candidate
         return quick
     rng, wins = np.random.default_rng(seed), 0
     for drawn in range(1, most + 1):
-        again = search.on(_noise(search, rng))
+        noise = search.background.sample(len(search.codes), seed=rng).letters
+        again = search.replace(np.where(search.codes == CUT, search.data.letters, noise), "comparing with noise")
         wins += again.score(find(again)) >= search.score(motif) - 1e-6
         if wins == enough:  # Besag and Clifford's sequential p-value
             return min(quick, weight * wins / drawn)
     return min(quick, weight * (wins + 1) / (most + 1))
 
 
-def _noise(search: Search, rng: np.random.Generator) -> Pieces:
-    """Background with the data's own gaps."""
-    real = search.data.sequences
-    letters = search.background.sample(len(real.letters), seed=int(rng.integers(2**63))).letters
-    return Pieces(Sequences.from_packed(np.where(search.codes < 4, letters, real.letters), real.offsets))
+def needed_order(search: Search, motif: Candidate) -> int:
+    """The order of chain that the DNA outside the sites calls for, if that is above the search's own.
+
+    A motif can stand in for dependence that the background lacks. Order 3 is judged by AIC. Higher ones
+    could themselves swallow a short motif, and must pass BIC.
+    """
+    data, highest = search.data, min(MAX_ORDER, int(math.log(1 + search.data.bases / 16, 4)) - 1)
+    if highest <= search.order:
+        return search.order
+    words = Pieces(Sequences.from_packed(search.without(motif, 0), data.sequences.offsets)).word_counts(highest)
+
+    def merit(order: int) -> float:
+        counts = words.reshape(-1, 4**order, 4).sum(0)
+        charge = 1.0 if order <= 3 else math.log(data.bases) / 2
+        return (counts * np.log(to_pwm(counts))).sum() - 3 * 4**order * charge
+
+    return max(range(search.order, highest + 1), key=merit)
