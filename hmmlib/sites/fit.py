@@ -18,15 +18,15 @@ from hmmlib.sites.climb import Candidate, climb, to_pwm
 from hmmlib.sites.errors import covariances
 from hmmlib.sites.model import SiteModel
 from hmmlib.sites.pieces import Floats
+from hmmlib.sites.repeats import past_repeats
 from hmmlib.sites.search import WIDTHS, Search, spaced, usual_order
-from hmmlib.sites.significance import p_value
+from hmmlib.sites.significance import MAX_ORDER, SETTLED, bound, needed_order, p_value
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from pandas import DataFrame
 
 MAX_WIDTH = 50
-MAX_ORDER = 5
 LEVEL = 0.05
 _IUPAC = "NACMGRSVTWYHKDBN"
 
@@ -198,7 +198,16 @@ def fit_motif(
 
     search = Search(data, width, both_strands, usual_order(data.bases) if order is None else order, progress)
     motif = find(search)
-    p = p_value(search, motif, find, seed)
+    if known is None:
+        motif = past_repeats(search, motif)
+    strict = search
+    if order is None and (needed := needed_order(search, motif)) > search.order:
+        strict = Search(data, width, both_strands, needed, progress)
+    p = bound(strict, strict.climb(motif.pwm, motif.sites, cycles=2 * (strict is not search)))
+    if p > SETTLED:
+        if strict is not search:
+            search, motif = strict, find(strict)
+        p = p_value(search, motif, find, seed)
     words = data.word_counts(search.order)
     fitted = climb(
         data, motif.pwm, motif.density, motif.background, both_strands, cycles=50, tolerance=1e-3, words=words

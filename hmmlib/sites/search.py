@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Iterable
 from functools import cached_property
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -12,15 +14,15 @@ from numpy.typing import NDArray
 from hmmlib.sequences import Sequences, SequencesLike, as_sequences
 from hmmlib.sites.background import MarkovBackground
 from hmmlib.sites.climb import Candidate, climb, to_density, to_pwm
-from hmmlib.sites.evidence import log_evidence, log_marginals
-from hmmlib.sites.pieces import Floats, Pieces
+from hmmlib.sites.pieces import Bytes, Floats, Integers, Pieces
 from hmmlib.sites.scan import Scan
 from hmmlib.sites.seeds import CUT, Layout, base_chances, distinct, seeds
 from hmmlib.threads import map_threads
 
 WIDTHS = range(4, 31)  # The widths that are considered when none is given.
 
-_ROUNDS = ((12, 1), (3, 2))  # How many candidates go on, and for how many cycles.
+_STARTS = 20
+_KEPT = (6, 2)  # How many candidates go on to each further round.
 _MOVES = 8
 _FLANK = 30
 _FLANK_SITES = 4000  # The most sites whose flanks are read.
@@ -43,9 +45,8 @@ def spaced(seqs: SequencesLike) -> Pieces:
 class Surroundings(NamedTuple):
     """The sites of a motif, with `_FLANK` more columns on each side."""
 
-    starts: NDArray[np.int64]
     counts: Floats
-    gains: Floats  # The log Bayes factor of each column against the background.
+    gains: Floats  # The log-likelihood ratio of each column, given these sites.
 
 
 class Search:
@@ -58,52 +59,55 @@ class Search:
         both_strands: bool,
         order: int,
         progress: Callable[[str], object] = lambda stage: None,
-        stage: str = "searching",
     ) -> None:
         self.data, self.width, self.both_strands, self.order = data, width, both_strands, order
-        self.progress, self.stage = progress, stage
+        self.progress = progress
         self.background = MarkovBackground.fit(data, order)
-        self.widest = width or min(WIDTHS[-1], int(data.lengths.max()))
+        self.widest = width or min(WIDTHS[-1], int(data.lengths.max(initial=1)))
+        # About what a search of noise gains from a column. It steers the choice; no p-value rests on it.
+        self._charge = 0.0 if width else min(4.0, 0.4 * math.log1p(data.bases))
 
     @cached_property
-    def codes(self) -> NDArray[np.uint8]:
+    def codes(self) -> Bytes:
         return self.data.codes()
 
     @cached_property
     def _chances(self) -> NDArray[np.float32]:
         return base_chances(self.codes, self.background.contexts)
 
-    def on(self, noise: Pieces) -> Search:
-        """The same search of other data."""
-        return Search(noise, self.width, self.both_strands, self.order, self.progress, "comparing with noise")
+    def replace(self, letters: Bytes, stage: str) -> Search:
+        """The same search of other letters, which reports its progress as `stage`."""
+        data = Pieces(Sequences.from_packed(letters, self.data.sequences.offsets))
+        return Search(data, self.width, self.both_strands, self.order, lambda _: self.progress(stage))
 
     def score(self, motif: Candidate) -> float:
-        """The test statistic: the log-likelihood ratio, or the evidence when widths compete."""
-        return motif.log_ratio if self.width else log_evidence(motif)
+        """The test statistic: the log-likelihood ratio, less a charge for each column if widths compete."""
+        return motif.log_ratio - self._charge * motif.width
 
-    def best(self) -> Candidate:
-        """The best motif that the search finds. It involves no chance."""
+    def best(self, shun: Callable[[Candidate], bool] = lambda motif: False) -> Candidate:
+        """The best motif found, by a search that involves no chance. Those to `shun` rank last."""
         grown = seeds(self.codes, self._chances, self.background, self._layouts(), self.both_strands)
-        grown.sort(key=lambda seed: round(3 * len(seed.pwm) - seed.score, 6))
-        starts = [
-            (seed.pwm, seed.sites)
-            for _, seed in zip(range(_ROUNDS[0][0]), distinct(grown, self.both_strands), strict=False)
-        ]
-        motifs = self._climb_all(starts or [(np.full((self.widest, 4), 0.25), 1.0)], _ROUNDS[0][1])
-        for keep, cycles in _ROUNDS[1:]:
-            motifs = self._climb_all([self._reframed(motif) for motif in motifs[:keep]], cycles) + motifs[:1]
-        return self._settle(max(motifs, key=self.score))
+        grown.sort(key=lambda seed: round(self._charge * len(seed.pwm) - seed.score, 6))
+        starts = [(seed.pwm, seed.sites) for seed in islice(distinct(grown, self.both_strands), _STARTS)]
+        motifs = self._climb_all(starts or [(np.full((self.widest, 4), 0.25), 1.0)], cycles=0)
+        for keep in _KEPT:
+            motifs.sort(key=shun)
+            starts = [self._reframed(motif) for motif in motifs[:keep]]
+            motifs = self._ranked([*self._climb_all(starts, cycles=2), motifs[0]])
+        return self._settle(min(motifs, key=shun))
 
     def climb(self, pwm: Floats, sites: float, cycles: int = 15) -> Candidate:
         """Baum-Welch from this matrix and number of sites."""
-        self.progress(self.stage)
+        self.progress("searching")
         density = to_density(self.data, len(pwm), sites)
         return climb(self.data, pwm, density, self.background, self.both_strands, cycles=cycles)
 
     def _climb_all(self, starts: list[tuple[Floats, float]], cycles: int) -> list[Candidate]:
         """The motifs that `starts` climb to, best first."""
         spread = map_threads if self.data.bases >= _THREADS_FROM else map
-        motifs = spread(lambda start: self.climb(*start, cycles), starts)
+        return self._ranked(spread(lambda start: self.climb(*start, cycles), starts))
+
+    def _ranked(self, motifs: Iterable[Candidate]) -> list[Candidate]:
         return sorted(motifs, key=lambda motif: -round(self.score(motif), 6))
 
     def _layouts(self) -> list[Layout]:
@@ -130,9 +134,11 @@ class Search:
             moved = self._climb_all(
                 [(to_pwm(around.counts[slice(*frame)]), motif.sites) for frame in frames], 1
             )
-            if not moved or self.score(moved[0]) < self.score(motif) + 0.1:
+            faint = _FAINT * motif.sites
+            best = max([motif, *moved], key=lambda m: self.score(m) - faint * m.width + 0.1 * (m is motif))
+            if best is motif:
                 break
-            motif = moved[0]
+            motif = best
         return motif
 
     def _reframed(self, motif: Candidate) -> tuple[Floats, float]:
@@ -141,7 +147,7 @@ class Search:
 
     def _best_frame(self, around: Surroundings) -> tuple[int, int]:
         """The run of columns, of an allowed width, with the greatest gain."""
-        charge = 0.0 if self.width else _FAINT * around.counts[_FLANK].sum() + 0.1
+        charge = self._charge + _FAINT * around.counts[_FLANK].sum()
         total = np.r_[0, np.cumsum(around.gains - charge)]
         left, right = np.ogrid[: len(total), : len(total)]
         allowed = (right - left >= (self.width or min(WIDTHS[0], self.widest))) & (
@@ -151,9 +157,19 @@ class Search:
         first, last = divmod(int(gain.argmax()), len(total))
         return first, last
 
+    def _sites(self, motif: Candidate, threshold: float) -> tuple[Integers, Integers, Floats]:
+        return Scan(self.data, motif.pwm, motif.density, self.background, self.both_strands).sites(threshold)
+
+    def without(self, motif: Candidate, margin: int) -> Bytes:
+        """The letters, with N over the likely sites of `motif` and `margin` letters to each side."""
+        letters = self.data.letters.copy()
+        starts = self._sites(motif, 0.5)[0]
+        for offset in range(-margin, motif.width + margin):
+            letters.put(starts + offset, ord("N"), mode="clip")
+        return letters
+
     def surroundings(self, motif: Candidate) -> Surroundings:
-        scan = Scan(self.data, motif.pwm, motif.density, self.background, self.both_strands)
-        starts, strands, weights = scan.sites(0.01)
+        starts, strands, weights = self._sites(motif, 0.01)
         thinning = 1 + len(starts) // _FLANK_SITES
         columns = np.arange(motif.width + 2 * _FLANK)
         reverse, weights = strands[::thinning, None] == 1, thinning * weights[::thinning]
@@ -167,7 +183,7 @@ class Search:
             :, :4
         ]
         plain = weights @ np.where(codes == CUT, 0, np.log(self._chances.take(places, mode="clip")))
-        return Surroundings(starts, counts, log_marginals(counts) - plain)
+        return Surroundings(counts, (counts * np.log(to_pwm(counts))).sum(1) - plain)
 
 
 def search_statistic(seqs: SequencesLike, width: int | None, both_strands: bool = True) -> float:

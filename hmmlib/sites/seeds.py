@@ -13,7 +13,7 @@ from hmmlib.sites.vectors import kernel
 
 CUT = 4  # The code of every letter that is not a base.
 
-_WORDS = 48  # tried for each layout
+_WORDS = 96  # tried for each layout
 _NEIGHBOUR = 0.25  # What a match with one wrong letter is worth.
 _MATCHES = 1000  # The most that are read for one word.
 _ALIKE = 0.8  # Seeds that correlate better than this would climb to the same motif.

@@ -55,7 +55,9 @@ def p_value(search: Search, motif: Candidate, find: Callable[[Search], Candidate
     rng, wins = np.random.default_rng(seed), 0
     for drawn in range(1, most + 1):
         noise = search.background.sample(len(search.codes), seed=rng).letters
-        again = search.replace(np.where(search.codes == CUT, search.data.letters, noise), "comparing with noise")
+        again = search.replace(
+            np.where(search.codes == CUT, search.data.letters, noise), "comparing with noise"
+        )
         wins += again.score(find(again)) >= search.score(motif) - 1e-6
         if wins == enough:  # Besag and Clifford's sequential p-value
             return min(quick, weight * wins / drawn)
@@ -71,7 +73,9 @@ def needed_order(search: Search, motif: Candidate) -> int:
     data, highest = search.data, min(MAX_ORDER, int(math.log(1 + search.data.bases / 16, 4)) - 1)
     if highest <= search.order:
         return search.order
-    words = Pieces(Sequences.from_packed(search.without(motif, 0), data.sequences.offsets)).word_counts(highest)
+    words = Pieces(Sequences.from_packed(search.without(motif, 0), data.sequences.offsets)).word_counts(
+        highest
+    )
 
     def merit(order: int) -> float:
         counts = words.reshape(-1, 4**order, 4).sum(0)

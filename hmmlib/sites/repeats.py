@@ -1,0 +1,58 @@
+"""Telling a binding motif from the repeats and patches of base composition that real genomes hold.
+
+A few dozen copies of Alu have a higher likelihood than a thousand binding sites. So when the best
+candidate looks like a repeat, the search looks behind it, and keeps it only if nothing else is there.
+"""
+
+import numpy as np
+
+from hmmlib.sites.climb import Candidate
+from hmmlib.sites.search import Search
+from hmmlib.sites.significance import SETTLED, bound
+
+_RETRIES = 4
+_LONG = 24  # So many conserved columns, flanks included, make a repeat.
+_CONSERVED = 0.25  # nats a site
+_ELEMENT = 150  # Bases that are masked to each side of a copy.
+
+
+def past_repeats(search: Search, best: Candidate) -> Candidate:
+    """A significant motif that is no repeat, if `best` is one and hides it; else `best`."""
+    masked, found = search, best
+    for _ in range(_RETRIES):
+        long = _is_long(masked, found)
+        if not (long or _is_simple(found)) or bound(masked, found) > SETTLED:
+            break
+        if long or _is_periodic(found):
+            masked = masked.replace(masked.without(found, _ELEMENT if long else 4), "looking behind repeats")
+        elif found is not best:
+            break
+        if not masked.data.windows(masked.widest):
+            break
+        found = masked.best(shun=_is_simple)
+        if not (_is_long(masked, found) or _is_simple(found)):
+            whole = search.climb(found.pwm, found.sites)
+            return whole if bound(search, whole) <= SETTLED and not _is_simple(whole) else best
+    return best
+
+
+def _is_long(search: Search, motif: Candidate) -> bool:
+    conserved = search.surroundings(motif).gains > _CONSERVED * motif.sites + 4
+    return bool(conserved.sum() >= _LONG)
+
+
+def _is_simple(motif: Candidate) -> bool:
+    return _is_periodic(motif) or _is_vague(motif)
+
+
+def _is_periodic(motif: Candidate) -> bool:
+    """A microsatellite: the matrix resembles itself shifted by up to four places."""
+    shape = motif.pwm - 0.25
+    pairs = ((shape[period:], shape[:-period]) for period in range(1, min(4, motif.width // 3) + 1))
+    return any((a * b).sum() > 0.85 * np.linalg.norm(a) * np.linalg.norm(b) for a, b in pairs)
+
+
+def _is_vague(motif: Candidate) -> bool:
+    """A patch of composition: even its four sharpest columns hold under a bit each."""
+    bits = 2 + (motif.pwm * np.log2(motif.pwm)).sum(1)
+    return bool(np.sort(bits)[-4:].mean() < 1)
