@@ -14,15 +14,15 @@ def fugacity(rate: Values, width: Values) -> Values:
 
 
 def switching_rate(density: Values, width: Values) -> Values:
-    """The probability a of entering a site.
+    """The probability a of entering a site, for a density of sites per base.
 
-    Notebook 02_hard_rods, equation (6).
+    Notebook 02_hard_rods, equation (6), through the density.
     """
     return -density/(density*width - 1)
 
 
 def fermi(energy: Values, cutoff: Values) -> Values:
-    """The Fermi function.
+    """The probability that a window with no competitor is a site. The cut-off is mu = log z.
 
     Notebook 02_hard_rods, equation (10).
     """
