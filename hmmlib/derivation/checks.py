@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import sympy as sp
+from sympy.core.function import AppliedUndef
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,7 @@ class Check:
         return Check(self.passed, "; ".join(dict.fromkeys(parts)))
 
     def __repr__(self) -> str:
-        return f"{'true' if self.passed else 'false'}: {self.evidence}"
+        return f"{'passes' if self.passed else 'fails'} ({self.evidence})"
 
 
 def same(left: Any, right: Any, what: str = "") -> Check:
@@ -70,7 +71,7 @@ def that(condition: Any, statement: str) -> Check:
     truths = np.asarray(bool(condition) if isinstance(condition, sp.Basic | Check) else condition)
     if truths.dtype != bool or not truths.size:
         raise TypeError(f"expected truth values, got {condition!r}")
-    return Check(True, statement) if truths.all() else Check(False, f"it is false that {statement}")
+    return Check(True, statement) if truths.all() else Check(False, f"it is not so that {statement}")
 
 
 def _about(what: str, finding: str) -> str:
@@ -97,14 +98,20 @@ def _is_zero(difference: Any) -> bool:
     if difference == 0 or difference.is_Rational:
         return bool(difference == 0)
     difference = difference.doit()
-    unknowns = sorted(difference.free_symbols, key=str)
+    if _is_nonzero_at_a_point(difference):
+        return False
+    numerator = sp.together(difference).as_numer_denom()[0]
+    if sp.expand(numerator) == 0 or sp.expand(difference) == 0 or sp.simplify(difference) == 0:
+        return True
+    raise ValueError(f"sympy cannot decide whether this is zero: {difference}")
+
+
+def _is_nonzero_at_a_point(expression: Any) -> bool:
+    # An unknown function and its derivatives take independent values at a point.
+    unknowns = sorted(expression.free_symbols | expression.atoms(AppliedUndef, sp.Derivative), key=str)
     point = {
         x: sp.Integer(k + 2) if x.is_integer else sp.Rational(k + 2, sp.prime(k + 9))
         for k, x in enumerate(unknowns)
     }
-    sample = difference.xreplace(point).doit().evalf(40, chop=1e-60)
-    if sample.is_number and sample.is_finite and sample != 0:
-        return False
-    if any(step(difference) == 0 for step in (sp.expand, sp.cancel, sp.simplify)):
-        return True
-    raise ValueError(f"sympy cannot decide whether this is zero: {difference}")
+    sample = expression.xreplace(point).doit().evalf(40, chop=1e-60)
+    return bool(sample.is_number and sample.is_finite and sample != 0)

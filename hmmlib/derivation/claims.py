@@ -7,7 +7,7 @@ from typing import Any
 from IPython.display import display
 
 from hmmlib.derivation.checks import Check, same
-from hmmlib.derivation.ledger import METADATA_KEY, VERDICTS, Entry
+from hmmlib.derivation.ledger import METADATA_KEY, REQUIRED, VERDICTS, Entry
 from hmmlib.derivation.showing import latex, show_markdown
 
 _made: dict[tuple[str, str], Entry] = {}
@@ -43,14 +43,18 @@ def claim(
         if isinstance(printed, str) or isinstance(derived, str):
             raise TypeError("LaTeX cannot be compared: pass a check as `as_printed`")
         as_printed = same(printed, derived, "printed and derived forms")
-    checks = {"As printed": as_printed, "As derived": as_derived, "Without the condition": without_condition}
+    checks = {
+        "The printed form" if paper in REQUIRED else "The statement": as_printed,
+        "The derived form": as_derived,
+        "Without the condition it": without_condition,
+    }
     if not all(check is None or isinstance(check, Check) for check in checks.values()):
         raise TypeError("checks come from same(), close() or that()")
     if bool(condition) != (without_condition is not None):
         raise TypeError("`condition` and `without_condition` go together")
     if verdict == "corrected" and derived is None:
         raise TypeError("a corrected equation needs its `derived` form")
-    evidence = " ".join(f"{name}, {check!r}." for name, check in checks.items() if check is not None)
+    evidence = " ".join(f"{name} {check!r}." for name, check in checks.items() if check is not None)
 
     found = _verdict(as_printed, as_derived, without_condition, counterexample)
     if found != verdict:

@@ -47,6 +47,8 @@ def test_weak_evidence_is_refused(verdict, evidence):
 
 def test_same_is_exact():
     assert same([(x + y) ** 2, Fraction(1, 3)], [x**2 + 2 * x * y + y**2, sp.Rational(1, 3)])
+    f = sp.Function("f")(x)
+    assert same((f**2).diff(x) / f, 2 * f.diff(x)) and not same(f.diff(x), f)
     assert not same(x, x + sp.Rational(1, 10**30))
     assert not same(sp.Eq(y, x), sp.Eq(y, 2 * x))
     assert not same({"MM": 1}, {"MI": 1}) and same({"MM": 1, "MI": 2}, {"MI": 2, "MM": 1})
