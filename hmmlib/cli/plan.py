@@ -1,0 +1,51 @@
+"""`hmmlib plan`: how much sequence each motif of a file needs."""
+
+import argparse
+
+import hmmlib
+
+_PARALLEL_MOTIFS = 40  # Below this many, starting worker processes costs more than it saves.
+_HEADER = ("motif", "width", "bases to detect", "sites", "bases to estimate", "sites", "paper's bases")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("motifs", metavar="MOTIFS", help="a MEME, JASPAR, HOMER or TRANSFAC file, or a bare matrix")
+    add("--density", type=float, required=True, metavar="D", help="sites per base, such as 0.001")
+    add("--accuracy", type=float, default=0.02, metavar="E", help="the RMS error wanted (default: 0.02)")
+    add("--background", metavar="DNA.fa", help="fit the background to this DNA (default: equal frequencies)")
+    add("--one-strand", action="store_true", help="sites lie on the given strand only")
+    parser.epilog = "A length of inf means that the motif cannot be told from background."
+
+
+def run(arguments: argparse.Namespace) -> int:
+    from joblib import Parallel, delayed
+    from tqdm import tqdm
+
+    from hmmlib.sites.planning import check_plannable, rounded
+
+    motifs = hmmlib.read_motifs(arguments.motifs)
+    background = arguments.background and hmmlib.MarkovBackground.fit(hmmlib.read_fasta(arguments.background))
+    models = []
+    for motif in motifs:
+        try:
+            models.append(
+                hmmlib.SiteModel(motif.pwm, arguments.density, background, not arguments.one_strand)
+            )
+            check_plannable(models[-1])
+        except ValueError as error:
+            raise ValueError(f"motif {motif.name!r}: {error}") from None
+
+    jobs = (delayed(hmmlib.sequence_needed)(model, arguments.accuracy) for model in models)
+    work = Parallel(n_jobs=-1 if len(models) >= _PARALLEL_MOTIFS else 1, return_as="generator")(jobs)
+    plans = list(tqdm(work, total=len(models), unit="motif", delay=1, leave=False))
+
+    rows: list[tuple[str, ...]] = [_HEADER]
+    for motif, plan in zip(motifs, plans, strict=True):
+        name = "".join(char if char.isprintable() else "?" for char in motif.name)
+        amounts = plan.to_detect, plan.sites_to_detect, plan.to_estimate, plan.sites_to_estimate, plan.paper
+        rows.append((name, str(plan.model.width), *map(rounded, amounts)))
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for name, *numbers in rows:
+        print(name.ljust(widths[0]), *map(str.rjust, numbers, widths[1:]), sep="  ")
+    return 0

@@ -1,0 +1,69 @@
+"""How much evidence the search of `fit_motif` needs before it reports a motif.
+
+Every constant here is fitted, by `python -m tests.studies.search_level`. Notebook 8 derives the rest.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from hmmlib.formulas import planning
+from hmmlib.sites.climb import PSEUDOCOUNT
+from hmmlib.sites.pieces import Floats
+from hmmlib.sites.search import usual_order
+
+_SITES = np.geomspace(1, 128, 15)  # where the gain is computed; it changes little beyond
+_COUNTS = np.arange(1.0, 200)
+
+
+class Constants(NamedTuple):
+    """What was fitted to the search: the first five on noise, the last two on planted motifs."""
+
+    per_column: float = 4.49
+    idle_columns: float = 4.21
+    shortage: float = 0.153
+    per_order: float = 3.3
+    scatter: float = 1.38
+    threshold_weight: float = 0.82
+    gain_weight: float = 0.45
+
+
+FITTED = Constants()
+
+
+def search_order(length: ArrayLike) -> Floats:
+    """The order of the background that is fitted to `length` bases."""
+    return np.vectorize(usual_order, otypes=[int])(length)
+
+
+def noise_level(width: ArrayLike, length: ArrayLike, fitted: Constants = FITTED) -> Floats:
+    """The mean log-likelihood ratio, in nats, of the best motif that the search finds in background."""
+    plateau = fitted.per_column * np.maximum(np.subtract(width, fitted.idle_columns), 0.3)
+    level = 1 / (1 / plateau + fitted.shortage / np.sqrt(length))
+    return level + fitted.per_order * (usual_order(10**9) - search_order(length))
+
+
+def threshold(width: ArrayLike, length: ArrayLike, fitted: Constants = FITTED) -> Floats:
+    """The log-likelihood ratio at which the p-value falls under 0.05."""
+    level = noise_level(width, length, fitted)
+    return level + fitted.scatter * np.sqrt(level)
+
+
+def fitting_gain(pwm: Floats, sites: ArrayLike) -> Floats:
+    """By how many nats a matrix counted from about `sites` sites beats the true one on those sites."""
+
+    def mean_gain(expected: Floats, pseudocount: float) -> Floats:
+        means = expected[..., None]
+        poisson = np.exp(-means) * np.cumprod(means / _COUNTS, axis=-1)
+        return (poisson * planning.count_gain(_COUNTS, means, pseudocount)).sum(-1)
+
+    cells = mean_gain(np.outer(_SITES, pwm[pwm > 1e-12]), PSEUDOCOUNT).sum(1)
+    gains = cells - len(pwm) * mean_gain(_SITES, 4 * PSEUDOCOUNT)
+    return np.interp(np.log(sites), np.log(_SITES), gains)
+
+
+def evidence_needed(pwm: Floats, density: float, length: ArrayLike, fitted: Constants = FITTED) -> Floats:
+    """The nats that the true motif must supply in `length` bases, to be reported half of the time."""
+    gain = fitting_gain(pwm, np.multiply(density, length))
+    return fitted.threshold_weight * threshold(len(pwm), length, fitted) - fitted.gain_weight * gain

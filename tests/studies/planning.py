@@ -1,0 +1,174 @@
+"""Checks `sequence_needed` against simulation, on 20 JASPAR motifs that no constant was fitted on.
+
+`python -m tests.studies.planning [detect] [report] [estimate]` runs those parts, or all three.
+"""
+
+import sys
+
+import numpy as np
+from joblib import Parallel, delayed
+
+import hmmlib
+from hmmlib.sites.detection import noise_level
+from hmmlib.sites.expected import rates
+from tests.report import markdown_table, publish
+from tests.studies.crossing import DENSITIES, half_way, jaspar_core, search_crossing, tuning_motifs
+
+
+def likeness(pwm, other):
+    """The inner product of two matrices' departures from flat, as a share of `pwm` with itself."""
+    return ((pwm[: len(other)] - 0.25) * (other - 0.25)).sum() / ((pwm - 0.25) ** 2).sum()
+
+
+def held_out_motifs():
+    """Three self-overlapping motifs, three near-palindromes and 14 of any kind, drawn at random."""
+    used = {motif.name.split()[0].split(".")[0] for motif in tuning_motifs()}
+    pool = [motif for motif in jaspar_core() if motif.name.split(".")[0] not in used]
+    pool = [pool[i] for i in np.random.default_rng(2011).permutation(len(pool))]
+    overlapping = [m for m in pool if max(likeness(m.pwm, m.pwm[shift:]) for shift in (1, 2, 3)) > 0.6][:3]
+    palindromes = [m for m in pool if likeness(m.pwm, m.pwm[::-1, ::-1]) > 0.97][:3]
+    others = [m for m in pool if m not in overlapping + palindromes][:14]
+    kinds = {" (overlaps)": overlapping, " (palindrome)": palindromes, "": others}
+    return {motif.name + kind: motif.pwm for kind, motifs in kinds.items() for motif in motifs}
+
+
+def plans(motifs, densities=DENSITIES):
+    """A name and a plan for each motif at each density."""
+    cases = [(name, hmmlib.SiteModel(pwm, density)) for density in densities for name, pwm in motifs.items()]
+    made = Parallel(-1)(delayed(hmmlib.sequence_needed)(model) for _, model in cases)
+    return [(name, plan) for (name, _), plan in zip(cases, made, strict=True)]
+
+
+def direct_crossing(model, bases):
+    """Where the true model's log-likelihood ratio beats the mean noise level; and that level over K."""
+    centre, divergence = 1e4, rates(model).divergence
+    for _ in range(8):
+        centre = noise_level(model.width, centre) / divergence
+    lengths = (centre * np.geomspace(0.5, 2, int(np.clip(bases / centre, 40, 400)))).astype(int)
+    found = [model.log_likelihood_ratio(model.sample(n, seed=[run, n])) for run, n in enumerate(lengths)]
+    return half_way(lengths, found > noise_level(model.width, lengths))[0], centre
+
+
+def detect(plan, longest=1.2e6, bases=6e6, most=150):
+    """The direct crossing, the divergence's prediction of it, and the search's crossing with its error."""
+    affordable = plan.to_detect < longest
+    searched = search_crossing(plan.model, plan.to_detect, bases, most) if affordable else (np.nan, np.nan)
+    return *direct_crossing(plan.model, 10 * bases), *searched
+
+
+def report(plan, multiple, runs):
+    """In how many of `runs` samples of `multiple` times `to_detect` bases `fit_motif` reports a motif."""
+    length = int(multiple * plan.to_detect)
+    samples = (plan.model.sample(length, seed=[run, length, 1]) for run in range(runs))
+    return sum(hmmlib.fit_motif(each, plan.model.width).p_value < 0.05 for each in samples)
+
+
+def simulated_bound(model, accuracy, records=20_000, length=2_000):
+    """The Cramer-Rao length, from the covariance of exact scores over simulated records."""
+    pwm = np.maximum(model.pwm, 1e-12)
+    model = hmmlib.SiteModel(pwm, model.density)
+    seen = model.scan(model.sample(length, records, seed=0)).by_record()
+    slopes = seen.counts / pwm
+    free = np.arange(4) != pwm.argmax(1)[:, None]
+    scores = np.c_[(slopes - slopes[:, ~free][..., None])[:, free], seen.sites - seen.sites.mean()]
+    # A base so rare that a few records hold all of its information has no error worth counting.
+    informed = (scores**2).sum(0) ** 2 / (scores**4).sum(0) > 5
+    covariance = np.zeros((len(informed), len(informed)))
+    covariance[np.ix_(informed, informed)] = np.linalg.inv(np.cov(scores[:, informed].T) / length)
+    columns = np.nonzero(free)[0]
+    free_part = covariance[:-1, :-1]
+    total = np.trace(free_part) + free_part[columns[:, None] == columns].sum()
+    return total / pwm.size / accuracy**2
+
+
+def fitted_error(plan, bases):
+    """The RMS error of `fit_motif` at `to_estimate`, started at the truth so that the frames agree."""
+    model, length, squares = plan.model, int(plan.to_estimate), []
+    for run in range(int(np.clip(bases / length, 8, 40))):
+        pwm = hmmlib.fit_motif(model.sample(length, seed=run), start=model.pwm).pwm
+        squares.append(min(np.mean((each - model.pwm) ** 2) for each in (pwm, pwm[::-1, ::-1])))
+    return np.sqrt(np.mean(squares))
+
+
+def estimate(plan, longest=2e6, bases=4e6):
+    error = fitted_error(plan, bases) if plan.to_estimate < longest else np.nan
+    return simulated_bound(plan.model, plan.accuracy), error
+
+
+def summary(name, ratios, within):
+    """A row that says how many of the measured `ratios` lie within a factor `within` of 1."""
+    ran = np.isfinite(ratios)
+    inside = (np.abs(np.log(ratios)) <= np.log(within))[ran]
+    low, middle, high = np.quantile(ratios[ran], [0, 0.5, 1])
+    return name, f"{inside.sum()} of {ran.sum()}", f"{middle:.2f}", f"{low:.2g} to {high:.3g}"
+
+
+def publish_part(name, cases, summaries, columns):
+    """A summary, then a row a motif in which each cell lists the three densities."""
+    rows = []
+    for motif, plan in dict(cases).items():
+        own = [i for i, case in enumerate(cases) if case[0] == motif]
+        cells = [" / ".join(column[i] for i in own) for column in columns.values()]
+        rows.append([motif, plan.model.width, *cells])
+    first = markdown_table(["Ratio", "Within the target", "Median", "Range"], summaries)
+    publish("planning.md", name, first + "\n\n" + markdown_table(["Motif", "Width", *columns], rows))
+
+
+def shown(values, form=".2f"):
+    return [format(value, form) if np.isfinite(value) else "-" for value in values]
+
+
+def publish_detect(cases):
+    direct, derived, searched, error = np.array(Parallel(-1)(delayed(detect)(plan) for _, plan in cases)).T
+    predicted, paper, density = np.array([(p.to_detect, p.paper, p.model.density) for _, p in cases]).T
+    target = np.where(predicted < 1000, 1.5, 1.25)
+    rare = np.where(density < 1e-2, 1, np.nan)
+    summaries = [
+        summary("`to_detect` / search crossing", predicted / searched, target),
+        summary("`to_detect` / direct crossing", predicted / direct, target),
+        summary("the same, without density 1e-2", rare * predicted / direct, target),
+        summary("(noise level / K) / direct crossing", derived / direct, target),
+        summary("`paper` / search crossing", paper / searched, target),
+    ]
+    columns = {
+        "`to_detect`": shown(predicted, ".1e"),
+        "over search crossing": shown(predicted / searched),
+        "its standard error": shown(error, ".0%"),
+        "over direct crossing": shown(predicted / direct),
+    }
+    publish_part("detect", cases, summaries, columns)
+
+
+def publish_report(cases, multiples=(0.5, 1, 2, 4), runs=3, longest=30_000):
+    rows = []
+    for density in DENSITIES:
+        cheap = [plan for _, plan in cases if plan.model.density == density and plan.to_detect < longest]
+        each = runs if density == DENSITIES[0] else 1
+        jobs = ([delayed(report)(plan, multiple, each) for plan in cheap] for multiple in multiples)
+        if cheap:
+            rows.append([density, *(f"{sum(Parallel(-1)(job))} of {each * len(cheap)}" for job in jobs)])
+    header = ["Density", *(f"{multiple:g} x `to_detect`" for multiple in multiples)]
+    publish("planning.md", "report", markdown_table(header, rows))
+
+
+def publish_estimate(cases):
+    bound, error = np.array(Parallel(-1)(delayed(estimate)(plan) for _, plan in cases)).T
+    predicted, accuracy = np.array([(plan.to_estimate, plan.accuracy) for _, plan in cases]).T
+    summaries = [
+        summary("`to_estimate` / simulated bound", predicted / bound, 1.15),
+        summary("error of fits / `accuracy`", error / accuracy, 1.15),
+        summary("its square, a ratio of lengths", (error / accuracy) ** 2, 1.15),
+    ]
+    columns = {
+        "`to_estimate`": shown(predicted, ".1e"),
+        "over simulated bound": shown(predicted / bound),
+        "RMS error of fits": shown(error, ".4f"),
+    }
+    publish_part("estimate", cases, summaries, columns)
+
+
+if __name__ == "__main__":
+    parts = {"detect": publish_detect, "report": publish_report, "estimate": publish_estimate}
+    all_cases = plans(held_out_motifs())
+    for part in sys.argv[1:] or parts:
+        parts[part](all_cases)

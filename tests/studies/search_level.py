@@ -1,0 +1,110 @@
+"""Fits the constants of `hmmlib.sites.detection` to the search of `fit_motif`, and prints them.
+
+Run it after any change to the search, and copy the constants in. The tables use the fresh ones.
+"""
+
+import numpy as np
+from joblib import Parallel, delayed
+from scipy.optimize import least_squares
+
+import hmmlib
+from hmmlib.sites import detection
+from hmmlib.sites.search import search_statistic
+from tests.report import markdown_table, publish
+from tests.studies.crossing import DENSITIES, half_way, search_runs, tuning_motifs
+
+WIDTHS = (5, 6, 8, 10, 12, 15, 20, 30)
+RUNS = {200: 60, 700: 60, 2_000: 80, 10_000: 60, 100_000: 16, 1_000_000: 3}
+UNIFORM = hmmlib.MarkovBackground([1, 1, 1, 1])
+
+
+def noise(width, length, runs, background=UNIFORM, both_strands=True):
+    """What the search finds in `runs` samples of background."""
+    samples = (background.sample(length, seed=[width, length, run]) for run in range(runs))
+    return np.array([search_statistic(each, width, both_strands) for each in samples])
+
+
+def measure_noise(widths=WIDTHS, runs=RUNS):
+    cells = [(width, length) for width in widths for length in runs]
+    found = Parallel(-1)(delayed(noise)(width, length, runs[length]) for width, length in cells)
+    return dict(zip(cells, found, strict=True))
+
+
+def fit_noise(measured):
+    """The constants of the mean level by least squares, and the scatter that 3% of runs exceed.
+
+    The bootstrap of `fit_motif` has two thirds of the 5%, and is a little conservative.
+    """
+    width, length, found = np.array([(*cell, x) for cell, values in measured.items() for x in values]).T
+
+    def level(values):
+        return detection.noise_level(width, length, detection.Constants(*values))
+
+    best = least_squares(lambda values: (level(values) - found) / np.sqrt(width - 3), detection.FITTED[:4]).x
+    return detection.Constants(*best, np.quantile((found - level(best)) / np.sqrt(level(best)), 0.97))
+
+
+def planted(pwm, density, longest, bases, most):
+    model = hmmlib.SiteModel(pwm, density)
+    predicted = hmmlib.sequence_needed(model).to_detect
+    return (model, predicted, *search_runs(model, predicted, bases, most)) if predicted < longest else None
+
+
+def measure_planted(motifs, longest=600_000, bases=1.5e6, most=80):
+    jobs = (
+        delayed(planted)(each.pwm, density, longest, bases, most) for each in motifs for density in DENSITIES
+    )
+    return list(filter(None, Parallel(-1)(jobs)))
+
+
+def fit_weights(measured, fitted):
+    """The two weights that bring the plans nearest to the simulated crossings, and the log errors left."""
+    cases = []
+    for model, predicted, lengths, found in measured:
+        crossing, _ = half_way(lengths, found > detection.threshold(model.width, lengths, fitted))
+        usable = detection.evidence_needed(model.pwm, model.density, predicted) / predicted
+        cases.append((model, crossing, usable))
+
+    def errors(weights):
+        trial = detection.Constants(*fitted[:5], *weights)
+        return [
+            np.log(detection.evidence_needed(model.pwm, model.density, crossing, trial) / usable / crossing)
+            for model, crossing, usable in cases
+        ]
+
+    best = least_squares(errors, detection.FITTED[5:], loss="soft_l1", f_scale=0.15)
+    return detection.Constants(*fitted[:5], *best.x), best.fun
+
+
+def other_settings(fitted, widths=(8, 15), length=10_000, runs=40):
+    settings = {
+        "one strand": (UNIFORM, False),
+        "70% A and T": (hmmlib.MarkovBackground([7, 3, 3, 7]), True),
+        "order 2, from CTCF peaks": (hmmlib.MarkovBackground.fit(hmmlib.data.peaks("CTCF")), True),
+    }
+    for name, setting in settings.items():
+        found = Parallel(-1)(delayed(noise)(width, length, runs, *setting) for width in widths)
+        levels = detection.noise_level(widths, length, fitted)
+        yield name, *(f"{x.mean():.1f} ({level:.1f})" for x, level in zip(found, levels, strict=True))
+
+
+def main():
+    measured = measure_noise()
+    fitted, errors = fit_weights(measure_planted(tuning_motifs()), fit_noise(measured))
+    rows = [
+        [width]
+        + [f"{measured[width, n].mean():.1f} ({detection.noise_level(width, n, fitted):.1f})" for n in RUNS]
+        for width in WIDTHS
+    ]
+    constants = ", ".join(f"`{name}` {value:.3g}" for name, value in fitted._asdict().items())
+    parts = [
+        markdown_table(["Width", *(f"{n:,} bases, {runs} runs" for n, runs in RUNS.items())], rows),
+        markdown_table(["10,000 bases, 40 runs", "Width 8", "Width 15"], other_settings(fitted)),
+        f"The fitted constants are {constants}. On the {len(errors)} tuning cases the log of predicted over "
+        f"simulated length has a standard deviation of {errors.std():.2f}, simulation noise included.",
+    ]
+    publish("planning.md", "level", "\n\n".join(parts))
+
+
+if __name__ == "__main__":
+    main()
