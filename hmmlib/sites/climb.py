@@ -13,7 +13,7 @@ from hmmlib.sites.pieces import Floats, Pieces
 from hmmlib.sites.prior import best_density
 from hmmlib.sites.scan import Scan
 
-PSEUDOCOUNT = 0.5
+PSEUDOCOUNT = 0.25
 FEWEST_SITES = 1e-3  # Keeps the density of a motif that occurs nowhere off zero.
 
 

@@ -9,7 +9,7 @@ from hmmlib.sites.prior import prior
 from hmmlib.sites.scan import Scan
 
 _BLOCKS = 2000
-_BLOCK_BASES = 500
+_BLOCK_BASES = 250
 
 
 def covariances(data: Pieces, motif: Candidate, both_strands: bool) -> tuple[Floats, Floats, Floats]:
@@ -41,8 +41,11 @@ def covariances(data: Pieces, motif: Candidate, both_strands: bool) -> tuple[Flo
         blocks.records, prior(blocks.lengths, width, motif.density).mean, len(scores)
     )
     scores -= scores.mean(0)
-    scatter = scores.T @ scores * motif.sites / seen.sites.sum() + 4 * PSEUDOCOUNT * multinomial
-    scatter[:-1, :-1] += 0
+    imagined = to_score.copy()  # The pseudocounts scatter like observations.
+    imagined[-1] = 0
+    scatter = scores.T @ scores * motif.sites / seen.sites.sum() + PSEUDOCOUNT * imagined @ imagined.T
+    trust = 1 / (1 + 20 / min(len(scores), motif.sites))
+    scatter = trust * scatter + (1 - trust) * information
     pull = np.append(PSEUDOCOUNT * (1 - 4 * q), 0)
     return (
         response @ jacobian[:, free].T,

@@ -196,18 +196,20 @@ def fit_motif(
     def find(search: Search) -> Candidate:
         return search.best() if known is None else search.climb(known, 1 + data.bases / 1000, cycles=30)
 
-    search = Search(data, width, both_strands, usual_order(data.bases) if order is None else order, progress)
-    motif = find(search)
-    if known is None:
-        motif = past_repeats(search, motif)
-    strict = search
-    if order is None and (needed := needed_order(search, motif)) > search.order:
-        strict = Search(data, width, both_strands, needed, progress)
-    p = bound(strict, strict.climb(motif.pwm, motif.sites, cycles=2 * (strict is not search)))
+    def examine(order: int) -> tuple[Search, Candidate]:
+        search = Search(data, width, both_strands, order, progress)
+        return past_repeats(search, find(search)) if known is None else (search, find(search))
+
+    search, motif = examine(usual_order(data.bases) if order is None else order)
+    strict = Search(search.data, width, both_strands, needed_order(search, motif) if order is None else order)
+    p = bound(
+        strict, strict.climb(motif.pwm, motif.sites, cycles=2) if strict.order > search.order else motif
+    )
     if p > SETTLED:
-        if strict is not search:
-            search, motif = strict, find(strict)
+        if strict.order > search.order:
+            search, motif = examine(strict.order)
         p = p_value(search, motif, find, seed)
+    data = search.data
     words = data.word_counts(search.order)
     fitted = climb(
         data, motif.pwm, motif.density, motif.background, both_strands, cycles=50, tolerance=1e-3, words=words

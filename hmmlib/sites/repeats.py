@@ -16,24 +16,24 @@ _CONSERVED = 0.25  # nats a site
 _ELEMENT = 150  # Bases that are masked to each side of a copy.
 
 
-def past_repeats(search: Search, best: Candidate) -> Candidate:
-    """A significant motif that is no repeat, if `best` is one and hides it; else `best`."""
+def past_repeats(search: Search, best: Candidate) -> tuple[Search, Candidate]:
+    """A significant motif behind `best`, with the masked search that found it; else the arguments."""
     masked, found = search, best
-    for _ in range(_RETRIES):
+    for retry in range(_RETRIES + 1):
         long = _is_long(masked, found)
-        if not (long or _is_simple(found)) or bound(masked, found) > SETTLED:
+        if bound(masked, found) > SETTLED:
             break
+        if not (long or _is_simple(found)):
+            return masked, found
         if long or _is_periodic(found):
             masked = masked.replace(masked.without(found, _ELEMENT if long else 4), "looking behind repeats")
-        elif found is not best:
+        elif retry:
             break
-        if not masked.data.windows(masked.widest):
+        if retry < _RETRIES and masked.data.windows(masked.widest):
+            found = masked.best(shun=_is_simple)
+        else:
             break
-        found = masked.best(shun=_is_simple)
-        if not (_is_long(masked, found) or _is_simple(found)):
-            whole = search.climb(found.pwm, found.sites)
-            return whole if bound(search, whole) <= SETTLED and not _is_simple(whole) else best
-    return best
+    return search, best
 
 
 def _is_long(search: Search, motif: Candidate) -> bool:

@@ -16,17 +16,19 @@ from hmmlib.sites.background import MarkovBackground
 from hmmlib.sites.climb import Candidate, climb, to_density, to_pwm
 from hmmlib.sites.pieces import Bytes, Floats, Integers, Pieces
 from hmmlib.sites.scan import Scan
-from hmmlib.sites.seeds import CUT, Layout, base_chances, distinct, seeds
+from hmmlib.sites.seeds import CUT, base_chances, distinct, seeds
 from hmmlib.threads import map_threads
 
 WIDTHS = range(4, 31)  # The widths that are considered when none is given.
 
 _STARTS = 20
-_KEPT = (6, 2)  # How many candidates go on to each further round.
+_KEPT = 6
+_TRIAL_WIDTHS = (6, 12, 20)
+_CLOSE = 0.95  # Finalists that score this near the leader are settled too.
 _MOVES = 8
 _FLANK = 30
 _FLANK_SITES = 4000  # The most sites whose flanks are read.
-_FAINT = 0.02  # A column that adds fewer nats a site than this does not widen the motif.
+_FAINT = 0.1  # nats a site
 _THREADS_FROM = 50_000  # bases
 
 
@@ -86,15 +88,24 @@ class Search:
 
     def best(self, shun: Callable[[Candidate], bool] = lambda motif: False) -> Candidate:
         """The best motif found, by a search that involves no chance. Those to `shun` rank last."""
-        grown = seeds(self.codes, self._chances, self.background, self._layouts(), self.both_strands)
-        grown.sort(key=lambda seed: round(self._charge * len(seed.pwm) - seed.score, 6))
+        widths = [self.width] if self.width else sorted({min(width, self.widest) for width in _TRIAL_WIDTHS})
+        finalists = [motif for width in widths for motif in self._heats(width, shun)]
+        motifs = self._climb_all([self._reframed(motif, self.width) for motif in finalists], cycles=2)
+        leader = min(self._ranked([*motifs, *finalists]), key=shun)
+        close = [
+            m
+            for m in motifs
+            if m is not leader and shun(m) <= shun(leader) and self.score(m) > _CLOSE * self.score(leader)
+        ]
+        return min(self._ranked(map(self._settle, [leader, *close[: len(widths) - 1]])), key=shun)
+
+    def _heats(self, width: int, shun: Callable[[Candidate], bool]) -> list[Candidate]:
+        """The best two motifs of one width, after a few steps."""
+        grown = seeds(self.codes, self._chances, self.background, width, self.both_strands)
         starts = [(seed.pwm, seed.sites) for seed in islice(distinct(grown, self.both_strands), _STARTS)]
-        motifs = self._climb_all(starts or [(np.full((self.widest, 4), 0.25), 1.0)], cycles=0)
-        for keep in _KEPT:
-            motifs.sort(key=shun)
-            starts = [self._reframed(motif) for motif in motifs[:keep]]
-            motifs = self._ranked([*self._climb_all(starts, cycles=2), motifs[0]])
-        return self._settle(min(motifs, key=shun))
+        motifs = sorted(self._climb_all(starts or [(np.full((width, 4), 0.25), 1.0)], cycles=0), key=shun)
+        starts = [self._reframed(motif, width) for motif in motifs[:_KEPT]]
+        return sorted(self._ranked([*self._climb_all(starts, cycles=2), motifs[0]]), key=shun)[:2]
 
     def climb(self, pwm: Floats, sites: float, cycles: int = 15) -> Candidate:
         """Baum-Welch from this matrix and number of sites."""
@@ -110,17 +121,6 @@ class Search:
     def _ranked(self, motifs: Iterable[Candidate]) -> list[Candidate]:
         return sorted(motifs, key=lambda motif: -round(self.score(motif), 6))
 
-    def _layouts(self) -> list[Layout]:
-        if self.width:
-            letters = min(self.width, 8)
-            return [
-                Layout(letters, gap, self.width) for gap in range(0, min(self.width - letters, 14) + 1, 2)
-            ]
-        layouts = [Layout(6, 0, 6), Layout(8, 0, 10), Layout(8, 0, 16)]
-        layouts += [Layout(8, gap, 12 + gap) for gap in range(2, 15, 2)]
-        fitting = [layout for layout in layouts if layout.width < self.widest]
-        return [*fitting, Layout(min(self.widest, 8), 0, min(self.widest, 22))]
-
     def _settle(self, motif: Candidate) -> Candidate:
         """Move the frame for as long as that helps, and climb to the top."""
         for _ in range(_MOVES):
@@ -129,33 +129,58 @@ class Search:
             left, right = here = _FLANK, _FLANK + motif.width
             steps = [(left - 1, right - 1), (left + 1, right + 1)]
             if not self.width:
-                steps = [(left + 1, right), (left, right - 1)] if motif.width > WIDTHS[0] else []
-            frames = [frame for frame in dict.fromkeys([self._best_frame(around), *steps]) if frame != here]
-            moved = self._climb_all(
-                [(to_pwm(around.counts[slice(*frame)]), motif.sites) for frame in frames], 1
+                steps = [(left + 1, right), (left, right - 1), (left - 1, right), (left, right + 1)]
+                steps = [(first, last) for first, last in steps if WIDTHS[0] <= last - first <= self.widest]
+            frames = [
+                frame
+                for frame in dict.fromkeys([self._best_frame(around, self.width), *steps])
+                if frame != here
+            ]
+            starts = [around.counts[slice(*frame)] for frame in frames] + self._symmetrised(motif, around)
+            moved = self._climb_all([(to_pwm(counts), motif.sites) for counts in starts], cycles=1)
+            best = max(
+                [motif, *moved],
+                key=lambda m: self.score(m) - self._faint(m.counts).sum() + 0.1 * (m is motif),
             )
-            faint = _FAINT * motif.sites
-            best = max([motif, *moved], key=lambda m: self.score(m) - faint * m.width + 0.1 * (m is motif))
             if best is motif:
                 break
             motif = best
         return motif
 
-    def _reframed(self, motif: Candidate) -> tuple[Floats, float]:
-        around = self.surroundings(motif)
-        return to_pwm(around.counts[slice(*self._best_frame(around))]), motif.sites
+    def _symmetrised(self, motif: Candidate, around: Surroundings) -> list[Floats]:
+        """Counts averaged with their mirror image, if the motif is nearly a palindrome.
 
-    def _best_frame(self, around: Surroundings) -> tuple[int, int]:
-        """The run of columns, of an allowed width, with the greatest gain."""
-        charge = self._charge + _FAINT * around.counts[_FLANK].sum()
-        total = np.r_[0, np.cumsum(around.gains - charge)]
+        The sites of a dimer can be flipped one by one, so its likelihood has many lopsided peaks.
+        """
+        shape = (motif.pwm - 0.25).ravel()
+        overlaps = np.correlate(shape, shape[::-1], "full")[3::4]
+        first = _FLANK + motif.width - 1 - int(overlaps.argmax())
+        if not self.both_strands or overlaps.max() < 0.6 * (shape @ shape) or abs(first - _FLANK) > _FLANK:
+            return []
+        return [(motif.counts + around.counts[::-1, ::-1][first : first + motif.width]) / 2]
+
+    def _reframed(self, motif: Candidate, width: int | None) -> tuple[Floats, float]:
+        around = self.surroundings(motif)
+        return to_pwm(around.counts[slice(*self._best_frame(around, width))]), motif.sites
+
+    def _best_frame(self, around: Surroundings, width: int | None) -> tuple[int, int]:
+        """The run of columns, of this or any allowed width, with the greatest gain."""
+        total = np.r_[0, np.cumsum(around.gains - self._charge - self._faint(around.counts))]
         left, right = np.ogrid[: len(total), : len(total)]
-        allowed = (right - left >= (self.width or min(WIDTHS[0], self.widest))) & (
-            right - left <= self.widest
-        )
+        least, most = (width, width) if width else (min(WIDTHS[0], self.widest), self.widest)
+        allowed = (least <= right - left) & (right - left <= most)
         gain = np.where(allowed, total[right] - total[left], -np.inf).round(6)
         first, last = divmod(int(gain.argmax()), len(total))
         return first, last
+
+    def _faint(self, counts: Floats) -> Floats:
+        """A charge for the columns that barely differ from the background.
+
+        Among thousands of real sites even these are significant, and would widen every motif to the limit.
+        """
+        pwm = to_pwm(counts)
+        faint = (pwm * np.log(pwm / self.background.probabilities)).sum(1) < _FAINT
+        return faint * _FAINT * counts.sum(1) * (self.width is None)
 
     def _sites(self, motif: Candidate, threshold: float) -> tuple[Integers, Integers, Floats]:
         return Scan(self.data, motif.pwm, motif.density, self.background, self.both_strands).sites(threshold)

@@ -13,18 +13,10 @@ from hmmlib.sites.vectors import kernel
 
 CUT = 4  # The code of every letter that is not a base.
 
-_WORDS = 96  # tried for each layout
+_WORDS = 96  # tried for each gap
 _NEIGHBOUR = 0.25  # What a match with one wrong letter is worth.
 _MATCHES = 1000  # The most that are read for one word.
 _ALIKE = 0.8  # Seeds that correlate better than this would climb to the same motif.
-
-
-class Layout(NamedTuple):
-    """A word of `letters` letters, split by a `gap`, in the middle of a motif of `width`."""
-
-    letters: int
-    gap: int
-    width: int
 
 
 class Seed(NamedTuple):
@@ -37,15 +29,16 @@ def seeds(
     codes: NDArray[np.uint8],
     chances: NDArray[np.float32],
     background: MarkovBackground,
-    layouts: Iterable[Layout],
+    width: int,
     both_strands: bool,
 ) -> list[Seed]:
-    """Seeds from the words that `codes` holds more often than `background` expects.
+    """Seeds, best first, from the words that `codes` holds more often than `background` expects.
 
+    A word has up to eight letters, perhaps split by a gap, and sits in the middle of the motif.
     `chances` is the background probability of each base.
     """
-    found = []
-    for letters, gap, width in layouts:
+    found, letters = [], min(width, 8)
+    for gap in range(0, min(width - letters, 14) + 1, 2):
         counts, last, previous = _index(codes, letters, gap)
         mirror = _reverse_complements(letters) if both_strands else np.arange(4**letters)
         front = letters // 2 if gap else 0
@@ -57,7 +50,7 @@ def seeds(
             )
             if len(matches[0]):
                 found.append(Seed(*_grow(*matches, 1 + both_strands)))
-    return found
+    return sorted(found, key=lambda seed: -round(seed.score, 6))
 
 
 def distinct(ranked: Iterable[Seed], both_strands: bool) -> Iterator[Seed]:
