@@ -253,9 +253,10 @@ table(
 )
 
 # %% [markdown]
-# That answers the opening question. Alone, an A is probably background. The letters before it make it a
-# toss-up, and the letters after it settle the matter: leaving the island and coming straight back is less
-# likely than one unusual letter. Here is the same calculation along the sequence that we sampled.
+# That answers the opening question. Alone, an A is probably background. The letters before it make it nearly
+# a toss-up, and those after it tip the odds to more than 3 to 1 for an island: leaving the island and coming
+# straight back is less likely than one unusual letter. Here is the same calculation along the sequence that
+# we sampled.
 
 # %%
 positions = range(1, len(seen) + 1)

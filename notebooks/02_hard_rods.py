@@ -74,7 +74,7 @@ show("A =", transitions(4))
 # The background writes the letter $\alpha$ with probability $p_\alpha$, and column $i$ writes it with
 # probability $q_{i\alpha}$. The table $q$ is the **motif**, `pwm` in the library. Here is the paper's Figure
 # 1, drawn from the matrix above for a motif that favours `GATA`. Below it is a sequence that the machine
-# wrote.
+# wrote. Its sites resemble `GATA`, but would you have found them without the shading?
 
 # %%
 BASES = "ACGT"
@@ -88,8 +88,9 @@ def favouring(word, probability):
     )
 
 
+# %%
 emissions = np.vstack([uniform, favouring("GATA", 0.85)])
-rng = np.random.default_rng(5)
+rng = np.random.default_rng(0)
 moves, visited = np.array(transitions(4).subs(a, 0.1), float), [0]
 while len(visited) < 48:
     visited.append(rng.choice(5, p=moves[visited[-1]]))
@@ -237,15 +238,13 @@ def any_sequence(length):
 
 
 SIZES = [(1, 6), (2, 7), (3, 9)]
-AT_SIZES = r"for every sequence at $(\ell, L)$ = " + ", ".join(map(str, SIZES))
+AT_SIZES = r"at $(\ell, L)$ = " + ", ".join(map(str, SIZES))
 
 
 def at_all_sizes(left, right):
     """Whether two functions of (letters, width) agree."""
     cases = [(any_sequence(length), width) for width, length in SIZES]
-    return same(
-        [sp.together(left(*case) - right(*case)).as_numer_denom()[0] for case in cases], [0] * len(cases)
-    )
+    return same([left(*case) for case in cases], [right(*case) for case in cases])
 
 
 # %% [markdown]
@@ -268,7 +267,7 @@ claim(
     "holds",
     printed=r"P(S) = \sum_n \sum_{x_1 < \dots < x_n} P(S \mid x_1 \dots x_n)\, P(x_1 \dots x_n)",
     as_printed=at_all_sizes(over_placements, free_end),
-    method=f"Against the forward recursion from state 0, {AT_SIZES}.",
+    method=f"Against the forward recursion from state 0, with symbolic letters, {AT_SIZES}.",
     note=r"The last site may be cut off by the end of the sequence. The text before (4) has $a_{\ell 0} = 0$ "
     r"where $a_{\ell 1} = 0$ is meant.",
 )
@@ -282,9 +281,7 @@ claim(
 
 # %%
 path_probability = a**n * (1 - a) ** (L - 1 - n * (ell + 1))
-fugacity = sp.powsimp(path_probability.subs(n, n + 1) / path_probability).replace(
-    sp.Pow, lambda base, exponent: base ** sp.expand(exponent)
-)
+fugacity = sp.simplify(path_probability.subs(n, n + 1) / path_probability)
 show("z =", fugacity)
 
 # %% [markdown]
@@ -297,36 +294,39 @@ show("z =", fugacity)
 
 
 # %%
-def relative_chances(pinned):
-    """(P(placement) / P(no site), sites, width), for pinned ends or for sites that may reach the last letter."""
+def odds(placement, length, A):
+    """P(placement) / P(no site)."""
+    return chance(path_of(placement, length, A.rows - 1), A) / chance([0] * length, A)
+
+
+def one_site(width):
+    return odds([2], width + 2, transitions(width))
+
+
+def test_cost(cost, pinned):
+    """Whether n sites always have the odds cost(width)**n. Unless pinned, a site may use the last letter."""
+    found, claimed = [], []
     for width, length in SIZES:
-        A = transitions(width)
-        for xs in placements(2, length - width + (not pinned), width):
-            yield chance(path_of(xs, length, width), A) / chance([0] * length, A), len(xs), width
+        last_start = length - width if pinned else length - width + 1
+        for xs in placements(2, last_start, width):
+            found.append(odds(xs, length, transitions(width)))
+            claimed.append(cost(width) ** len(xs))
+    return same(found, claimed)
 
 
-def test_power(pinned):
-    """Test (5), taking z from a single site in open background."""
-    one = {width: chance(path_of([2], width + 2, width), transitions(width)) for width, _ in SIZES}
-    cost = {width: one[width] / chance([0] * (width + 2), transitions(width)) for width in one}
-    return same(*zip(*[(odds, cost[w] ** count) for odds, count, w in relative_chances(pinned)], strict=True))
-
-
-def test_fugacity(formula, pinned):
-    singles = [(odds, formula.subs(ell, w)) for odds, count, w in relative_chances(pinned) if count == 1]
-    return same(*zip(*singles, strict=True))
-
+# %% [markdown]
+# Equation (5) says that the cost is the same for every site, and (6) gives its value. Both are *conditional*:
+# the claim runs its test with the condition, and again without it, to show that the condition is needed.
 
 # %%
-PINNED = "The first and last letters are background."
 claim(
     "binding",
     5,
     "conditional",
     printed=r"\frac{P(x_1 \dots x_n)}{P(\text{no site})} = z^n = e^{n\mu}",
-    as_printed=test_power(pinned=True),
-    condition=PINNED,
-    without_condition=test_power(pinned=False),
+    as_printed=test_cost(one_site, pinned=True),
+    condition="The first and last letters are background.",
+    without_condition=test_cost(one_site, pinned=False),
     method=f"Products of transition probabilities along every path, {AT_SIZES}.",
     note="A site that ends on the last letter costs $(1 - a)z$, not $z$.",
 )
@@ -337,10 +337,11 @@ claim(
     "conditional",
     printed=printed,
     derived=sp.Eq(z, fugacity),
-    as_printed=same(printed.rhs, fugacity) & test_fugacity(printed.rhs, pinned=True),
+    as_printed=same(printed.rhs, fugacity)
+    & test_cost(lambda width: printed.rhs.subs(ell, width), pinned=True),
     condition="The site has a background letter on each side.",
-    without_condition=test_fugacity(printed.rhs, pinned=False),
-    method=rf"Derived for any $\ell$, and compared with every one-site path {AT_SIZES}.",
+    without_condition=test_cost(lambda width: printed.rhs.subs(ell, width), pinned=False),
+    method=rf"Derived for any $\ell$, and compared with every path {AT_SIZES}.",
     note="This is the cost of a site away from the ends of the sequence.",
 )
 
@@ -371,8 +372,7 @@ def any_weights(first, last):
 show("Z =", rod_sum(any_weights(2, 5), 2))
 
 # %% [markdown]
-# Only the rods at 2 and 5 fit together. Let us type $Z$ and $C$ as the paper prints them, in (8) and (9), and
-# set the HMM's own quantities beside them.
+# Only the rods at 2 and 5 fit together. Let us type $Z$ and $C$ as the paper prints them, in (8) and (9).
 
 
 # %%
@@ -388,6 +388,12 @@ def printed_C(letters, width):
     return (1 - a) ** (len(letters) - 1) * sp.prod(emit(0, s) for s in letters)
 
 
+# %% [markdown]
+# The HMM's side of each comparison comes from the forward recursion. We will also try starting the machine as
+# it would be found in the middle of a genome, in its **stationary** distribution.
+
+
+# %%
 def pinned_ends(letters, width):
     return forward(letters, transitions(width))[0]
 
@@ -405,11 +411,10 @@ def stationary(width):
 
 
 # %% [markdown]
-# All three equations are exact, each under a condition on the ends. Every claim also shows that its condition
-# is needed, by running the same test without it.
+# All three equations are exact, each under a condition on the ends.
 
 # %%
-METHOD = f"Against the forward recursion, {AT_SIZES}."
+METHOD = f"Against the forward recursion, with symbolic letters, {AT_SIZES}."
 claim(
     "binding",
     7,
@@ -498,7 +503,7 @@ claim(
     as_printed=same([partition(y.values(), width) for width in (1, 2, 3)], listed)
     & same([by_matrices(y.values(), width) for width in (1, 2, 3)], listed),
     method=r"The recursion and the matrix product against all placements, for 9 symbolic weights and $\ell \le 3$.",
-    note="The standard recursion for hard rods, which the paper mentions but does not write out.",
+    note="The standard recursion for hard rods, which the paper calls a transfer matrix technique and does not write out.",
 )
 
 # %% [markdown]
@@ -507,8 +512,8 @@ claim(
 # Before we look at the letters, every window has weight $w = 1$. Call the partition function $Z_0$ in that
 # case. All its transfer matrices are equal, so $Z_0$ grows like $\lambda^L$, with $\lambda$ the largest
 # eigenvalue. Putting $Z_x = \lambda^x$ in the recursion gives $\lambda^{\ell+1} = \lambda^\ell + z$. This has
-# one positive root, and we can guess it: the factor $(1 - a)^L$ in $C$ must cancel the growth, or $P$ could
-# not stay near 1.
+# one positive root, and we can guess it: $(1 - a)^{L-1} Z_0$ is the probability that the last state is 0,
+# which neither grows nor dies away. So $\lambda = 1/(1 - a)$.
 
 # %%
 eigenvalue = 1 / (1 - a)
@@ -572,6 +577,9 @@ formulas.export(
 # none is cut off. The prior probability of a placement is $z^n / Z_0$, and so
 #
 # $$P(S) = P_{\text{background}}(S)\, \frac{Z(S)}{Z_0}.$$
+#
+# Why does this add up to 1? Over background sequences each weight $w$ averages to 1, and the rods of one
+# placement share no letter. So the average of $Z$ is $Z_0$.
 
 
 # %%
@@ -631,9 +639,7 @@ pwm, background, record = favouring("GAT", 0.7), [0.3, 0.2, 0.1, 0.4], "GATCGATA
 numbers = {emit(j, b): row[k] for j, row in enumerate([background, *pwm]) for k, b in enumerate(BASES)}
 rate = sp.nsolve(stationary(3)[1] - 0.05, 0.05)
 assert close(hard_rods.switching_rate(0.05, 3), rate)
-assert close(
-    hard_rods.fugacity(float(rate), 3), (chance((0, 1, 2, 3, 0), transitions(3)) / (1 - a) ** 4).subs(a, rate)
-)
+assert close(hard_rods.fugacity(float(rate), 3), one_site(3).subs(a, rate))
 
 one_strand = hmmlib.SiteModel(pwm, 0.05, background, both_strands=False).log_likelihood(record)
 two_strands = hmmlib.SiteModel(pwm, 0.05, background).log_likelihood(record)
@@ -697,6 +703,7 @@ def in_flanks(run):
     return "GCTCGTCGTC" + "A" * run + "CTGCCGTGCT"
 
 
+# %%
 def draw_run(run):
     letters = in_flanks(run)
     by_fermi, exact = two_answers(poly_a, letters)
@@ -708,7 +715,7 @@ def draw_run(run):
     ax.legend(loc="upper right")
 
 
-slider(draw_run, "As in the run", range(6, 21), start=12)
+slider(draw_run, "the length of the run", range(6, 21), start=12)
 
 # %% [markdown]
 # The Fermi function finds about six sites in a run that can hold only one. The five perfect windows overlap,
@@ -792,7 +799,8 @@ N, Z_0 = sp.Symbol("N", positive=True), sp.Function("Z_0")(z)
 
 F_theta = sum(c * sp.log(q) for c, q in zip(counts, column, strict=True)) + N * sp.log(z) - sp.log(Z_0)
 m_step = best_distribution(F_theta, column)
-show(column[0], "=", m_step[column[0]], r"\qquad N =", sp.solve(F_theta.diff(z), N)[0])
+(matched_sites,) = sp.solve(F_theta.diff(z), N)
+show(column[0], "=", m_step[column[0]], r"\qquad N =", matched_sites)
 
 # %% [markdown]
 # Both answers are what you would hope. The new motif is the letter frequencies of the expected sites. The new
@@ -800,7 +808,41 @@ show(column[0], "=", m_step[column[0]], r"\qquad N =", sp.solve(F_theta.diff(z),
 # algorithm. It cannot go downhill: the E step lifts $F$ to $\mathcal L$, the M step lifts $F$ further, and
 # $\mathcal L$ stays above $F$.
 #
-# Here it is in full. A motif equal to the background has $w = 1$, so its posterior is the prior.
+# We can watch this with the density as the only unknown. On 1,000 simulated letters, we draw $\mathcal L$ and
+# the bounds $F$ of three successive steps.
+
+# %%
+weak = favouring("TGAC", 0.85)
+short = hmmlib.SiteModel(weak, density=0.05, both_strands=False).sample(1000, seed=1)[0]
+tried = [hmmlib.SiteModel(weak, rho, both_strands=False) for rho in np.linspace(0.003, 0.08, 155)]
+likelihood = np.array([model.log_likelihood(short) for model in tried])
+log_z = np.log([model.fugacity for model in tried])
+log_Z_0 = np.log(partition([np.exp(log_z)] * (len(short) - 3), 4))
+
+bounds, now = {}, 6
+for _ in range(3):
+    sites = tried[now].posterior(short).sum()  # The E step.
+    bounds[now] = likelihood[now] + sites * (log_z - log_z[now]) - (log_Z_0 - log_Z_0[now])
+    now = bounds[now].argmax()  # The M step.
+
+# %%
+densities, top = [model.density for model in tried], likelihood.max()
+fig, ax = plt.subplots(figsize=(6.4, 3))
+ax.plot(densities, likelihood - top, label=r"$\mathcal{L}$")
+for step, (start, bound) in enumerate(bounds.items(), 1):
+    ax.plot(densities, bound - top, marker="o", markevery=[start], label=f"$F$, step {step}")
+ax.set(xlabel="density (sites per base)", ylabel=r"nats, relative to the peak of $\mathcal{L}$")
+ax.set(ylim=(likelihood[0] - top, 2))
+fig.legend(loc="outside right center")
+plt.show()
+
+# %% [markdown]
+# Each bound touches $\mathcal L$ at the present guess (a dot), and its peak is the next guess. The bounds are
+# narrower than $\mathcal L$, because they pretend that the sites are known. So the steps are cautious, and
+# the more so the weaker the motif.
+#
+# Here is the algorithm in full, learning the motif too. A motif equal to the background has $w = 1$, so its
+# posterior is the prior.
 
 
 # %%
@@ -816,15 +858,17 @@ def baum_welch_step(model, letters):
     return hmmlib.SiteModel(expected / posterior.sum(), brentq(excess, 1e-4, 0.1), both_strands=False)
 
 
+# %% [markdown]
+# We give it 10,000 letters with about 200 sites. It starts from a faint hint of the motif, and a density four
+# times too low.
+
+# %%
 truth = hmmlib.SiteModel(favouring("TGACGC", 0.9), density=0.02, both_strands=False)
 data = truth.sample(10_000, seed=0)[0]
 models = [hmmlib.SiteModel(favouring("TGACGC", 0.3), density=0.005, both_strands=False)]
 for _ in range(30):
     models.append(baum_welch_step(models[-1], data))
 climb = np.array([model.log_likelihood(data) for model in models]) - truth.log_likelihood(data)
-
-# %% [markdown]
-# We started from a faint hint of the motif, and a density four times too low.
 
 # %%
 fig, (left, right) = plt.subplots(1, 2, figsize=(6.4, 2.7))
@@ -838,7 +882,18 @@ right.set(xlabel="Baum-Welch steps", ylabel="estimate / true value")
 right.legend(loc="lower right")
 plt.show()
 
+# %% [markdown]
+# The fit ends a little *above* the true model, because it has also fitted the noise of this sample. How far
+# it is from the truth is the next notebook's question. For the claim, we also check that the climb stopped at
+# a peak, and that the M step's $z\, \partial_z \log Z_0$ is the mean number of rods in an empty box.
+
 # %%
+fitted = models[-1]
+nudged = [hmmlib.SiteModel(fitted.pwm, fitted.density * k, both_strands=False) for k in (0.99, 1.01)]
+rod_counts = [len(xs) for xs in placements(1, 7, 2)]
+empty_box = sum(z**count for count in rod_counts)
+mean_rods = sum(count * z**count for count in rod_counts) / empty_box
+
 claim(
     "new",
     "Baum-Welch is a variational step",
@@ -849,16 +904,19 @@ claim(
     ],
     as_printed=same(F.subs(e_step), sp.log(sum(P)), "the bound at its maximum")
     & same(list(m_step.values()), [c / sum(counts) for c in counts], "the M step")
+    & same(matched_sites.subs(Z_0, empty_box).doit(), mean_rods, "the mean number of rods")
+    & that([bound <= likelihood + 1e-9 for bound in bounds.values()], "each bound lies below the likelihood")
     & that(np.diff(climb) > -1e-9, "no step lowers the likelihood")
-    & that(climb[-1] > 0, "the fit ends above the true model"),
+    & that(climb[-1] > 0, "the fit ends above the true model")
+    & that(
+        [model.log_likelihood(data) < fitted.log_likelihood(data) for model in nudged],
+        "its density is at a peak",
+    ),
     method="Both steps solved in sympy, the E step for three placements. Then 30 steps on 10,000 simulated letters.",
     note="The paper's Table 1 pairs expectation maximisation with variational methods. This is the pairing, for the box.",
 )
 
 # %% [markdown]
-# The fit ends a little *above* the true model, because it has also fitted the noise of this sample. How far
-# it is from the truth is the next notebook's question.
-#
 # ## Sites that may touch
 #
 # The paper forbids touching sites, and leaves the general case to the reader. Let the last column jump
@@ -876,13 +934,9 @@ def touching(width):
     return A
 
 
-def odds(placement, width):
-    length, A = 2 * width + 2, touching(width)
-    return chance(path_of(placement, length, width), A) / chance([0] * length, A)
-
-
-sticky_fugacity = sp.simplify(odds([2], 3) / fugacity.subs(ell, 3)) * fugacity
-contact = sp.factor(odds([2, 5], 3) / odds([2], 3) ** 2)
+single, together = odds([2], 8, touching(3)), odds([2, 5], 8, touching(3))
+sticky_fugacity = fugacity * sp.simplify(single / one_site(3))
+contact = sp.factor(together / single**2)
 show("z =", sticky_fugacity, r"\qquad J =", contact)
 
 # %% [markdown]

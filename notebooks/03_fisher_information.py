@@ -117,7 +117,8 @@ claim(
 #
 # To average over all sequences exactly, we shrink the problem: two letters A and T, equally likely in the
 # background, sites of width 2, and records of 5 letters. That makes 32 records. There are three parameters:
-# $q_1$ and $q_2$, the probabilities of A in the two columns, and the fugacity $z$.
+# $q_1$ and $q_2$, the probabilities of A in the two columns, and the fugacity $z$. The probability of a
+# record is that of the box, $2^{-5} Z / Z_0$, and a letter in a site has the weight $q / p = 2q$.
 
 # %%
 q1, q2, z = theta = sp.symbols("q_1 q_2 z", positive=True)
@@ -158,8 +159,7 @@ information = expect(curvature.get)
 show(r"\mathcal I =", information.evalf(3))
 
 # %% [markdown]
-# The rows are $q_1$, $q_2$ and $z$. Five letters say a little about the motif, and next to nothing about the
-# fugacity.
+# The rows and columns are $q_1$, $q_2$ and $z$. We will soon turn these numbers into error bars.
 #
 # ## Two faces of the information
 #
@@ -169,22 +169,15 @@ show(r"\mathcal I =", information.evalf(3))
 
 # %%
 theta_A, theta_B = sp.symbols("theta_A theta_B", real=True)
-any_L = sp.Function(r"\mathcal{L}")(theta_A, theta_B)
-
-
-def in_shorthand(expression, function, name):
-    """Write the derivatives of `function` as the text does."""
-    short = {
-        (theta_A, theta_B): r"\partial_A\partial_B",
-        (theta_A,): r"\partial_A",
-        (theta_B,): r"\partial_B",
-    }
-    names = {function.diff(*by): sp.Symbol(f"({d} {name})") for by, d in short.items()}
-    return expression.xreplace({**names, function: sp.Symbol(name)})
-
-
+any_L = sp.Function("L")(theta_A, theta_B)
+shorthand = {
+    any_L.diff(theta_A, theta_B): sp.Symbol(r"\partial_A\partial_B\mathcal{L}"),
+    any_L.diff(theta_A): sp.Symbol(r"(\partial_A\mathcal{L})"),
+    any_L.diff(theta_B): sp.Symbol(r"(\partial_B\mathcal{L})"),
+    any_L: sp.Symbol(r"\mathcal{L}"),
+}
 second = sp.factor(sp.exp(any_L).diff(theta_A, theta_B))
-show(r"\partial_A \partial_B\, e^{\mathcal L} =", in_shorthand(second, any_L, r"\mathcal{L}"))
+show(r"\partial_A \partial_B\, e^{\mathcal L} =", second.xreplace(shorthand))
 
 # %% [markdown]
 # Summed over $S$, this says that the mean square of the score and the mean second derivative cancel. It does
@@ -201,9 +194,8 @@ def C(record):
 
 
 pinned = [C(S) * sum(terms_of_Z(S[1:-1], toy_motif, fugacity).values()) for S in RECORDS]
-pinned_sum = sum(
-    p * (sp.log(p).diff(a) ** 2 + sp.log(p).diff(a, 2)) for p in (p.xreplace(TRUE) for p in pinned)
-)
+pinned = [p.xreplace(TRUE) for p in pinned]
+pinned_sum = sum(p * (sp.log(p).diff(a) ** 2 + sp.log(p).diff(a, 2)) for p in pinned)
 score_squared = expect(lambda S: score[S] * score[S].T)
 assert expect(score.get).is_zero_matrix
 
@@ -216,7 +208,7 @@ claim(
     printed=r"\sum_S e^{\mathcal L(S \mid \theta)} = 1",
     as_printed=same(sum(P.values()), 1),
     condition=NORMALISED,
-    without_condition=same(sum(pinned).subs(a, Rational(1, 10)).expand(), 1, "the sum of $CZ$ at $a = 1/10$"),
+    without_condition=same(sum(pinned).subs(a, Rational(1, 10)), 1, "the sum of $CZ$ at $a = 1/10$"),
     method=f"{ON_THE_TOY}, with symbolic parameters.",
     note="It fails for the product $CZ$ of (7), which leaves out the paths that end inside a site.",
 )
@@ -239,11 +231,15 @@ claim(
 # which contradicts (12).
 
 # %%
-for equation, right_side, value in [
-    ("A.1", r"\mathbb E\left[ \partial_A \mathcal L\, \partial_B \mathcal L \right]", score_squared),
-    ("A.4", r"-\mathbb E\left[ \partial_A \partial_B \mathcal L \right]", expect(curvature.get)),
+for equation, right_side, value, other_face in [
+    (
+        "A.1",
+        r"\mathbb E\left[ \partial_A \mathcal L\, \partial_B \mathcal L \right]",
+        score_squared,
+        information,
+    ),
+    ("A.4", r"-\mathbb E\left[ \partial_A \partial_B \mathcal L \right]", information, score_squared),
 ]:
-    other_face = information if equation == "A.1" else score_squared
     claim(
         "binding",
         equation,
@@ -257,14 +253,10 @@ for equation, right_side, value in [
     )
 
 # %% [markdown]
-# ## No method can do better: the Cramér-Rao bound
+# ## No unbiased method can do better: the Cramér-Rao bound
 #
 # An **estimator** is any rule $\hat\theta(S)$ that turns data into a guess. It is **unbiased** if its mean is
-# the true $\theta$, whatever that is. For the rest of the toy's story we take $z$ as known, and estimate
-# $q_1$ and $q_2$.
-#
-# Here is a crude estimator. The first letter of a record can belong to column 1 only, and the last letter to
-# column 2 only. So the chance of an A there is linear in $q_1$ or $q_2$, and we solve for them.
+# the true $\theta$, whatever that is.
 
 # %%
 claim(
@@ -275,6 +267,13 @@ claim(
     method="Defines the mean of an estimator.",
 )
 
+# %% [markdown]
+# For the rest of the toy's story we take $z$ as known, and estimate $q_1$ and $q_2$.
+#
+# Here is a crude estimator. The first letter of a record can belong to column 1 only, and the last letter to
+# column 2 only. So the chance of an A there is linear in $q_1$ or $q_2$, and we solve for them.
+
+# %%
 q = sp.Matrix([q1, q2])
 KNOWN_Z = {z: TRUE[z]}
 is_A = sp.symbols(r"A_{\text{first}} A_{\text{last}}")
@@ -297,9 +296,9 @@ show(r"\hat q =", rule)
 # The argument has two steps. First, $\partial_B P = P\, \partial_B \mathcal L$. So the covariance of any
 # estimator with the score is the slope of its mean, $J_{AB} = \partial_B \mathbb E[\hat\theta_A]$. Second,
 # subtract from the estimator the part that the score explains, which is $J \mathcal I^{-1}$ times the score.
-# What remains has the covariance $\mathrm{Cov}(\hat\theta) - J \mathcal I^{-1} J^\top$, and no covariance can
-# be negative. We follow both steps for the crude estimator, and for a biased one that just reports the share
-# of As in each half of the record.
+# What remains has the covariance $\mathrm{Cov}(\hat\theta) - J \mathcal I^{-1} J^\top$, and a covariance
+# matrix has no negative eigenvalue. We follow both steps for the crude estimator, and for a biased one that
+# just reports the share of As among the first two letters, and among the last three.
 
 # %%
 I_q = information[:2, :2]
@@ -314,10 +313,15 @@ def slope(estimator):
     return expect(estimator, at=KNOWN_Z).expand().jacobian(q).xreplace(TRUE)
 
 
-def from_the_halves(S):
-    return sp.Matrix([S[:2].count("A"), S[3:].count("A")]) / 2
+def from_the_shares(S):
+    return sp.Matrix([Rational(part.count("A"), len(part)) for part in (S[:2], S[2:])])
 
 
+# %% [markdown]
+# The test has three parts: the two steps, and the conclusion.
+
+
+# %%
 def obeys_the_bound(estimator):
     J = slope(estimator)
     gap = covariance(estimator) - J * I_q.inv() * J.T
@@ -339,9 +343,12 @@ show(
 # %% [markdown]
 # For an unbiased estimator $J$ is the identity, and the bound reads $\mathrm{Cov} \ge \mathcal I^{-1}$. An
 # inequality between matrices means that their difference has no negative eigenvalue: every combination of the
-# parameters has at least the variance that $\mathcal I^{-1}$ gives it. It says nothing about single entries
-# off the diagonal. Above, that entry happens to exceed its bound. But estimate $1 - q_2$ in place of $q_2$,
-# and both sides change sign.
+# parameters has at least the variance that $\mathcal I^{-1}$ gives it. In particular, **the best error bar on
+# $\theta_A$ is $\sqrt{[\mathcal I^{-1}]_{AA}}$**. The crude estimator has more than twice the least variance,
+# so it wastes over half of the data.
+#
+# The inequality says nothing about single entries off the diagonal. Above, that entry happens to exceed its
+# bound. But estimate $1 - q_2$ in place of $q_2$, and both sides change sign.
 
 # %%
 gap = covariance(from_the_ends) - I_q.inv()
@@ -391,7 +398,7 @@ claim(
         any(obeys_A7(from_the_ends, middle) for middle in (I_q, I_q.inv())),
         "the bound holds with the information or with its inverse",
     ),
-    as_derived=obeys_the_bound(from_the_ends) & obeys_the_bound(from_the_halves),
+    as_derived=obeys_the_bound(from_the_ends) & obeys_the_bound(from_the_shares),
     method=f"{ON_THE_TOY}, for an unbiased and a biased estimator.",
     note="The indices are misplaced, the middle factor is the inverse information, and the inequality is between matrices.",
 )
@@ -410,7 +417,7 @@ claim(
 
 # %%
 R = 1000
-grid = np.array(list(product(np.linspace(0.005, 0.995, 100), repeat=2)))
+grid = np.array(list(product(np.linspace(0, 1, 101), repeat=2)))
 probabilities = sp.lambdify(q, [P[S].xreplace(KNOWN_Z) for S in RECORDS])
 curvatures = sp.lambdify(q, [curvature[S][:2, :2].xreplace(KNOWN_Z).tolist() for S in RECORDS], cse=True)
 log_P_on_grid = np.log(probabilities(*grid.T))
@@ -454,10 +461,10 @@ axes[1].axvspan(1, 1.2, color=COLOURS["grey"], alpha=0.2, linewidth=0)
 plt.show()
 
 # %% [markdown]
-# On the left the prediction is right. On the right, half of the estimates pile up against the wall (a dot's
-# area counts the data sets). Their spread is *smaller* than the bound, which is allowed because they are
-# biased. Real motifs are full of probabilities near 0 and 1, so [notebook 7](07_fitting_a_motif.ipynb) will
-# have to deal with this.
+# On the left the prediction is right. On the right, about half of the estimates pile up against the wall (a
+# dot's area counts the data sets). Their spread is *smaller* than the bound, which is allowed because they
+# are biased. Real motifs are full of probabilities near 0 and 1, so [notebook 7](07_fitting_a_motif.ipynb)
+# will have to deal with this.
 #
 # The paper offers three ways to get the error bars: from $\mathcal I$ at the truth, from the observed
 # curvature, and from $\mathcal I$ at the estimate. The last two vary from one data set to the next. For each
@@ -466,7 +473,7 @@ plt.show()
 
 # %%
 def error_of(way, true_q):
-    """The median relative error of the covariance that `way(true_q, tally, estimate)` implies, in its worst direction."""
+    """Scatter times information should be the identity. How far off is its worst eigenvalue, typically?"""
     tallies, estimates = runs[true_q]
     scatter = (estimates - true_q).T @ (estimates - true_q) / len(estimates)
     informations = [way(true_q, *run) for run in zip(tallies[:200], estimates[:200], strict=True)]
@@ -496,9 +503,9 @@ for equation, right_side in {
         equation,
         "conditional",
         printed=r"\mathrm{Cov}(\hat\theta) \approx " + right_side,
-        as_printed=that(inside < 0.15, "the covariance is right to 15%"),
+        as_printed=that(inside < 0.1, "the covariance is right to 10%"),
         condition="Every parameter lies several standard errors from the ends of its range.",
-        without_condition=that(at_the_wall < 0.15, "the covariance is right to 15% at $q_1 = 0.995$"),
+        without_condition=that(at_the_wall < 0.1, "the covariance is right to 10% at $q_1 = 0.995$"),
         method=r"2,000 simulated fits of two parameters, each to 1,000 records of a two-letter model with $\ell = 2$, $L = 5$.",
         note="Much data is needed, as the paper says, and far more for a probability near 0 or 1.",
     )
@@ -553,7 +560,7 @@ def mean(values, terms):
 
 
 def connected(first, second, terms):
-    """The covariance of two quantities over placements. Physicists say: their connected correlation."""
+    """The covariance of two quantities over placements."""
     products = [one * other for one, other in zip(first, second, strict=True)]
     return mean(products, terms) - mean(first, terms) * mean(second, terms)
 
@@ -574,15 +581,14 @@ claim(
 #
 # $$\partial_A \partial_B \log Z = \langle O_A O_B \rangle - \langle O_A \rangle \langle O_B \rangle + \langle \partial_A O_B \rangle.$$
 #
-# Sympy confirms it for three placements with arbitrary functions $h_x$.
+# The covariance is also written $\langle O_A O_B \rangle_c$, a **connected correlation**. Sympy confirms the
+# identity for three placements with arbitrary functions $h_x$.
 
 # %%
 h = [sp.Function(f"h_{x}")(theta_A, theta_B) for x in (1, 2, 3)]
 terms = [sp.exp(h_x) for h_x in h]
 O_A, O_B, dO = ([h_x.diff(*by) for h_x in h] for by in ([theta_A], [theta_B], [theta_A, theta_B]))
-assert (
-    sp.cancel(sp.log(sum(terms)).diff(theta_A, theta_B) - connected(O_A, O_B, terms) - mean(dO, terms)) == 0
-)
+assert same(sp.log(sum(terms)).diff(theta_A, theta_B), connected(O_A, O_B, terms) + mean(dO, terms))
 
 # %% [markdown]
 # The paper's (16) is this result for $\mathcal L = \log Z + \log C$, but without the last term. That term
@@ -611,8 +617,6 @@ rod_weights = [term.xreplace(POINT) for term in rods.values()]
 
 
 # %%
-
-
 def d(expression, parameter):
     """The derivative with respect to a parameter, itself a function of one symbol."""
     (symbol,) = parameter.free_symbols
@@ -632,6 +636,10 @@ def derived_16(A, B):
     dO = [d(d(sp.log(term), B), A).xreplace(POINT) for term in rods.values()]
     return printed_16(A, B) - mean(dO, rod_weights)
 
+
+# %% [markdown]
+# The paper's formula should be right for $\mu$ and the energies of A in the two columns. Ours should be right
+# for $z$ and $q_{1\mathrm A}$ as well.
 
 # %%
 linear = [sp.log(fugacity), *(-sp.log(2 * column["A"]) for column in free_motif)]
@@ -680,6 +688,10 @@ table(
     4,
 )
 
+# %% [markdown]
+# Only the last formula agrees with the HMM. The value is negative, which one short record is free to give:
+# only the average must be positive.
+
 # %%
 claim(
     "binding",
@@ -698,8 +710,9 @@ claim(
 #
 # The minus sign in (16) may look wrong, since information should be positive. The box model shows what it
 # means. There $\mathcal L = \log Z - \log Z_0 + \text{const}$, and $Z_0$ is a partition function too: it is
-# $Z$ averaged over the letters, *before* we have seen any. Apply our result to both, and write
-# $K_{AB} = \partial_A O_B$:
+# $Z$ averaged over the letters, a sum over placements and over the words that their sites might spell. So
+# $Z_0$ describes the rods *before* we see the sequence, and $Z$ describes them *after*. Apply our result to
+# both, and write $K_{AB} = \partial_A O_B$:
 #
 # $$-\partial_A \partial_B \mathcal L = \mathrm{Cov}_{\text{before}}(O_A, O_B) - \mathrm{Cov}_{\text{after}}(O_A, O_B) + \langle K_{AB} \rangle_{\text{before}} - \langle K_{AB} \rangle_{\text{after}}.$$
 #
@@ -728,9 +741,9 @@ K_of = sp.lambdify(list(N), conjugates.jacobian(parameters).xreplace(at_small))
 show(r"O_{1\mathrm A} =", conjugates[0])
 
 # %% [markdown]
-# Both averages are over lists of site words. After seeing a record, each placement reads its words from the
-# record. Before, its sites may spell anything. In both cases a list has the weight $z^n$ times the motif's
-# probability of its words, over the background's if the letters are known.
+# We list the words in the sites, for a record of six letters. Before we see it, the sites of a placement may
+# spell anything: each site has the weight $z$, times $q_{i\alpha}$ for each of its letters. After, they must
+# spell what the record says, and each letter has the weight $q_{i\alpha} / p_\alpha$, as in $Z$.
 
 
 # %%
@@ -748,6 +761,7 @@ all_words = list(product(BASES, repeat=2))
 before, K_before = moments([words for xs in box for words in product(all_words, repeat=len(xs))], small.pwm)
 after, K_after = moments([[dna[x : x + 2] for x in xs] for xs in box], small.pwm / 0.25)
 
+# %%
 claim(
     "new",
     "Information is a difference of two covariances",
