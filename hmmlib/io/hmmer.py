@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-from os import PathLike
-from typing import TYPE_CHECKING
+from collections.abc import Iterable, Iterator
+from io import BufferedReader, BytesIO
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
+from pyhmmer.errors import UnexpectedError
+from pyhmmer.plan7 import HMM, HMMFile
 
+from hmmlib.io.text import FilePath, reading
 from hmmlib.profiles.model import ProfileHMM
 from hmmlib.profiles.parameters import TOPOLOGIES, reachable_states
-
-if TYPE_CHECKING:
-    from pyhmmer.plan7 import HMM
 
 # Finer than the files' five decimals of a logarithm, yet coarse enough that each multiple of
 # 1 / DENOMINATOR is the simplest fraction that rounds to its float. Thirds and twentieths stay exact.
@@ -45,16 +46,42 @@ def _core_model(hmm: HMM) -> ProfileHMM:
     )
 
 
-def read_hmmer(path: str | PathLike[str]) -> list[ProfileHMM]:
-    """Every model of a HMMER 2 or 3 file, gzipped or not, in order.
+def _entries(lines: Iterable[str]) -> Iterator[str]:
+    """The text of each model. pyhmmer would drop one that is cut short, and say nothing."""
+    entry: list[str] = []
+    for line in filter(str.strip, lines):
+        if not entry and line.startswith("#"):
+            continue
+        if not entry and not line.lstrip().startswith("HMMER"):
+            raise ValueError(f"expected a model starting with 'HMMER', found {line.strip()[:30]!r}")
+        entry.append(line.lstrip())
+        if line.strip() == "//":
+            yield "".join(entry)
+            entry = []
+    if entry:
+        raise ValueError("the file is cut short: its last model does not end with //")
+
+
+def _parsed(entry: str, number: int) -> HMM:
+    try:
+        with HMMFile(BufferedReader(BytesIO(entry.encode()))) as file:
+            (hmm,) = file
+    except (ValueError, EOFError, MemoryError, UnexpectedError) as error:
+        raise ValueError(f"model {number} is damaged: {error}") from None
+    return hmm
+
+
+def read_hmmer(path: FilePath) -> list[ProfileHMM]:
+    """Every model of a HMMER 2 or 3 file, as text, compressed text or pressed `.h3m`, in order.
 
     Each is the core model, which emits a whole word from Begin to End. It is not HMMER's local search
     profile, so its log-probabilities are not `hmmsearch` scores.
     """
-    from pyhmmer.plan7 import HMMFile
-
-    try:
-        with HMMFile(path) as file:
-            return [_core_model(hmm) for hmm in file]
-    except (ValueError, EOFError) as error:
-        raise ValueError(f"{path}: {error}") from None
+    if Path(path).suffix == ".h3m":
+        with HMMFile(path) as binary:
+            return [_core_model(hmm) for hmm in binary]
+    with reading(path) as lines:
+        models = [_core_model(_parsed(entry, number)) for number, entry in enumerate(_entries(lines), 1)]
+        if not models:
+            raise ValueError("the file holds no model")
+    return models

@@ -41,7 +41,7 @@ class Records:
         doubtful = self._by_length[margins[self._by_length] < _SAFE_BITS]
         raised, _ = self._score(model, doubtful, kernels.RAISED_FLOOR)
         for record in doubtful[raised[doubtful] > logs[doubtful] + 0.01]:
-            logs[record] = log_space.log_probability(*model, self._record(record))
+            logs[record] = log_space.log_probability(*model, self.record(record))
         return logs
 
     def expected_counts(self, arrays: Arrays, by_record: bool = False) -> tuple[Floats, Arrays]:
@@ -75,10 +75,10 @@ class Records:
             if not by_record:
                 counts += sum(totals)
         for record in np.flatnonzero(np.isnan(logs)):
-            logs[record] = log_space.log_probability(*model, self._record(record), counts[record * by_record])
+            logs[record] = log_space.log_probability(*model, self.record(record), counts[record * by_record])
         return logs, self._by_parameter(counts if by_record else counts[0], arrays)
 
-    def _record(self, record: int) -> NDArray[np.uint8]:
+    def record(self, record: int) -> NDArray[np.uint8]:
         return self.codes[self.starts[record] :][: self.lengths[record]]
 
     def _tables(self, arrays: Arrays) -> tuple[Floats, Floats]:

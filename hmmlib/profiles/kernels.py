@@ -232,4 +232,7 @@ def count_groups(
                     for code in range(len(emissions) - 1):
                         counts[slot, k, 9 + 2 * code] += emitted[first + code, k, M]
                         counts[slot, k, 10 + 2 * code] += emitted[first + code, k, I]
-        moves[:], emitted[:] = 0.0, 0.0
+        for entry in range(moves.size):
+            moves.flat[entry] = 0.0
+        for entry in range(emitted.size):
+            emitted.flat[entry] = 0.0

@@ -31,6 +31,8 @@ from hmmlib.sequences import Sequences, SequencesLike, as_sequences
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+    from hmmlib.profiles.information import ProfileInformation
+    from hmmlib.profiles.layout import InsertRule
     from hmmlib.profiles.patterns import Weights
 
 MAX_LENGTH = 100_000
@@ -186,6 +188,21 @@ class ProfileHMM:
         from hmmlib.profiles.forward import Records
 
         return Records(as_sequences(seqs), self.alphabet).expected_counts(self.arrays)[1]
+
+    def expected_information(
+        self,
+        insert: InsertRule | None = None,
+        samples: int | None = None,
+        seed: int | np.random.Generator | None = 0,
+    ) -> ProfileInformation:
+        """The Fisher information of one word, averaged over `samples` words (20,000 to 100,000 by default).
+
+        The parameters are the non-zero probabilities. The insert emissions are `"known"`, `"shared"` or
+        `"per-node"`; by default, shared if the profile's rows are all equal, and per node if not.
+        """
+        from hmmlib.profiles.information import expected_information
+
+        return expected_information(self, insert, samples, np.random.default_rng(seed))
 
     def sample(self, count: int, seed: int | np.random.Generator | None = None) -> Sequences:
         """`count` independent words."""

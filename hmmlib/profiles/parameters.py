@@ -113,6 +113,8 @@ def _fraction(value: Value) -> Fraction:
 
 
 def _checked_value(value: object, where: str) -> Value:
+    if type(value) is float and 0 <= value <= 1:  # nearly every value of a large file
+        return value
     checked: Value
     if isinstance(value, float) or getattr(value, "is_Float", False):
         checked = float(value)  # type: ignore[arg-type]

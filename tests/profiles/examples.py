@@ -35,3 +35,20 @@ def random_profile(seed, length, topology="standard", alphabet="ACGT", shared_in
 def plain(profile):
     """The arguments that `hmmlib.reference.profiles` takes."""
     return profile.transitions, profile.match, profile.insert, profile.alphabet
+
+
+def family(seed, length, topology="plan7", alphabet="ACGT", gaps=0.06, conserved=0.75):
+    """A float profile like those of real families: conserved columns, and gaps that open at about this rate."""
+    rng = np.random.default_rng(seed)
+    nodes = []
+    for k in range(length + 1):
+        opening, extending = gaps * rng.uniform(0.5, 1.5, 4), rng.uniform(0.3, 0.7, 2)
+        weights = dict(
+            zip(["MI", "MD", "ID", "DI", "II", "DD"], [*opening * [1, 1, 3, 3], *extending], strict=True)
+        )
+        weights |= {"MM": 1 - 2 * gaps, "IM": 0.5, "DM": 0.7}
+        keys = node_keys(topology, k, length)
+        nodes.append({key: weights[key] / sum(weights[to] for to in keys if to[0] == key[0]) for key in keys})
+    match = (1 - conserved) * rng.dirichlet([3] * len(alphabet), length)
+    match[np.arange(length), rng.integers(len(alphabet), size=length)] += conserved
+    return ProfileHMM(nodes, match, rng.dirichlet([20] * len(alphabet)), alphabet)

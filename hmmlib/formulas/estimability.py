@@ -1,0 +1,26 @@
+"""Written by notebook 15_identifiable_not_estimable through `make formulas`. Do not edit."""
+
+import numpy
+
+from hmmlib.formulas import Values
+
+
+def labelled_variance(probability: Values, visits: Values) -> Values:
+    """x
+
+    Notebook 15_identifiable_not_estimable, equation new.
+    """
+    return probability*(1 - probability)/visits
+
+
+def score_interval(estimate: Values, trials: Values, quantile: Values) -> tuple[Values, Values]:
+    """x
+
+    Notebook 15_identifiable_not_estimable, equation new.
+    """
+    _t0 = quantile**2
+    _t1 = (1/(_t0 + trials))
+    _t2 = estimate*trials
+    _t3 = (1/2)*quantile*numpy.sqrt(_t0 + 4*_t2 - 4*estimate**2*trials)
+    _t4 = (1/2)*_t0 + _t2
+    return (_t1*(-_t3 + _t4), _t1*(_t3 + _t4),)
