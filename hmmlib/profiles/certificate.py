@@ -93,11 +93,13 @@ def _aligned(a: ProfileHMM, b: ProfileHMM) -> Any:
     return np.interp(range(b.length + 1), list(anchors), list(anchors.values()))
 
 
-def proves_equality(system: System, relations: Sequence[Combination], one: Any) -> bool:
+def proves_equality(system: System, relations: Sequence[Combination], number: Callable[[Any], Any]) -> bool:
     """Whether `relations` are closed under every letter, and make the two Begin states equal.
 
-    `one` is the unit of the system's field. The check is quickest with the last relations listed first.
+    `number` takes values into the field. The check is quickest with the last relations listed first.
     """
+    system, one = system.over(number), number(1)
+    relations = [{state: number(value) for state, value in each.items()} for each in relations]
     if any(system.emissions[state] is None for relation in relations for state in relation):
         return False
     span = _Span()

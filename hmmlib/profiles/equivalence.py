@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from itertools import count
+from functools import partial
 
-from flint import fmpq, nmod
+from flint import nmod
 
 from hmmlib.display import summary_html
 from hmmlib.profiles.certificate import Combination, System, joint_system, proves_equality
 from hmmlib.profiles.gaps import rational
 from hmmlib.profiles.model import ProfileHMM
-from hmmlib.profiles.modular import Futures, reductions, small_fraction
+from hmmlib.profiles.modular import Futures, primes, reductions, small_fraction
+from hmmlib.profiles.stretches import rewritten, used_nodes
 
 MAX_LENGTH = 5_000
 
@@ -24,12 +25,15 @@ class Equivalence:
 
     `witness` is a word whose probabilities differ, else None; it may be the empty word. `certificate`
     proves equality, else it is None. Each of its relations, such as `{"a.M3": 1, "b.M3": -1}`, is a
-    combination of states whose distributions of the letters still to come add up to zero.
+    combination of states whose distributions of the letters still to come add up to zero. If
+    `rewritten`, long stretches of background states in b were first replaced by those of a, on the
+    strength of a polynomial identity which `check` repeats.
     """
 
     equal: bool
     witness: str | None = None
     certificate: tuple[Mapping[str, Fraction], ...] | None = field(default=None, repr=False)
+    rewritten: bool = field(default=False, repr=False)
 
     def __bool__(self) -> bool:
         return self.equal
@@ -39,12 +43,13 @@ class Equivalence:
         if not self.equal:
             word = self.witness or ""
             return bool(a.exact.probability(word) != b.exact.probability(word))
-        system = joint_system(a.exact, b.exact)
+        system = joint_system(a.exact, rewritten(b.exact, a.exact) if self.rewritten else b.exact)
         index = {name: i for i, name in enumerate(system.names)}
         named = self.certificate or ()
         if not all(name in index for relation in named for name in relation):
             return False
-        return _proved(system, [{index[name]: value for name, value in each.items()} for each in named])
+        relations = [{index[name]: value for name, value in each.items()} for each in named]
+        return proves_equality(system, relations, rational)
 
     def _repr_html_(self) -> str:
         if self.equal:
@@ -65,42 +70,48 @@ def equivalent(a: ProfileHMM, b: ProfileHMM) -> Equivalence:
             raise TypeError(f"equivalent compares two ProfileHMMs, not a {type(profile).__name__}")
         if profile.length > MAX_LENGTH:
             raise ValueError(f"{profile.length:,} match states exceed the limit of {MAX_LENGTH:,}")
-    system = joint_system(a.exact, b.exact)
-    stream, width = reductions(system), 16
-    while (answer := _decide(system, stream, max(a.length, b.length) + 1 + width, width)) is None:
-        width *= 2
-    return answer
+    a, b, width = a.exact, b.exact, 16
+    longest, stream = max(a.length, b.length), primes()
+    if (answer := _decide(joint_system(a, b), stream, longest + 1 + width, width)) is not None:
+        return answer
+    plainer = rewritten(b, a)
+    system = joint_system(a, plainer)
+    while (answer := _decide(system, stream, longest + 1 + width, width)) is None:
+        width = 2 * min(width, len(system.names))
+    return replace(answer, rewritten=used_nodes(plainer) != used_nodes(b))
 
 
-def _decide(
-    system: System, stream: Iterator[tuple[System, int]], samples: int, width: int
-) -> Equivalence | None:
+def _decide(system: System, stream: Iterator[int], samples: int, width: int) -> Equivalence | None:
     """The answer, if words shorter than `samples` or relations within `width` states give it."""
     lifted: list[Combination] = []
-    modulus, used = 1, count(1)
-    for reduced, prime in stream:
+    modulus, used = 1, 0
+    for reduced, prime in reductions(system, stream):
         futures = Futures(reduced, prime, samples)
         if futures.differ:
             return Equivalence(False, witness=futures.witness())
         relations = futures.relations(width)
-        if modulus == 1:
-            one = nmod(1, prime)
-            in_field = [{state: one * value for state, value in each.items()} for each in relations]
-            if not proves_equality(reduced.over(one.__mul__), in_field, one):
+        if not used or [each.keys() for each in relations] != [each.keys() for each in lifted]:
+            # Start, or start again after an unlucky prime, if these relations are enough modulo this one.
+            if not proves_equality(reduced, relations, partial(_in_field, prime)):
                 return None
-            lifted = relations
-        elif [each.keys() for each in relations] != [each.keys() for each in lifted]:
-            return None
+            lifted, modulus, used = relations, 1, 0
         # The Chinese remainder theorem joins this prime's coefficients to the earlier ones.
         inverse = pow(modulus, -1, prime)
         for known, new in zip(lifted, relations, strict=True):
             for state, value in known.items():
                 known[state] = value + modulus * ((new[state] - value) * inverse % prime)
-        modulus *= prime
-        if next(used).bit_count() <= 2 and (exact := _as_fractions(lifted, modulus)) is not None:
-            named = tuple({system.names[state]: value for state, value in each.items()} for each in exact)
-            return Equivalence(True, certificate=named) if _proved(system, exact) else None
-    return None
+        modulus, used = modulus * prime, used + 1
+        # Trying for fractions is dear, so it happens ever more rarely.
+        if used.bit_count() <= 2 and (exact := _as_fractions(lifted, modulus)) is not None:
+            if proves_equality(system, exact, rational):
+                named = [{system.names[state]: value for state, value in each.items()} for each in exact]
+                return Equivalence(True, certificate=tuple(named))
+            used = 0
+    raise AssertionError("the primes never end")
+
+
+def _in_field(prime: int, value: int) -> nmod:
+    return nmod(value, prime)
 
 
 def _as_fractions(relations: list[Combination], modulus: int) -> list[Combination] | None:
@@ -110,8 +121,3 @@ def _as_fractions(relations: list[Combination], modulus: int) -> list[Combinatio
         if None in exact[-1].values():
             return None
     return exact
-
-
-def _proved(system: System, relations: list[Combination]) -> bool:
-    exact = [{state: rational(value) for state, value in each.items()} for each in relations]
-    return proves_equality(system.over(rational), exact, fmpq(1))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ from flint import fmpq, fmpq_poly
 from hmmlib.formulas import transfer
 
 ENTRIES = ("MM", "MD", "DM", "DD")
+U = fmpq_poly([0, 1])
 
 
 def rational(value: Fraction | int) -> fmpq:
@@ -62,11 +63,11 @@ class Gap(NamedTuple):
         )
 
 
-def normalised(gaps: Sequence[Gap]) -> Iterable[Gap]:
+def normalised(gaps: Sequence[Gap]) -> list[Gap]:
     """Consecutive gaps, with constants moved from each to the one before until its rows sum to 1 at u = 1."""
     carried, result = {"M": fmpq(1), "D": fmpq(1)}, []
     for numerators, loop in reversed(gaps):
         weighted = {key: numerators[key] * carried[key[1]] for key in ENTRIES}
         carried = {x: (weighted[x + "M"] + weighted[x + "D"])(1) / (1 - loop) for x in "MD"}
         result.append(Gap({key: weighted[key] / (carried[key[0]] or 1) for key in ENTRIES}, loop))
-    return reversed(result)
+    return result[::-1]

@@ -27,7 +27,7 @@ class Identifiability:
 
     `twins` are other valid profiles with exactly this distribution. `determined` names the parameters
     proved to be the same in every such profile, and `ambiguous` those that differ in one of `twins`.
-    Names are like `"node 3 MD"` and `"match 3 A"`. Nothing is claimed of a parameter in neither list.
+    Names are like `"MD[3]"` and `"M3[A]"`. Nothing is claimed of a parameter in neither list.
     """
 
     verdict: Verdict
@@ -68,8 +68,8 @@ def identifiability(profile: ProfileHMM) -> Identifiability:
     ambiguous = [
         name for name, value in values.items() if any(other.get(name, 0) != value for other in others)
     ]
-    fixed = {f"node {k} {key}" for k, key in proof.transitions}
-    determined = [name for name in values if name in fixed or (proof.emissions and name.startswith("match"))]
+    fixed = {f"{key}[{k}]" for k, key in proof.transitions}
+    determined = [name for name in values if name in fixed or (proof.emissions and name[1].isdigit())]
     verdict, basis, reason = _finding(core, proof, [change for _, change in found], len(determined))
     return Identifiability(
         verdict, reason, basis, tuple(twin for twin, _ in found), tuple(determined), tuple(ambiguous)
@@ -77,11 +77,9 @@ def identifiability(profile: ProfileHMM) -> Identifiability:
 
 
 def _parameters(profile: ProfileHMM) -> dict[str, object]:
-    transitions = {
-        f"node {k} {key}": p for k, node in enumerate(profile.transitions) for key, p in node.items()
-    }
+    transitions = {f"{key}[{k}]": p for k, node in enumerate(profile.transitions) for key, p in node.items()}
     return transitions | {
-        f"match {k} {letter}": q
+        f"M{k}[{letter}]": q
         for k, row in enumerate(profile.match, 1)
         for letter, q in zip(profile.alphabet, row, strict=True)
     }

@@ -37,9 +37,9 @@ def residue(value: Fraction, prime: int) -> int:
     return value.numerator * pow(value.denominator, -1, prime) % prime
 
 
-def reductions(system: System) -> Iterator[tuple[System, int]]:
-    """`system` modulo each prime that divides none of its denominators."""
-    for prime in primes():
+def reductions(system: System, stream: Iterator[int]) -> Iterator[tuple[System, int]]:
+    """`system` modulo each prime of `stream` that divides none of its denominators."""
+    for prime in stream:
         with suppress(ZeroDivisionError):
             yield system.over(partial(residue, prime=prime)), prime
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from flint import fmpq_mat
 
 from hmmlib.profiles.gaps import rational
+from hmmlib.profiles.parameters import node_keys
 from hmmlib.profiles.twins import Core
 
 
@@ -89,7 +90,7 @@ def _theorem_b(core: Core) -> Proof:
     if not looping or len(inserts) != 1 or core.insert[0] in core.match.values():
         return Proof("", set(), False, "no shared insert row that all match rows differ from")
     d = [[rational(q - p) for q, p in zip(row, core.insert[0], strict=True)] for row in core.match.values()]
-    plan7 = len(_used(core, "MD", "DM")) == 2 * core.length and not _used(core, "ID", "DI")
+    plan7 = all(node.keys() == set(node_keys("plan7", k, core.length)) for k, node in enumerate(core.nodes))
     if plan7 and all(fmpq_mat(d[k : k + 3]).rank() == len(d[k : k + 3]) for k in range(core.length)):
         return Proof("Theorem B", _used(core), True)
     return Proof("", _used(core, "II"), False, "not Plan7 with independent match rows")

@@ -11,15 +11,16 @@ from typing import NamedTuple
 from flint import fmpq, fmpq_mat, fmpq_poly
 
 from hmmlib.profiles.certificate import joint_system
-from hmmlib.profiles.gaps import ENTRIES, Gap, fraction, normalised
+from hmmlib.profiles.gaps import ENTRIES, Gap, U, fraction, normalised
 from hmmlib.profiles.model import ProfileHMM
-from hmmlib.profiles.modular import Futures, reductions
+from hmmlib.profiles.modular import Futures, primes, reductions
 from hmmlib.profiles.parameters import Row, reachable_states
+from hmmlib.profiles.stretches import used_nodes
 
 Transitions = dict[str, Fraction]
-_U, _ONE = fmpq_poly([0, 1]), fmpq_poly([1])
+_ONE = fmpq_poly([1])
 _STEPS = [fmpq(sign, 8**size) for size in (1, 2, 3, 5, 8, 13) for sign in (1, -1)]
-_LONGEST_REVERSAL = 40
+_LONGEST_REVERSAL = 100
 
 
 class Change(NamedTuple):
@@ -36,10 +37,7 @@ class Core:
     def __init__(self, profile: ProfileHMM) -> None:
         self.profile, self.length = profile, profile.length
         self.reached = reachable_states(profile.transitions)
-        self.nodes = [
-            {key: value for key, value in node.items() if key[0] in reached}
-            for node, reached in zip(profile.transitions, self.reached, strict=True)
-        ]
+        self.nodes = used_nodes(profile)
         self.gaps = [Gap.of(node) for node in self.nodes]
         self.match = dict(enumerate(profile.match, 1))
         self.insert = {k: row for k, row in enumerate(profile.insert) if "I" in self.reached[k]}
@@ -132,7 +130,7 @@ def unused_rows(core: Core) -> Iterator[Change]:
 
 def equal_futures(core: Core) -> Iterator[Change]:
     """Probability moved between two transitions whose targets go on to emit the same sequences."""
-    system, prime = next(reductions(joint_system(core.profile, core.profile)))
+    system, prime = next(reductions(joint_system(core.profile, core.profile), primes()))
     last = Futures(system, prime, core.length + 4).samples[-3:]
     future = {name: [sample[i] for sample in last] for i, name in enumerate(system.names)}
     for k, node in enumerate(core.nodes):
@@ -155,7 +153,7 @@ def reversals(core: Core) -> Iterator[Change]:
         if 1 <= len(rows) <= _LONGEST_REVERSAL:
             rows += [core.insert[k] for k in range(start, stop) if k in core.insert]
             backwards = normalised([gap.transposed() for gap in core.gaps[start:stop][::-1]])
-            if rows.count(rows[0]) == len(rows) and (nodes := core.allowed(start, list(backwards))):
+            if rows.count(rows[0]) == len(rows) and (nodes := core.allowed(start, backwards)):
                 where = (
                     f"position {stop - 1}" if stop - start == 2 else f"positions {start + 1} to {stop - 1}"
                 )
@@ -181,7 +179,7 @@ def end_moves(core: Core) -> Iterator[Change]:
             gaps, stretch = list(moved[:2]), fraction(moved[2])
             row = tuple(p + stretch * (q - p) for p, q in zip(background, core.match[k], strict=True))
             gaps = [gap.transposed() for gap in gaps[::-1]] if mirrored else gaps
-            if min(row) >= 0 and (nodes := core.allowed(k - 1, list(normalised(gaps)))):
+            if min(row) >= 0 and (nodes := core.allowed(k - 1, normalised(gaps))):
                 yield Change(cause, nodes, {k: row})
                 break
 
@@ -189,8 +187,8 @@ def end_moves(core: Core) -> Iterator[Change]:
 def _slide(outer: Gap, inner: Gap, step: fmpq) -> tuple[Gap, Gap, fmpq] | None:
     """Hand a share of the match state's background letters to the path through the delete state."""
     enter, skip = outer.numerators["MM"], outer.numerators["MD"]
-    tilted = skip + step * skip(1) * (_U - 1)
-    background = {y: _U * enter * inner.numerators["M" + y] for y in "MD"}
+    tilted = skip + step * skip(1) * (U - 1)
+    background = {y: U * enter * inner.numerators["M" + y] for y in "MD"}
     skipping = {y: skip * inner.numerators["D" + y] for y in "MD"}
     if tilted.degree() < 1 or not background["M"] % tilted:
         return None
@@ -214,9 +212,9 @@ def _remix(outer: Gap, inner: Gap, step: fmpq) -> tuple[Gap, Gap, fmpq] | None:
     )
     y = y if x or y else 1
     enter, skip = outer.numerators["MM"], outer.numerators["MD"]
-    tilted = {"MM": enter + step * y, "MD": skip - step * x * _U}
-    basis = [_U * tilted["MM"], _U**2 * tilted["MM"], tilted["MD"], _U * tilted["MD"]]
-    totals = [_U * enter * inner.numerators["M" + to] + skip * inner.numerators["D" + to] for to in "MD"]
+    tilted = {"MM": enter + step * y, "MD": skip - step * x * U}
+    basis = [U * tilted["MM"], U**2 * tilted["MM"], tilted["MD"], U * tilted["MD"]]
+    totals = [U * enter * inner.numerators["M" + to] + skip * inner.numerators["D" + to] for to in "MD"]
     left, right = (
         fmpq_mat([[each[power] for each in polys] for power in range(4)]) for polys in (basis, totals)
     )

@@ -1,0 +1,352 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # 14. Three exact tools for profiles
+#
+# Two profiles have sixty match states each. They agree in every parameter but one pair, far from the start, where
+# they differ by $10^{-30}$. No simulation will ever tell them apart, and floating point cannot even hold the
+# difference. Can a program name a word whose two probabilities differ? And when two profiles *are* equal, how
+# could it be sure, with infinitely many words to compare?
+#
+# **Goals.** Decide whether two profiles have the same distribution, and read the proof. Get a verdict on
+# identifiability, with the twins. Recover a profile from its probabilities. Put the question to real HMMER models.
+#
+# **Prerequisites.** [Notebook 13](13_identifiability_theorem.ipynb): the statements of its theorems, and the
+# *future* of a state.
+#
+# **Time.** About 45 minutes.
+#
+# **Verified here.** Witnesses and certificates, by independent transfer matrices. Twins, by brute force. Exact
+# recovery in three topologies. The hypotheses of Theorem C on three real models.
+
+# %%
+import warnings
+from contextlib import redirect_stderr
+from fractions import Fraction
+from io import StringIO
+
+import matplotlib.pyplot as plt
+import numpy as np
+import sympy as sp
+
+import hmmlib
+from hmmlib import ProfileHMM, equivalent, identifiability, recover_profile
+from hmmlib.cli import main
+from hmmlib.derivation import show, table
+from hmmlib.plots import use_style
+from hmmlib.profiles.parameters import node_keys
+from hmmlib.reference import profiles as reference
+
+use_style()
+
+
+def make(rows, match, topology="standard"):
+    """A profile with the same weights at every node, scaled so that each row sums to 1."""
+    n, nodes = len(match), []
+    for k in range(n + 1):
+        keys = node_keys(topology, k, n)
+        nodes.append(
+            {key: Fraction(rows[key], sum(rows[each] for each in keys if each[0] == key[0])) for key in keys}
+        )
+    return ProfileHMM(nodes, match)
+
+
+def spelling(word):
+    """Match rows that each favour one letter of `word`. The letter N gives a background row."""
+    return [
+        [Fraction(1, 4) if want == "N" else Fraction(7 if want == x else 1, 10) for x in "ACGT"]
+        for want in word
+    ]
+
+
+def edit(profile, k, **values):
+    nodes = [{**node, **values} if j == k else node for j, node in enumerate(profile.transitions)]
+    return ProfileHMM(nodes, profile.match, profile.insert, profile.alphabet)
+
+
+def chance(profile, word):
+    """The probability of a word, by the slow and independent route."""
+    return reference.probability(word, profile.transitions, profile.match, profile.insert, profile.alphabet)
+
+
+weights = {"MM": 8, "MI": 1, "MD": 1, "IM": 4, "II": 5, "ID": 1, "DM": 5, "DI": 2, "DD": 3}
+
+# %% [markdown]
+# ## Different: a witness
+#
+# Here are the two profiles. They have no delete states, so they cannot emit a word of fewer than 60 letters. The
+# change is to the insert loop of node 57.
+
+# %%
+tiny = Fraction(1, 10**30)
+long = make(weights, spelling("GATTACACCA" * 6), "no-delete")
+nearly = edit(long, 57, II=long.transitions[57]["II"] + tiny, IM=long.transitions[57]["IM"] - tiny)
+
+answer = equivalent(long, nearly)
+change = nearly.probability(answer.witness) / long.probability(answer.witness) - 1
+assert not answer.equal and change != 0
+print(f"witness: {answer.witness} ({len(answer.witness)} letters)")
+print(f"its probability changes by a fraction {float(change):.2e}")
+
+# %% [markdown]
+# The witness has 61 letters, the fewest that can visit an insert state. There are $4^{61}$ words of that length,
+# so it was not found by trying them. Give each place in the word a random weight for each letter. One backward
+# pass then gives a weighted sum over *all* the words of a length, and a difference anywhere almost surely shows
+# in the sum. Fixing one letter at a time, so that the difference survives, spells out a witness.
+#
+# The pass runs modulo a prime, to keep the numbers small. That is safe in this direction: two fractions with
+# different remainders are different.
+#
+# ## Equal: a certificate
+#
+# The other direction is not safe, since different fractions can share a remainder. Equality needs a proof. Take
+# the kind of twins that [notebook 11](11_one_match_state.ipynb) found.
+
+# %%
+a = ProfileHMM(
+    [
+        {"MM": "1/10", "MI": "3/5", "MD": "3/10", "IM": "3/10", "II": "3/10", "ID": "2/5"},
+        {"MM": "1/2", "MI": "1/2", "IM": "3/5", "II": "2/5", "DM": "9/20", "DI": "11/20"},
+    ],
+    spelling("A"),
+)
+b = edit(edit(a, 0, MI="9/16", MD="27/80", IM="8/25", ID="19/50"), 1, DM="2/5", DI="3/5")
+
+answer = equivalent(a, b)
+for relation in answer.certificate:
+    terms = (value * sp.Symbol(f"{name[2]}^{name[0]}_{name[3:]}") for name, value in relation.items())
+    show(sum(terms), "= 0")
+
+# %% [markdown]
+# Each symbol is the future of a state of profile $a$ or $b$: the distribution of the letters still to come on
+# entering it. Two lines say that states correspond. The last says that one profile's first insert state behaves
+# like a mixture of the other's two.
+#
+# Why is this a proof? Each of these states emits a letter, so every line holds for the empty word. Reading one
+# letter turns a line into a combination of the lines, which is a finite thing to check. By induction the lines
+# hold for words of every length. Finally, the difference of the two Begin states is a combination of them too.
+#
+# The relations are *found* modulo primes, but they are *checked* in fractions, so an unlucky prime costs only time.
+# `check` repeats that test, and fails for any other pair. We can also test the lines on words directly.
+
+
+# %%
+def future(profile, kind, k, word):
+    _, step, stop = reference.transfer_matrices(profile.transitions, profile.match, profile.insert)
+    for letter in word[:0:-1]:
+        stop = step[letter] @ stop
+    row = profile.insert[k] if kind == "I" else profile.match[k - 1]
+    return row["ACGT".index(word[0])] * stop[2 * k + (kind == "I")]
+
+
+def value_of(relation, word):
+    return sum(
+        c * future({"a": a, "b": b}[name[0]], name[2], int(name[3:]), word) for name, c in relation.items()
+    )
+
+
+words = list(reference.words(3))
+assert all(value_of(relation, word) == 0 for relation in answer.certificate for word in words[1:])
+assert answer.check(a, b) and not answer.check(a, edit(b, 1, DM="1/2", DI="1/2"))
+answer
+
+# %% [markdown]
+# ## A verdict, and the twins
+#
+# We supplied that twin ourselves. `identifiability` finds it, and knows from Theorem C that there is no third.
+
+# %%
+result = identifiability(a)
+assert result.twins == (b,)
+result
+
+# %% [markdown]
+# A name such as `MD[0]` is the transition MD of node 0. The diagram colours the edges on which the two disagree.
+# Everything else, the emissions included, is in `result.determined`.
+
+# %%
+figure, axes = plt.subplots(1, 2, figsize=(9, 3.7))
+for ax, profile, other, title in zip(axes, (a, b), (b, a), ("the profile", "its twin"), strict=True):
+    profile.plot(ax, highlight=other).set_title(title)
+plt.show()
+
+# %% [markdown]
+# The rivals of a profile are those with its length and its insert emissions that use no transition which it
+# lacks. There are four verdicts, and each needs its own kind of evidence.
+#
+# - **Identifiable**: the hypotheses of a theorem hold, checked in exact arithmetic.
+# - **Not identifiable**: a twin was built, and `equivalent` confirmed it.
+# - **Locally identifiable**: the derivatives of the distribution with respect to the parameters are linearly
+#   independent. That rules out nearby twins, but not distant ones.
+# - **Undecided**: none of these. Dependent derivatives prove nothing, just as $x^3$ is flat at 0 and yet one to one.
+
+# %%
+flat = dict.fromkeys(weights, 1)
+gallery = {
+    "standard, GATC": make(weights, spelling("GATC")),
+    "Plan7, AAAA": make(weights, spelling("AAAA"), "plan7"),
+    "Plan7, GATC, flat": make(flat, spelling("GATC"), "plan7"),
+    "standard, GATC, flat": make(flat, spelling("GATC")),
+    "standard, GATN": make(weights, spelling("GATN")),
+    "Plan7, GANTC": make(weights, spelling("GANTC"), "plan7"),
+    "standard, GANTC": make(weights, spelling("GANTC")),
+    "no deletes, GANTC": make(weights, spelling("GANTC"), "no-delete"),
+}
+results = {name: identifiability(profile) for name, profile in gallery.items()}
+table(
+    ["profile", "verdict", "basis", "twins returned", "parameters proved determined"],
+    [
+        [name, each.verdict, each.basis, len(each.twins), len(each.determined)]
+        for name, each in results.items()
+    ],
+)
+for name, each in results.items():
+    assert all(
+        chance(twin, word) == chance(gallery[name], word) for twin in each.twins for word in words[::7]
+    )
+
+# %% [markdown]
+# The same weights at every node come close to the tied transitions of notebook 13. But the last node has lost its
+# delete edges, which changes its loop, and that is enough to block the swap. Where no theorem applies, the reason
+# says which hypothesis failed.
+
+# %%
+results["Plan7, GANTC"]
+
+# %% [markdown]
+# ## From probabilities back to parameters
+#
+# Identifiable means that the way back exists. `recover_profile` takes it. It is given only a function from words to
+# exact probabilities, and works out the length, the topology and the insert row as well as the parameters. We count
+# its questions.
+
+
+# %%
+def recovered_with_count(profile):
+    asked = set()
+    found = recover_profile(lambda word: asked.add(word) or profile.probability(word))
+    return found == profile, len(asked)
+
+
+sizes, counts = [2, 3, 4, 6, 8], {}
+for topology in ("no-delete", "plan7", "standard"):
+    exact, counts[topology] = zip(
+        *(recovered_with_count(make(weights, spelling("GATCAGTC"[:n]), topology)) for n in sizes), strict=True
+    )
+    assert all(exact)
+
+figure, ax = plt.subplots()
+for (topology, asked), marker in zip(counts.items(), "os^", strict=True):
+    ax.loglog(sizes, asked, marker=marker, label=topology)
+ax.set(xlabel="match states $n$", ylabel="probabilities asked for")
+ax.set_xticks(sizes, sizes)
+ax.set_xticks([], minor=True)
+ax.legend()
+plt.show()
+
+# %% [markdown]
+# All fifteen profiles came back exactly, and the number of questions grows like a power of $n$. When there is a
+# twin, no method can choose, so the function returns one and warns.
+
+# %%
+with warnings.catch_warnings(record=True) as caught:
+    warnings.simplefilter("always", UserWarning)
+    assert recover_profile(a.probability) in (a, b)
+print(*(each.message for each in caught if each.category is UserWarning))
+
+# %% [markdown]
+# ## Real models
+#
+# `read_hmmer` reads the **core model** of a HMMER file, which emits a whole sequence from Begin to End. HMMER
+# searches with a local profile built around that core, and nothing here is a statement about the local profile.
+#
+# Theorem C asks two things of a Plan7 model. (E): no match row equals an insert row beside it. (G): no insertion
+# is opened at the odds at which it is extended. A model that only just met them would be identifiable only in
+# name, so we look at the margins.
+
+# %%
+files = [hmmlib.data.path(f"{name}.hmm.gz") for name in ("MADE1", "RF00001", "fn3")]
+models = [model for file in files for model in hmmlib.read_hmmer(file)]
+
+figure, ax = plt.subplots()
+for model, marker in zip(models, "os^", strict=True):
+    moves, match, insert = model.arrays
+    distance = np.minimum(abs(match - insert[:-1]).sum(1), abs(match - insert[1:]).sum(1)) / 2
+    odds = (moves[:, 1, 1] / moves[:, 1, 0]) / (moves[:, 0, 1] / moves[:, 0, 0])
+    assert distance.min() > 0 and (odds != 1).all()
+    ax.semilogy(distance, odds[1:], marker, markersize=4, alpha=0.7, label=model.name)
+ax.axhline(1, color="black", linewidth=1)
+ax.annotate(
+    "(G) fails on this line, and (E) on the left edge",
+    (0.99, 1.1),
+    xycoords=("axes fraction", "data"),
+    ha="right",
+)
+ax.set(
+    xlim=(0, None),
+    xlabel="total variation from the match row to the nearer insert row",
+    ylabel="odds of extending ÷ odds of opening",
+)
+ax.legend(loc="upper left", bbox_to_anchor=(1, 1))
+plt.show()
+
+# %% [markdown]
+# Each point is a node after the first. HMMER's prior makes gaps much easier to extend than to open, which keeps most nodes far from
+# the line, and no node lies on it. The command line reaches the same conclusion in exact arithmetic. In a terminal
+# this is `hmmlib identify MADE1.hmm RF00001.hmm fn3.hmm`.
+
+# %%
+with redirect_stderr(StringIO()):  # where the progress bar goes
+    assert main(["identify", *map(str, files)]) == 0
+
+# %% [markdown]
+# ## What this notebook verified
+#
+# A difference of $10^{-30}$ was caught with a true witness. A certificate of equality held on every word that we
+# tried, and failed for another pair. Every twin agreed with its profile under independent transfer matrices.
+# Fifteen profiles were recovered exactly, and three real models meet the hypotheses of Theorem C, so they are
+# identifiable. All of this assumed exact probabilities, and
+# [notebook 15](15_identifiable_not_estimable.ipynb) asks how many sequences it takes to get near them.
+#
+# ## Exercises
+#
+# **Exercise 1 (routine).** Exchange the second and third match rows of `gallery["standard, GATC"]`. How long do you
+# expect the shortest witness to be? Find it, and compare its two probabilities.
+
+# %% tags=["solution"] jupyter={"source_hidden": true, "outputs_hidden": true}
+# With deletes, one letter can come from any match state. But nodes 1 to 3 are alike, so M_2 and M_3 are equally
+# likely to give it, and it takes two letters to see their order.
+original, exchanged = gallery["standard, GATC"], make(weights, spelling("GTAC"))
+word = equivalent(original, exchanged).witness
+assert len(word) == 2 and chance(original, word) != chance(exchanged, word)
+
+# %% [markdown]
+# **Exercise 2 (moderate).** The no-delete profile GANTC in the gallery is identifiable despite its background
+# state. Change one node so that it is not. Which parameters does the twin leave alone?
+
+# %% tags=["solution"] jupyter={"source_hidden": true, "outputs_hidden": true}
+# The gaps on either side of M_3 are nodes 2 and 3. Once they differ, they can be exchanged.
+uneven = identifiability(edit(gallery["no deletes, GANTC"], 2, MM="1/2", MI="1/2"))
+assert uneven.verdict == "not identifiable"
+assert set(uneven.ambiguous) == {"MM[2]", "MI[2]", "MM[3]", "MI[3]"}
+assert {"MM[1]", "II[4]", "M3[A]"} <= set(uneven.determined)
+
+# %% [markdown]
+# **Exercise 3 (hard).** A shortcut for `equivalent` would compare a few words modulo one large prime, such as
+# $2^{61}-1$. Build two different profiles that agree modulo that prime on *every* word, and see that `equivalent`
+# is not fooled.
+
+# %% tags=["solution"] jupyter={"source_hidden": true, "outputs_hidden": true}
+# Move a multiple of the prime between two transitions. Every parameter keeps its remainder, so every word does.
+prime = 2**61 - 1
+shift = Fraction(prime, 10**20)
+disguised = edit(a, 1, MM=Fraction(1, 2) + shift, MI=Fraction(1, 2) - shift)
+assert all((chance(a, word) - chance(disguised, word)).numerator % prime == 0 for word in words)
+word = equivalent(a, disguised).witness
+assert chance(a, word) != chance(disguised, word)

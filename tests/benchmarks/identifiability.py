@@ -1,0 +1,110 @@
+"""`equivalent` beside Tzeng's algorithm over the rationals, and `identifiability` from small to large."""
+
+import subprocess
+import sys
+import time
+from collections import deque
+
+import numpy as np
+from flint import fmpq, fmpq_mat
+
+import hmmlib
+from hmmlib import ProfileHMM, equivalent, identifiability
+from hmmlib.profiles.alphabets import PROTEIN
+from hmmlib.profiles.model import Arrays
+from hmmlib.reference import profiles as reference
+from tests.benchmarks.harness import best_time, faster, timed, within
+from tests.profiles.examples import plain, random_profile
+from tests.profiles.pairs import nudged, padded, reordered, tied_pair, with_background
+
+PATIENCE = 8.0
+
+
+def tzeng(a, b, seconds):
+    """Breadth-first search for a basis of forward vectors, in FLINT's rationals. None if time runs out."""
+
+    def matrix(values):
+        return fmpq_mat([[fmpq(x.numerator, x.denominator) for x in row] for row in values])
+
+    (start_a, step_a, stop_a), (start_b, step_b, stop_b) = (
+        reference.transfer_matrices(*plain(p)) for p in (a, b)
+    )
+    corner = np.zeros((len(start_a), len(start_b)), object)
+    steps = [matrix(np.block([[step_a[x], corner], [corner.T, step_b[x]]])) for x in a.alphabet]
+    stop = matrix(np.concatenate([stop_a, -stop_b])[:, None])
+    pending, basis = deque([matrix([[*start_a, *start_b]])]), []
+    deadline = time.perf_counter() + seconds
+    while pending:
+        if time.perf_counter() > deadline:
+            return None
+        vector = rest = pending.popleft()
+        if (vector * stop)[0, 0]:
+            return False
+        for pivot, row in basis:
+            rest = rest - rest[0, pivot] * row
+        if (pivot := next((j for j, x in enumerate(rest.entries()) if x), None)) is not None:
+            basis.append((pivot, rest / rest[0, pivot]))
+            pending += [vector * step for step in steps]
+    return True
+
+
+def equal_pairs(n):
+    profile = random_profile(0, n)
+    blank = with_background(random_profile(0, n, "no-delete"), range(1, n + 1))
+    yield "tied transitions", tied_pair(0, n)
+    yield "padding", (profile, padded(profile))
+    yield "all gaps reversed", (blank, reordered(blank, range(n, -1, -1)))
+
+
+def seconds_for(work, expected):
+    def checked():
+        assert work() == expected
+
+    return best_time(checked, repeats=1, warm=False)
+
+
+def protein_like(n):
+    """fn3's nodes over and over, in floats, as a long HMMER model would come."""
+    nodes, match, insert = hmmlib.data.profile("fn3").arrays
+    inner = [0, *(1 + np.arange(n - 1) % 85), 86]
+    return ProfileHMM.from_arrays(
+        Arrays(nodes[inner], match[np.array(inner[1:]) - 1], insert[inner]), PROTEIN
+    )
+
+
+def rows():
+    a, b = tied_pair(0, 6)
+    for other in (b, nudged(b, 3, "II", "IM", a.transitions[3]["II"] / 2)):
+        assert tzeng(a, other, PATIENCE) == equivalent(a, other).equal
+
+    for kind, pair in list(equal_pairs(50))[:2]:
+        ours = best_time(lambda pair=pair: equivalent(*pair), repeats=3)
+        started = time.perf_counter()
+        answer = tzeng(*pair, PATIENCE)
+        theirs = time.perf_counter() - started
+        assert equivalent(*pair).equal and answer is not False
+        peer = "Tzeng over the rationals" + " (stopped unfinished)" * (answer is None)
+        yield faster(f"`equivalent` with its certificate, n = 50, {kind}", ours, peer, theirs, 50)
+    for kind, pair in equal_pairs(200):
+        seconds = seconds_for(lambda pair=pair: equivalent(*pair).equal, True)
+        yield within(f"`equivalent`, n = 200, {kind}", seconds, "s", 10)
+    pair = tied_pair(0, 2000)
+    yield timed(
+        "`equivalent`, n = 2,000, tied transitions", seconds_for(lambda: equivalent(*pair).equal, True)
+    )
+
+    for n, limit in ((260, 30), (2600, 60)):
+        profile = protein_like(n)
+        seconds = seconds_for(lambda profile=profile: identifiability(profile).verdict, "identifiable")
+        yield within(f"`identifiability`, {n:,} protein nodes, by Theorem C", seconds, "s", limit)
+    profile = with_background(random_profile(0, 260, "plan7", PROTEIN), [100])
+    seconds = seconds_for(lambda: identifiability(profile).verdict, "locally identifiable")
+    yield within("`identifiability`, 260 protein nodes, by the Jacobian rank", seconds, "s", 30)
+
+    for copies in (1, 10):
+        command = [sys.executable, "-c", "from hmmlib.cli import main; main()", "identify"]
+        command += [str(hmmlib.data.path("fn3.hmm.gz"))] * copies
+        seconds = best_time(
+            lambda command=command: subprocess.run(command, check=True, capture_output=True), 1
+        )
+        yield timed(f"`hmmlib identify`, {copies} x fn3 (86 nodes), from start to exit", seconds)

@@ -1,0 +1,169 @@
+"""Hold the verdicts against a census of every profile on a grid, and list those of real models.
+
+python -m tests.studies.identifiability [MODEL.hmm ...]
+"""
+
+import sys
+from collections import Counter
+from fractions import Fraction
+from itertools import product
+
+import numpy as np
+from joblib import Parallel, delayed
+
+import hmmlib
+from hmmlib.profiles.parameters import node_keys
+from tests.report import markdown_table, publish
+
+PRIME = 2**31 - 1
+VERDICTS = ("identifiable", "locally identifiable", "not identifiable", "undecided")
+
+
+class Census:
+    """Every two-letter profile whose probabilities are multiples of 1 / `parts`, zeros included."""
+
+    def __init__(self, topology, length, parts, inserts, match=None):
+        self.length, self.parts, self.inserts = length, parts, inserts
+        groups = [
+            [f"{key}[{k}]" for key in node_keys(topology, k, length) if key[0] == x]
+            for k, x in product(range(length + 1), "MID")
+        ]
+        groups = [names for names in groups if names]
+        choices = [
+            [
+                row
+                for row in product(range(parts + 1), repeat=len(names))
+                if sum(row) == parts and not (names[0].startswith("IM") and row[1] == parts)
+            ]
+            for names in groups
+        ]
+        groups += [[f"M{k}[A]", f"M{k}[T]"] for k in range(1, length + 1)]
+        choices += [[(a, parts - a) for a in match or range(parts + 1)]] * length
+        self.names = [name for names in groups for name in names]
+        picks = np.indices([len(rows) for rows in choices], np.int8).reshape(len(choices), -1)
+        self.table = np.hstack(
+            [np.array(rows, np.int8)[pick] for rows, pick in zip(choices, picks, strict=True)]
+        )
+        prints = np.concatenate([self._fingerprints(part) for part in np.array_split(self.table, 64)])
+        self.order = np.argsort(prints, kind="stable")
+        self.prints, self.sorted_prints = prints, prints[self.order]
+
+    def _fingerprints(self, table):
+        """The sum over all words, with two random 2x2 matrices for the letters, modulo a prime."""
+        unit, rng = pow(self.parts, -1, PRIME), np.random.default_rng(0)
+        letters = rng.integers(PRIME, size=(2, 2, 2))
+        emitted = np.array(
+            [
+                (a * letters[0] + (self.parts - a) * letters[1]) % PRIME * unit % PRIME
+                for a in range(self.parts + 1)
+            ]
+        )
+        residues = np.arange(self.parts + 1) * unit % PRIME
+
+        def column(name):
+            return table[:, self.names.index(name)] if name in self.names else np.zeros(len(table), int)
+
+        def inverse(matrix):
+            (a, b), (c, d) = (matrix % PRIME).tolist()
+            return np.array([[d, -b], [-c, a]]) * pow(a * d - b * c, -1, PRIME) % PRIME
+
+        def flow(k, y):
+            return sum(at[x] * residues[column(f"{x}{y}[{k}]"), None, None] % PRIME for x in at) % PRIME
+
+        at = {"M": np.ones((len(table), 1, 2), np.int64)}
+        for k, insert in enumerate(self.inserts):
+            stays = [
+                emitted[insert] @ inverse(np.eye(2, dtype=int) - r * emitted[insert]) % PRIME
+                for r in residues[:-1]
+            ]
+            at["I"] = flow(k, "I") @ np.array(stays)[column(f"II[{k}]")] % PRIME
+            at = {"M": flow(k, "M") @ emitted[column(f"M{k + 1}[A]")] % PRIME, "D": flow(k, "D")}
+        return at["M"][:, 0] @ [PRIME, 1]
+
+    def profile(self, index):
+        values = {
+            name: Fraction(int(v), self.parts) for name, v in zip(self.names, self.table[index], strict=True)
+        }
+        nodes = [
+            {key: values.get(f"{key}[{k}]", 0) for key in node_keys("standard", k, self.length)}
+            for k in range(self.length + 1)
+        ]
+        match = [[values[f"M{k}[{letter}]"] for letter in "AT"] for k in range(1, self.length + 1)]
+        inserts = [[Fraction(a, self.parts), 1 - Fraction(a, self.parts)] for a in self.inserts]
+        return hmmlib.ProfileHMM(nodes, match, inserts, "AT")
+
+    def varying(self, index):
+        """The parameters in which some rival with the same fingerprint differs."""
+        low, high = np.searchsorted(self.sorted_prints, self.prints[index] + np.arange(2))
+        ours, others = self.table[index], self.table[self.order[low:high]]
+        lacking = (ours == 0) & [name[:2].isalpha() for name in self.names]
+        rivals = others[~others[:, lacking].any(1)]
+        return {name for name, differs in zip(self.names, (rivals != ours).any(0), strict=True) if differs}
+
+
+def audit(topology, length, parts, inserts, match=None, sample=1500):
+    """Counts of verdicts, and of those that the census contradicts.
+
+    The sample has equal shares of any profiles, of those with a look-alike, and of those that also have
+    MI, IM and II positive, where the theorems come closest to being wrong.
+    """
+    census, rng = Census(topology, length, parts, inserts, match), np.random.default_rng(0)
+    _, kind, sizes = np.unique(census.prints, return_inverse=True, return_counts=True)
+    alike = sizes[kind] > 1
+    looping = census.table[:, [name[:2] in ("MI", "IM", "II") for name in census.names]].all(1)
+    pools = [np.flatnonzero(pool) for pool in (alike | ~alike, alike, alike & looping)]
+    counts = Counter(profiles=len(census.table))
+    for index in set(np.concatenate([rng.permutation(pool)[: sample // 3] for pool in pools]).tolist()):
+        result, varying = hmmlib.identifiability(census.profile(index)), census.varying(index)
+        counts[result.verdict] += 1
+        counts["wrong"] += bool(
+            varying and result.verdict == "identifiable" or varying & set(result.determined)
+        )
+        counts["missed"] += bool(varying and result.verdict in ("locally identifiable", "undecided"))
+    return counts
+
+
+GRIDS = [
+    ("standard", 1, 6, (3, 3)),
+    ("standard", 1, 6, (3, 2)),
+    ("standard", 2, 3, (1, 1, 1), (0, 2)),
+    ("plan7", 2, 3, (1, 1, 1)),
+    ("plan7", 2, 3, (1, 2, 1)),
+    ("no-delete", 3, 4, (2, 2, 2, 2), (1, 2)),
+]
+
+
+def census_table(grids=GRIDS, sample=1500):
+    found = Parallel(n_jobs=-1)(delayed(audit)(*grid, sample=sample) for grid in grids)
+    rows = [
+        [topology, length, f"1/{parts}", "shared" if len(set(inserts)) == 1 else "per node"]
+        + [f"{counts[key]:,}" for key in ("profiles", *VERDICTS, "wrong", "missed")]
+        for (topology, length, parts, inserts, *_), counts in zip(grids, found, strict=True)
+    ]
+    return markdown_table(
+        ["topology", "n", "step", "inserts", "profiles", *VERDICTS, "wrong", "missed"], rows
+    )
+
+
+def real_table(paths):
+    profiles = {each.name: each for path in paths for each in hmmlib.read_hmmer(path)}.values()
+    results = Parallel(n_jobs=-1)(map(delayed(hmmlib.identifiability), profiles))
+    groups = {}
+    for profile, result in zip(profiles, results, strict=True):
+        groups.setdefault((result.verdict, result.basis), []).append(profile)
+    rows = [
+        [
+            *key,
+            len(group),
+            f"{min(each.length for each in group):,} to {max(each.length for each in group):,}",
+        ]
+        + [", ".join(each.name for each in group)]
+        for key, group in groups.items()
+    ]
+    return markdown_table(["verdict", "basis", "models", "nodes", "names"], rows)
+
+
+if __name__ == "__main__":
+    examples = [hmmlib.data.path(f"{name}.hmm.gz") for name in ("MADE1", "RF00001", "fn3")]
+    publish("identifiability.md", "real-models", real_table([*examples, *sys.argv[1:]]))
+    publish("identifiability.md", "census", census_table())
