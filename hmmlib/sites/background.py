@@ -12,9 +12,9 @@ from hmmlib.display import summary_html
 from hmmlib.sequences import Sequences
 from hmmlib.sites.pieces import Floats, PiecesLike, as_pieces
 from hmmlib.sites.sampling import Seed, sample_records
-from hmmlib.sites.vectors import kernel
+from hmmlib.vectors import kernel
 
-MAX_ORDER = 7
+MAX_ORDER = 6
 _ORDERS = {4**order: order for order in range(MAX_ORDER + 1)}
 
 
@@ -34,8 +34,8 @@ class MarkovBackground:
         table = np.array(transitions, float, ndmin=2, order="C")
         if table.ndim != 2 or table.shape[1] != 4 or len(table) not in _ORDERS:
             raise ValueError(
-                f"a background needs 4 probabilities, or 4**order rows of 4 with an order of at most {MAX_ORDER};"
-                f" this one has shape {np.shape(transitions)}"
+                f"a background needs 4 probabilities, or 4**order rows of 4 with an order of"
+                f" at most {MAX_ORDER}; this one has shape {np.shape(transitions)}"
             )
         if not (table.min() > 0 and table.max() < np.inf):
             raise ValueError(
@@ -56,7 +56,7 @@ class MarkovBackground:
 
     @cached_property
     def contexts(self) -> Floats:
-        """P(base | context) for contexts of every length up to `order`, laid out as `Pieces.context_counts`."""
+        """P(base | context) for contexts of up to `order` bases, laid out as `Pieces.context_counts`."""
         table = _all_contexts(self.transitions)
         table.flags.writeable = False
         return table
@@ -71,7 +71,7 @@ class MarkovBackground:
         return float((as_pieces(seqs).context_counts(self.order) * np.log(self.contexts)).sum())
 
     def sample(self, length: ArrayLike, count: int = 1, seed: Seed = None) -> Sequences:
-        """Draw `count` records of `length` bases. A list of lengths gives a record for each, `count` times over."""
+        """Draw `count` records of `length` bases; with a list of lengths, `count` rounds of them."""
         return sample_records(length, count, seed, self.contexts, np.ones((1, 1, 4)), 0.0)
 
     def __eq__(self, other: object) -> bool:
@@ -101,13 +101,13 @@ def _all_contexts(transitions: Floats) -> Floats:
     size = len(transitions)
     law, words = np.full(size, 1 / size), np.empty(4 * size)
     # A chain that mixes too slowly for this many steps still gets a proper law to start from.
-    for _ in range(20_000_000 // size):
+    for _ in range(4_000_000 // size):
         for word in range(4 * size):
             words[word] = law[word >> 2] * transitions[word >> 2, word & 3]
         change = 0.0
         for c in range(size):
             step = words[c] + words[size + c] + words[2 * size + c] + words[3 * size + c] - law[c]
-            law[c] += 0.9 * step  # holding a little back damps nearly periodic chains
+            law[c] = max(law[c] + 0.9 * step, 1e-300)  # holding a little back damps periodic chains
             change = max(change, abs(step) / law[c])
         if change < 1e-14:
             break

@@ -1,145 +1,134 @@
-"""Compiled sums over the posterior that `recursion` leaves: expected counts and their covariance."""
+"""Compiled sums over the posterior of the windows from `start` to `end` of a stretch that `encode` gave."""
 
 import numpy as np
 
 from hmmlib.sites.pieces import Bytes, Floats, Integers, spell
-from hmmlib.sites.vectors import kernel, load2, load16, store
+from hmmlib.sites.recursion import ring_size
+from hmmlib.sites.weights import row, words_reached
+from hmmlib.vectors import aligned, kernel, load2, load8, load16, store
 
 _BASES = np.arange(256)[:, None] >> np.array([6, 4, 2, 0]) & 3
-_INDICATORS = np.eye(4)[_BASES].reshape(256, 16)  # a word's four bases, one-hot
+_WORDS_WITH = _BASES.T.argsort(kind="stable").reshape(4, 4, 64)  # by place and base
+_INDICATORS = np.eye(4)[_BASES].ravel()  # a word's four bases, one-hot
 _REVERSE_COMPLEMENT = ((3 - _BASES) @ 4 ** np.arange(4)).astype(np.uint8)
 
 
 @kernel
-def spread(weights: Floats, shares: Floats, segments: Integers, posterior: Floats) -> None:
-    """Write the posteriors of the reported windows, and 0 for the windows between segments."""
-    x = segments[0, 1]
-    for s in range(len(segments)):
-        for gap in range(x, segments[s, 1]):
-            posterior[gap, 0] = posterior[gap, 1] = 0.0
-        for x in range(segments[s, 1], segments[s, 2]):
-            store(posterior, 2 * x, load2(weights, 2 * x) * shares[np.uint64(x)])
-        x = segments[s, 2]
-
-
-@kernel
-def count_sites(words: Bytes, weights: Floats, shares: Floats, segments: Integers, width: int) -> Floats:
-    """The expected number of each base in each column of the motif."""
-    groups = (width + 3) // 4
-    histogram = np.zeros((groups, 256, 2))
-    for s in range(len(segments)):
-        for x in range(segments[s, 1], segments[s, 2]):
-            chances = load2(weights, 2 * x) * shares[np.uint64(x)]
-            for t in range(groups):
-                at = 512 * t + 2 * words[np.uint64(x + 4 * t)]
-                store(histogram, at, load2(histogram, at) + chances)
-    counts = np.zeros((width, 4))
+def count_sites(words: Bytes, heads: Integers, start: int, end: int, posterior: Floats, width: int) -> Floats:
+    """The expected number of each base in each column of the motif: `weights.weigh` run backwards."""
+    count = words_reached(width)
+    histogram = aligned(2048 * count)
+    histogram[:] = 0.0
+    for x in range(start, end, 4):
+        chances = load8(posterior, 2 * x)
+        for t in range(count):
+            at = row(words, x, t)
+            store(histogram, at, load8(histogram, at) + chances)
+    columns, last = np.zeros((4, 4 * count + 3, 2)), 4 * count - 1
+    for i in range(4 * count):
+        for base in range(4):
+            at = columns[0].size * base + 2 * (last - i)
+            total = load8(columns, at)
+            for word in _WORDS_WITH[i & 3, base]:
+                total += load8(histogram, 2048 * (i >> 2) + 8 * word)
+            store(columns, at, total)
+    counts = np.empty((width, 4))
     for i in range(width):
-        for word in range(256):
-            base = word >> 6 - 2 * (i & 3) & 3
-            counts[i, base] += histogram[i >> 2, word, 0]
-            counts[width - 1 - i, 3 - base] += histogram[i >> 2, word, 1]
+        for base in range(4):
+            counts[i, base] = columns[base, last - i, 0] + columns[3 - base, last - (width - 1 - i), 1]
     return counts
 
 
 @kernel
-def count_by_segment(words: Bytes, weights: Floats, shares: Floats, segments: Integers, width: int) -> Floats:
-    """`count_sites` for each segment apart."""
-    counts = np.zeros((len(segments), width, 4))
-    strands = np.zeros((width, 4, 2))
-    for s in range(len(segments)):
+def count_by_piece(
+    words: Bytes, heads: Integers, start: int, end: int, posterior: Floats, width: int
+) -> Floats:
+    """`count_sites` for each piece apart."""
+    counts, strands = np.empty((len(heads) - 1, width, 4)), np.empty((width, 4, 2))
+    for piece in range(len(counts)):
         strands[:] = 0.0
-        for x in range(segments[s, 1], segments[s, 2]):
-            chances = load2(weights, 2 * x) * shares[np.uint64(x)]
+        for x in range(max(heads[piece], start), min(heads[piece + 1] - width, end)):
+            chances = load2(posterior, 2 * x)
             for i in range(width):
                 at = 8 * i + 2 * (words[np.uint64(x + i)] >> 6)
                 store(strands, at, load2(strands, at) + chances)
         for i in range(width):
             for base in range(4):
-                counts[s, i, base] = strands[i, base, 0] + strands[width - 1 - i, 3 - base, 1]
+                counts[piece, i, base] = strands[i, base, 0] + strands[width - 1 - i, 3 - base, 1]
     return counts
 
 
 @kernel
 def count_covered(
-    words: Bytes, weights: Floats, shares: Floats, segments: Integers, width: int, order: int
+    words: Bytes, heads: Integers, start: int, end: int, posterior: Floats, width: int, order: int
 ) -> Floats:
     """The expected number of bases inside sites, by their context of `order` bases."""
     counts = np.zeros(8 * 4**order)
-    for s in range(len(segments)):
-        low, start, end = segments[s, 0], segments[s, 1], segments[s, 2]
-        inside = 0.0
-        for x in range(start, end + width - 1):
+    for piece in range(len(heads) - 1):
+        first, last, inside = max(heads[piece], start), min(heads[piece + 1] - width, end), 0.0
+        for x in range(first, last + width - 1 if last > first else first):
             at, left = np.uint64(x), np.uint64(x - width)
-            entering = (weights[at, 0] + weights[at, 1]) * shares[at] if x < end else 0.0
-            leaving = (weights[left, 0] + weights[left, 1]) * shares[left] if x - width >= start else 0.0
+            entering = posterior[at, 0] + posterior[at, 1] if x < last else 0.0
+            leaving = posterior[left, 0] + posterior[left, 1] if x - width >= first else 0.0
             inside += entering - leaving
-            if x - order >= low:
+            if x - order >= heads[piece]:
                 counts[np.uint64(spell(words, x - order, order + 1))] += inside
     return counts[4 * 4**order :].reshape(-1, 4)
 
 
 @kernel
 def count_pairs(
-    words: Bytes,
-    weights: Floats,
-    filtered: Floats,
-    shares: Floats,
-    segments: Integers,
-    width: int,
-    both_strands: bool,
+    words: Bytes, heads: Integers, start: int, end: int, posterior: Floats, width: int, filtered: Floats
 ) -> Floats:
     """A matrix that, added to its transpose, is Cov(counts) - diag(counts), with columns padded to fours.
 
-    `filtered` and `shares` are the shares after the forward and the backward pass. A site at x changes the
-    expected counts to its left from `seen` to `mean[x - width]`, the counts if no later window held a site.
-    The diagonal is never formed and taken away again, so rare bases keep their relative accuracy.
+    `mean[x]` is the expected counts when no window from x on may hold a site, so a site at x changes the
+    expected counts to its left from `seen` to `mean[x - width]`. Four columns are followed at a time.
+    The diagonal is never added and taken away again, so rare bases keep their relative accuracy.
     """
     groups = (width + 3) // 4
     # `opposite[x + 3]` is the word that the other strand reads from x + 3 down to x.
     opposite = np.empty(len(words) + 3, np.uint8)
     for x in range(-3, len(words)):
         opposite[x + 3] = _REVERSE_COMPLEMENT[words[max(x, 0)] >> 2 * max(-x, 0)]
-    ring = 1
-    while ring <= width:
-        ring *= 2
-    pairs, zeros = np.zeros((groups, 4, 4, groups, 16)), np.zeros(16)
-    mean, histogram, totals = np.empty((ring, 16)), np.empty((groups, 256, 16)), np.empty(256)
-    zero = load16(zeros, 0)
+    ring = ring_size(width)
+    pairs, totals = np.zeros((groups, 4, 4, groups, 16)), np.empty(256)
+    mean, histogram, indicators = aligned(16 * ring), aligned(4096 * groups), aligned(4096)
+    for i in range(4096):
+        indicators[i] = _INDICATORS[i]
     for g in range(groups):
-        histogram[:] = totals[:] = 0.0
-        for s in range(len(segments)):
-            mean[:] = 0.0
-            current = seen = zero
-            for x in range(segments[s, 0], segments[s, 2]):
-                if x % 256 == 0:  # only differences matter, and small numbers keep them accurate
-                    for i in range(ring):
-                        store(mean, 16 * i, load16(mean, 16 * i) - seen)
-                    current, seen = current - seen, zero
-                at, mirror = np.uint64(x), x + width - 1
-                plus, minus = weights[at, 0], weights[at, 1]
-                word, other = words[np.uint64(x + 4 * g)], opposite[np.uint64(mirror - 4 * g)]
-                bases, other_bases = load16(_INDICATORS, 16 * word), load16(_INDICATORS, 16 * other)
-                here, lagged = bases * plus + other_bases * minus, load16(mean, 16 * (x - width & ring - 1))
-                chance = (plus + minus) * filtered[at]
-                current = current * (1 - chance) + (lagged * chance + here * filtered[at])
-                store(mean, 16 * (x + 1 & ring - 1), current)
-                change = lagged - seen - here * (shares[at] / 2)
-                seen += here * shares[at]
-                if x < segments[s, 1]:
-                    continue
-                plus, minus = plus * shares[at], minus * shares[at]
+        histogram[:] = totals[:] = mean[:] = 0.0
+        current = seen = load16(mean, 0)
+        for x in range(end):
+            if x % 256 == 0:  # only differences matter, and small numbers keep them accurate
+                for i in range(ring):
+                    store(mean, 16 * i, load16(mean, 16 * i) - seen)
+                current, seen = current - seen, seen - seen
+            at, mirror = np.uint64(x), x + width - 1
+            word, other = words[np.uint64(x + 4 * g)], opposite[np.uint64(mirror - 4 * g)]
+            bases, other_bases = load16(indicators, 16 * word), load16(indicators, 16 * other)
+            plus, minus = filtered[at, 0], filtered[at, 1]
+            lagged = load16(mean, 16 * (x - width & ring - 1))
+            current = current * (1 - plus - minus) + (
+                (lagged + bases) * plus + (lagged + other_bases) * minus
+            )
+            store(mean, 16 * (x + 1 & ring - 1), current)
+            plus, minus = posterior[at, 0], posterior[at, 1]
+            here = bases * plus + other_bases * minus
+            change = lagged - seen - here * 0.5
+            seen += here
+            if plus > 0 and x >= start:
                 totals[word] += plus
                 apart, together = change * plus, (change + bases) * plus
                 for t in range(groups):
                     row = 4096 * t + 16 * words[np.uint64(x + 4 * t)]
                     store(histogram, row, load16(histogram, row) + (together if t < g else apart))
-                if both_strands:
-                    totals[other] += minus
-                    apart, together = change * minus, (change + other_bases) * minus
-                    for t in range(groups):
-                        row = 4096 * t + 16 * opposite[np.uint64(mirror - 4 * t)]
-                        store(histogram, row, load16(histogram, row) + (together if t < g else apart))
+            if minus > 0 and x >= start:
+                totals[other] += minus
+                apart, together = change * minus, (change + other_bases) * minus
+                for t in range(groups):
+                    row = 4096 * t + 16 * opposite[np.uint64(mirror - 4 * t)]
+                    store(histogram, row, load16(histogram, row) + (together if t < g else apart))
         for word in range(256):
             for i in range(4):
                 for t in range(groups):
@@ -151,18 +140,24 @@ def count_pairs(
 
 
 @kernel
-def likely_windows(
-    weights: Floats, shares: Floats, segments: Integers, threshold: float, origin: int
-) -> tuple[Integers, Floats]:
-    """The windows, counted from `origin`, that hold a site with a chance above `threshold`, and its two parts."""
-    found = []
-    for s in range(len(segments)):
-        for x in range(segments[s, 1], segments[s, 2]):
-            at = np.uint64(x)
-            if (weights[at, 0] + weights[at, 1]) * shares[at] > threshold:
-                found.append(x)
-    starts, chances = np.empty(len(found), np.int64), np.empty((len(found), 2))
-    for i, x in enumerate(found):
-        starts[i] = origin + x
-        store(chances, 2 * i, load2(weights, 2 * x) * shares[x])
-    return starts, chances
+def likely_windows(start: int, end: int, posterior: Floats, threshold: float) -> Integers:
+    """The windows that hold a site, on either strand, with a chance above `threshold`."""
+    found = [
+        x for x in range(start, end) if posterior[np.uint64(x), 0] + posterior[np.uint64(x), 1] > threshold
+    ]
+    return np.array(found, np.int64)
+
+
+@kernel
+def copy_to_letters(
+    heads: Integers, start: int, end: int, posterior: Floats, starts: Integers, rows: Floats
+) -> None:
+    """Copy `posterior` to the `rows` of its letters; piece `i` has its first letter at `starts[i]`."""
+    for piece in range(len(heads) - 1):
+        first, last = max(heads[piece], start), min(heads[piece + 1] - 1, end)
+        source, target = (
+            posterior[first:last].reshape(-1),
+            rows[starts[piece] + first - heads[piece] :].reshape(-1),
+        )
+        for i in range(len(source) if last > first else 0):
+            target[i] = source[i]

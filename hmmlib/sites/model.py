@@ -65,12 +65,12 @@ class SiteModel:
         )
         if not 0 < self.density < 1 / (self.width + 1):
             raise ValueError(
-                f"density is in sites per base, so for a motif of width {self.width} it must lie between 0 and"
-                f" 1/{self.width + 1}, not {density}"
+                f"density is in sites per base, so for a motif of width {self.width} it must lie"
+                f" between 0 and 1/{self.width + 1}, not {density}"
             )
         if self.rate >= -np.expm1(-_LOG_MAX_FUGACITY / (self.width + 1)):
             raise ValueError(
-                f"density {density} is too close to the limit of 1/{self.width + 1}, where sites are packed solid"
+                f"density {density} is too close to the limit of 1/{self.width + 1} (sites packed solid)"
             )
 
     @property
@@ -88,14 +88,18 @@ class SiteModel:
         """The weight z of a site before its bases are seen, both strands together."""
         return hard_rods.fugacity(self.rate, self.width)
 
+    @property
+    def orientations(self) -> Floats:
+        """The matrix as the forward strand reads it: `pwm`, and with both strands its reverse complement."""
+        return np.array([self.pwm, self.pwm[::-1, ::-1]][: 1 + self.both_strands])
+
     def scan(self, seqs: PiecesLike) -> Scan:
         """The model laid over `seqs`, for expected counts and other sums over the posterior."""
         return Scan(as_pieces(seqs), self.pwm, self.density, self.background, self.both_strands)
 
     def log_likelihood(self, seqs: PiecesLike) -> float:
         """The natural log of the probability of `seqs`, summed over records."""
-        pieces = as_pieces(seqs)
-        return self.background.log_likelihood(pieces) + self.log_likelihood_ratio(pieces)
+        return self.scan(seqs).log_likelihood()
 
     def log_likelihood_ratio(self, seqs: PiecesLike) -> float:
         """`log_likelihood`, less that of the background alone."""
@@ -109,7 +113,7 @@ class SiteModel:
         return self.scan(seq).posterior()
 
     def find_sites(self, seqs: PiecesLike, threshold: float = 0.5) -> pd.DataFrame:
-        """The windows that hold a site with a probability above `threshold`, in the order of the records.
+        """The windows that hold a site with a probability above `threshold`, in the records' order.
 
         The columns are `name`, `start`, `end` (0-based and half-open, on the forward strand), `strand` and
         `probability`. That is the sum over both strands, so that a palindrome is found too, and `strand`
@@ -154,11 +158,16 @@ class SiteModel:
         return np.diag(to_energies(np.append(counts, 0), pwm)) - matrix_to_energies(hessian, pwm)
 
     def expected_information(self, method: str = "exact") -> Floats:
-        """The Fisher information per base of a long record, with the parameters of `information`."""
-        if method == "exact":
-            from hmmlib.sites.expected import rates
+        """The Fisher information per base of a long record, with the parameters of `information`.
 
-            return rates(self).information
+        `"exact"` averages the exact model's squared score over a fixed set of draws. Standard errors that
+        follow from it are typically within 1%, and it is exact for a motif that equals an independent
+        background. `"virial"` is the paper's approximation, equations (27)-(33) as corrected.
+        """
+        if method == "exact":
+            from hmmlib.sites.expected import POINTS, rates
+
+            return rates(self, POINTS * max(2, 32 // self.width)).information
         if method == "virial":
             from hmmlib.sites.virial import expected_information
 
@@ -168,9 +177,8 @@ class SiteModel:
         raise ValueError(f"method is 'exact' or 'virial', not {method!r}")
 
     def sample(self, length: ArrayLike, count: int = 1, seed: Seed = None) -> Sequences:
-        """Draw `count` records of `length` bases. A list of lengths gives a record for each, `count` times over."""
-        pwms = np.array([self.pwm, self.pwm[::-1, ::-1]][: 1 + self.both_strands])
-        return sample_records(length, count, seed, self.background.contexts, pwms, self.rate)
+        """Draw `count` records of `length` bases; with a list of lengths, `count` rounds of them."""
+        return sample_records(length, count, seed, self.background.contexts, self.orientations, self.rate)
 
     def _key(self) -> tuple[object, ...]:
         return self.pwm.tobytes(), self.density, self.background, self.both_strands

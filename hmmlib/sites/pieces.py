@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from functools import cached_property
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hmmlib.sequences import SequencesLike, as_sequences
-from hmmlib.sites.vectors import kernel
 from hmmlib.threads import map_threads
+from hmmlib.vectors import kernel
 
 Floats: TypeAlias = NDArray[np.float64]
 Integers: TypeAlias = NDArray[np.int64]
@@ -18,8 +18,20 @@ Bytes: TypeAlias = NDArray[np.uint8]
 
 _CODES = np.full(256, 4, np.uint8)
 _CODES[list(b"ACGTUacgtu")] = 2 * [0, 1, 2, 3, 3]
-_TASK = 1 << 22  # letters that a thread takes at a time
-_BLOCK = 1 << 14  # letters that are encoded at a time
+_TASK = 1 << 21  # letters that a thread takes at a time
+_BLOCK = 1 << 14  # letters that are searched for cuts at a time
+
+
+class Stream(NamedTuple):
+    """The pieces end to end, each followed by one spacer that no site may cover.
+
+    Sites on the two sides of a spacer are far enough apart, so the recursions treat the stream as one
+    sequence. Piece `i` begins at `positions[i]` of it, and at `starts[i]` of `letters`.
+    """
+
+    letters: Bytes
+    starts: Integers
+    positions: Integers
 
 
 class Pieces:
@@ -28,19 +40,16 @@ class Pieces:
     def __init__(self, seqs: SequencesLike) -> None:
         self.sequences = as_sequences(seqs)
         self.letters, offsets = self.sequences.letters, self.sequences.offsets
-        edges = map_threads(lambda task: _edges(self.letters, *task), self._tasks())
+        edges = map_threads(lambda task: _edges(self.letters, *task), _tasks(len(self.letters)))
         bounds = np.sort(np.concatenate([offsets, *edges]), kind="stable")
         kept = np.flatnonzero(bounds[1:] > bounds[:-1])
         kept = kept[_CODES[self.letters[bounds[kept]]] < 4]
         self.starts: Integers = bounds[kept]
         self.ends: Integers = bounds[kept + 1]
         self.lengths: Integers = self.ends - self.starts
-        self.bases = int(self.lengths.sum())
+        self.stream = Stream(self.letters, self.starts, np.concatenate([[0], np.cumsum(self.lengths + 1)]))
+        self.bases = int(self.stream.positions[-1]) - len(self.starts)
         self._counts: dict[int, Floats] = {}
-
-    def _tasks(self) -> list[tuple[int, int]]:
-        size = len(self.letters)
-        return [(start, min(start + _TASK, size)) for start in range(0, size, _TASK)]
 
     @cached_property
     def records(self) -> Integers:
@@ -66,10 +75,13 @@ class Pieces:
         The context of `k` bases that spells `c` in base 4, oldest base first, has row `4**k + c`.
         """
         if order not in self._counts:
-            parts = map_threads(
-                lambda task: _count_contexts(self.letters, self.starts, self.ends, order, *task),
-                self._tasks(),
-            )
+
+            def count(task: tuple[int, int]) -> Integers:
+                start, end = task
+                words, heads = encode(self.stream, start - order, end)
+                return count_contexts(words, heads, order, end - start + order, order)
+
+            parts = map_threads(count, _tasks(self.stream.positions[-1]))
             self._counts[order] = sum(parts, np.zeros(8 * 4**order)).reshape(-1, 4)
             self._counts[order].flags.writeable = False
         return self._counts[order]
@@ -87,43 +99,61 @@ def as_pieces(seqs: PiecesLike) -> Pieces:
     return seqs if isinstance(seqs, Pieces) else Pieces(seqs)
 
 
-@kernel
-def _is_base(letter: int) -> bool:
-    upper = np.uint8(letter & 0xDF)
-    return (upper == 65) | (upper == 67) | (upper == 71) | (upper == 84) | (upper == 85)
+def _tasks(size: int) -> list[tuple[int, int]]:
+    return [(start, min(start + _TASK, size)) for start in range(0, size, _TASK)]
 
 
 @kernel
 def _edges(letters: Bytes, start: int, end: int) -> Integers:
     """Where a base follows another kind of letter, or the reverse."""
-    edges = []
-    inside = _is_base(letters[max(start - 1, 0)])
-    for first in range(start, end, 256):
-        block = letters[first : min(first + 256, end)]
-        changes = False
+    edges, flags = [], np.empty(_BLOCK + 64, np.uint8)
+    for first in range(start, end, _BLOCK):
+        block = letters[first : first + _BLOCK + 1]
+        only_bases = True
         for i in range(len(block)):
-            changes |= _is_base(block[i]) != inside
-        if changes:
-            for i in range(len(block)):
-                if _is_base(block[i]) != inside:
-                    inside = not inside
-                    edges.append(first + i)
+            upper = np.uint8(block[i] & 0xDF)
+            flags[i] = (upper == 65) | (upper == 67) | (upper == 71) | (upper == 84) | (upper == 85)
+            only_bases &= flags[i] > 0
+        if only_bases:
+            continue
+        for i in range(len(block) - 1):
+            flags[i] ^= flags[i + 1]
+        flags[len(block) - 1 :] = 0
+        eights = flags.view(np.uint64)
+        for i in range(0, len(block) // 8 + 1, 4):
+            if eights[i] | eights[i + 1] | eights[i + 2] | eights[i + 3]:
+                for j in range(8 * i, 8 * i + 32):
+                    if flags[j]:
+                        edges.append(first + j + 1)
     return np.array(edges, np.int64)
 
 
 @kernel
-def encode(letters: Bytes) -> Bytes:
-    """The word of four bases that starts at each letter, as a number in base 4, then some padding.
+def encode(stream: Stream, low: int, high: int) -> tuple[Bytes, Integers]:
+    """The stretch of the stream from `low` to `high`, with positions counted from `low`.
 
-    Words that reach past a piece hold arbitrary bases there.
+    `words[x]` is the four bases from x on, as a number in base 4; a spacer, and the padding at the end,
+    read as A. `heads` is where each piece in the stretch begins, and then where the last one's spacer ends.
     """
-    size = len(letters)
-    codes, words = np.zeros(size + 19, np.uint8), np.empty(size + 16, np.uint8)
-    for i in range(size):
-        codes[i] = (letters[i] >> 1 ^ letters[i] >> 2) & 3  # these bits of ASCII happen to order ACGT
-    for i in range(size + 16):
-        words[i] = codes[i] << 6 | codes[i + 1] << 4 | codes[i + 2] << 2 | codes[i + 3]
-    return words
+    letters, starts, positions = stream
+    first = max(np.searchsorted(positions, low, "right") - 1, 0)
+    heads = positions[first : np.searchsorted(positions, high) + 1] - low
+    size = high - low
+    heads[-1] = min(heads[-1], size + 1)
+    words = np.empty(size + 48, np.uint8)
+    words[: max(heads[0], 0)] = words[max(heads[-1] - 1, 0) :] = 0
+    for piece in range(len(heads) - 1):
+        head = max(heads[piece], 0)
+        codes, source = (
+            words[head : heads[piece + 1] - 1],
+            letters[starts[first + piece] + head - heads[piece] :],
+        )
+        for i in range(len(codes)):
+            codes[i] = (source[i] >> 1 ^ source[i] >> 2) & 3  # these bits of ASCII happen to order ACGT
+        words[heads[piece + 1] - 1] = 0
+    for i in range(size + 32):
+        words[i] = words[i] << 6 | words[i + 1] << 4 | words[i + 2] << 2 | words[i + 3]
+    return words, heads
 
 
 @kernel
@@ -133,34 +163,22 @@ def spell(words: Bytes, start: int, size: int) -> int:
 
 
 @kernel
-def _count_contexts(
-    letters: Bytes, starts: Integers, ends: Integers, order: int, low: int, high: int
-) -> Integers:
+def count_contexts(words: Bytes, heads: Integers, start: int, end: int, order: int) -> Integers:
+    """`Pieces.context_counts`, flattened, for the bases from `start` to `end` of a stretch."""
     counts = np.zeros(8 * 4**order, np.int64)
     # Under a short context, one word of four stands for several bases.
     stride = max(4 - order, 1)
     strided = np.zeros(256, np.int64)
-    piece = np.searchsorted(ends, low)
-    for first in range(low, high, _BLOCK):
-        last, origin = min(first + _BLOCK, high), max(first - order, 0)
-        words = encode(letters[origin:last])
-        while piece < len(starts) and starts[piece] < last:
-            head, i, stop = (
-                starts[piece] - origin,
-                max(starts[piece], first) - origin,
-                min(ends[piece], last) - origin,
-            )
-            while i < min(head + order, stop):
-                counts[spell(words, head, i - head + 1)] += 1
-                i += 1
-            while stride > 1 and i + stride <= stop:
-                strided[words[np.uint64(i - order)]] += 1
-                i += stride
-            for j in range(i, stop):
-                counts[np.uint64(spell(words, j - order, order + 1))] += 1
-            if ends[piece] > last:
-                break
-            piece += 1
+    for piece in range(len(heads) - 1):
+        head, stop = heads[piece], min(heads[piece + 1] - 1, end)
+        for i in range(max(head, start), min(head + order, stop)):
+            counts[spell(words, head, i - head + 1)] += 1
+        first = max(head + order, start)
+        steps = max(stop - first, 0) // stride if stride > 1 else 0
+        for step in range(steps):
+            strided[words[np.uint64(first - order + step * stride)]] += 1
+        for i in range(first + steps * stride, stop):
+            counts[np.uint64(spell(words, i - order, order + 1))] += 1
     size = 4 ** (order + 1)
     for word in range(256):
         for shift in range(stride):

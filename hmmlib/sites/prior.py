@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from hmmlib.formulas import hard_rods
 from hmmlib.sites.pieces import Floats, Integers, Pieces
-from hmmlib.sites.vectors import kernel
+from hmmlib.vectors import kernel
 
 
 class Prior(NamedTuple):

@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike
 from hmmlib.sequences import Sequences
 from hmmlib.sites.pieces import Bytes, Floats, Integers
 from hmmlib.sites.prior import returns
-from hmmlib.sites.vectors import kernel
+from hmmlib.vectors import kernel
 
 Seed = int | np.random.SeedSequence | np.random.Generator | None
 
@@ -44,6 +44,20 @@ def sample_records(
 
 
 @kernel
+def pick_base(thresholds: Floats, row: int, draw: float) -> int:
+    """The base that a uniform `draw` selects from a row of cumulative probabilities."""
+    at = np.uint64(row)
+    return (draw >= thresholds[at, 0]) + (draw >= thresholds[at, 1]) + (draw >= thresholds[at, 2])
+
+
+@kernel
+def next_context(context: int, base: int, rows: int) -> int:
+    """The row of a table by context that follows `context` and `base`."""
+    longer, full = 4 * context + base, rows // 2
+    return longer if longer < rows else full | longer & full - 1
+
+
+@kernel
 def _draw(
     letters: Bytes,
     offsets: Integers,
@@ -58,7 +72,7 @@ def _draw(
 ) -> None:
     """Fill `letters` from `first` on, one uniform draw a base; `state` carries over to the next call."""
     record, context, column, wait = state[0], state[1], state[2], state[3]
-    strands, full, last = (len(thresholds) - contexts) // width, contexts // 2, len(table) - 1
+    strands, last = (len(thresholds) - contexts) // width, len(table) - 1
     for i in range(len(draws)):
         while offsets[record] == first + i:
             record, context, wait = record + 1, 1, 0
@@ -74,10 +88,7 @@ def _draw(
                 draw, column, wait = draw - strand, contexts + strand * width, width + 1
             else:
                 draw = (draw - chance) / (1 - chance)
-        row = np.uint64(column if wait > 1 else context)
-        base = (draw >= thresholds[row, 0]) + (draw >= thresholds[row, 1]) + (draw >= thresholds[row, 2])
+        base = pick_base(thresholds, column if wait > 1 else context, draw)
         letters[first + i] = _ALPHABET[base]
-        column, wait, context = column + 1, max(wait - 1, 0), 4 * context + base
-        if context >= contexts:
-            context = full | context & full - 1
+        column, wait, context = column + 1, max(wait - 1, 0), next_context(context, base, contexts)
     state[0], state[1], state[2], state[3] = record, context, column, wait

@@ -1,9 +1,9 @@
-"""One model laid over prepared DNA: runs the recursions batch by batch, on all cores."""
+"""One model laid over prepared DNA: solves the stream part by part, on all cores, and sums the answers."""
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterator
-from itertools import pairwise
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -11,13 +11,15 @@ import numpy as np
 from hmmlib.formulas import hard_rods
 from hmmlib.sites import counting, recursion
 from hmmlib.sites.background import MarkovBackground
-from hmmlib.sites.pieces import Bytes, Floats, Integers, Pieces, encode
+from hmmlib.sites.margins import extent
+from hmmlib.sites.pieces import Bytes, Floats, Integers, Pieces, count_contexts, encode
 from hmmlib.sites.prior import prior
-from hmmlib.sites.vectors import kernel
+from hmmlib.sites.weights import Factors, tabulate
 from hmmlib.threads import map_threads
+from hmmlib.vectors import aligned
 
-BATCH = 1 << 16  # windows solved at a time, so that the work arrays stay in cache
-_TASK = 4  # batches that a thread takes at a time
+PART = 1 << 18  # windows whose posterior a thread holds at a time
+_NOTHING = np.empty((0, 2))
 Result = TypeVar("Result")
 
 
@@ -31,22 +33,23 @@ class Expectation(NamedTuple):
 
 
 class RecordExpectations(NamedTuple):
-    """An E step for each record apart."""
+    """The expected counts and number of sites of each record."""
 
-    log_ratio: Floats
     counts: Floats
     sites: Floats
 
 
-class _Batch(NamedTuple):
-    """Neighbouring segments after the forward pass, with positions counted from `origin`."""
+class _Part(NamedTuple):
+    """The windows from `start` to `end` of a stretch of the stream, which has margins and begins at `origin`."""
 
-    origin: int
     words: Bytes
-    weights: Floats
-    shares: Floats
-    segments: Integers
-    log_partitions: Floats
+    heads: Integers
+    start: int
+    end: int
+    origin: int
+
+    def new_chances(self) -> Floats:
+        return aligned(2 * len(self.words)).reshape(-1, 2)
 
 
 class Scan:
@@ -60,160 +63,134 @@ class Scan:
         background: MarkovBackground,
         both_strands: bool = True,
     ) -> None:
-        self._pieces, self._density, self._both_strands = pieces, density, both_strands
-        self._width, self._order = width, order = len(pwm), background.order
-        fugacity = hard_rods.fugacity(hard_rods.switching_rate(density, width), width)
-        self._factors = recursion.tabulate(
-            np.array(pwm, float, order="C"), fugacity, background.contexts, both_strands
-        )
-        segments, long = _whole_pieces(pieces.starts, pieces.ends, width, BATCH)
-        if long:
-            parts = np.split(segments, long)
-            for i, (start, _, end, _) in enumerate(segments[long].tolist(), 1):
-                cuts = recursion.cut(
-                    pieces.letters[start : end + width - 1], *self._factors, order, width, BATCH
-                )
-                parts[i] = np.concatenate([start + cuts, parts[i][1:]])
-            segments = np.concatenate(parts)
-        self._batches = [segments[a:b] for a, b in pairwise(_batch_bounds(segments, BATCH))]
-
-    def _forward(self, segments: Integers, keep: bool) -> _Batch:
-        (tables, corrections, root), width = self._factors, self._width
-        origin = segments.item(0)
-        count, segments = segments.item(-1) - origin, segments - origin
-        words = encode(self._pieces.letters[origin : origin + count + width - 1])
-        size = count + width + recursion.PADDING
-        work = np.empty(3 * size)  # one block, which the allocator reuses from batch to batch
-        weights, shares = work[size:].reshape(size, 2), work[:size]
-        recursion.weigh(words, tables, count, weights)
-        if self._order:
-            recursion.correct(words, corrections, self._order, segments, width, weights, shares)
-        if root == 1:
-            log_partitions = recursion.forward(weights, segments, width, shares, keep)
-        else:
-            log_partitions = recursion.forward_in_logs(weights, segments, width, shares, root)
-        return _Batch(origin, words, weights, shares, segments, log_partitions)
-
-    def _backward(self, batch: _Batch) -> tuple[Bytes, Floats, Floats, Integers, int]:
-        """Finish a batch, and give the arguments that the counting kernels take."""
-        recursion.backward(batch.weights, batch.segments, self._width, batch.shares)
-        return batch.words, batch.weights, batch.shares, batch.segments, self._width
-
-    def _map(self, work: Callable[[_Batch], Result], keep: bool = True, held: int = 4096) -> Iterator[Result]:
-        """`work` on each batch, in order, with at most `held` results in memory."""
-
-        def run(task: list[Integers]) -> list[Result]:
-            return [work(self._forward(segments, keep)) for segments in task]
-
-        for first in range(0, len(self._batches), held):
-            wave = self._batches[first : first + held]
-            for results in map_threads(run, [wave[i : i + _TASK] for i in range(0, len(wave), _TASK)]):
-                yield from results
-
-    def _prior_log_partition(self) -> float:
-        lengths, counts = self._pieces.length_counts
-        return float(prior(lengths, self._width, self._density).log_partition @ counts)
+        self._pieces, self._density, self._background, self._width = pieces, density, background, len(pwm)
+        fugacity = hard_rods.fugacity(hard_rods.switching_rate(density, len(pwm)), len(pwm))
+        tables = tabulate(np.array(pwm, float, order="C"), fugacity, background.contexts, both_strands)
+        self._factors = Factors(*tables, background.order, len(pwm))
 
     def log_ratio(self) -> float:
         """log P(S) - log P_background(S), which is log Z - log Z_0."""
-        parts = self._map(lambda batch: batch.log_partitions.sum(), keep=False)
-        return float(np.sum(list(parts))) - self._prior_log_partition()
+        return math.fsum(self._map(self._solve, 4 * PART)) - self._prior_log_partition()
+
+    def log_likelihood(self) -> float:
+        """log P(S)."""
+        logs = np.log(self._background.contexts).ravel()
+
+        def work(part: _Part) -> float:
+            return (count_contexts(*part[:4], self._background.order) * logs).sum() + self._solve(part)
+
+        return math.fsum(self._map(work, 4 * PART)) - self._prior_log_partition()
 
     def expect(self, covered: bool = False) -> Expectation:
         """One E step. With `covered`, also the bases inside sites, laid out as `Pieces.word_counts`."""
+        width, order = self._width, self._background.order
 
-        def work(batch: _Batch) -> tuple[float, Floats, Floats | float]:
-            posterior = self._backward(batch)
-            inside = counting.count_covered(*posterior, self._order) if covered else 0.0
-            return batch.log_partitions.sum(), counting.count_sites(*posterior), inside
+        def work(part: _Part) -> tuple[float, Floats, Floats | float]:
+            log_partition = self._solve(part, posterior := part.new_chances())
+            inside = counting.count_covered(*part[:4], posterior, width, order) if covered else 0.0
+            return log_partition, counting.count_sites(*part[:4], posterior, width), inside
 
         log_ratio, counts, inside = (
             -self._prior_log_partition(),
-            np.zeros((self._width, 4)),
-            np.zeros((4**self._order, 4)),
+            np.zeros((width, 4)),
+            np.zeros((4**order, 4)),
         )
-        for part in self._map(work, held=256):
-            log_ratio += part[0]
-            counts += part[1]
-            inside += part[2]
-        return Expectation(float(log_ratio), counts, float(counts[0].sum()), inside if covered else None)
+        for log_partition, part_counts, part_inside in self._map(work, PART):
+            log_ratio += log_partition
+            counts += part_counts
+            inside += part_inside
+        return Expectation(log_ratio, counts, float(counts[0].sum()), inside if covered else None)
 
     def by_record(self) -> RecordExpectations:
-        """One E step for each record."""
+        """The expected counts of each record apart."""
 
-        def work(batch: _Batch) -> tuple[Integers, Floats, Floats]:
-            starts = batch.origin + batch.segments[:, 1]
-            return starts, batch.log_partitions, counting.count_by_segment(*self._backward(batch))
+        def work(part: _Part) -> tuple[int, Floats]:
+            self._solve(part, posterior := part.new_chances())
+            return self._first_piece(part), counting.count_by_piece(*part[:4], posterior, self._width)
 
-        pieces, offsets = self._pieces, self._pieces.sequences.offsets
-        log_ratio, counts = np.zeros(len(offsets) - 1), np.zeros((len(offsets) - 1, self._width, 4))
-        np.subtract.at(
-            log_ratio, pieces.records, prior(pieces.lengths, self._width, self._density).log_partition
-        )
-        for starts, log_partitions, part in self._map(work, held=32):
-            records, first = np.unique(np.searchsorted(offsets, starts, "right") - 1, return_index=True)
-            log_ratio[records] += np.add.reduceat(log_partitions, first)
-            counts[records] += part if len(first) == len(part) else np.add.reduceat(part, first)
-        return RecordExpectations(log_ratio, counts, counts[:, 0].sum(axis=1))
+        counts = np.zeros((len(self._pieces.sequences), self._width, 4))
+        for first, by_piece in self._map(work, PART, held=16):
+            records, runs = np.unique(self._pieces.records[first : first + len(by_piece)], return_index=True)
+            counts[records] += by_piece if len(runs) == len(by_piece) else np.add.reduceat(by_piece, runs)
+        return RecordExpectations(counts, counts[:, 0].sum(axis=1))
 
     def curvature(self) -> tuple[Floats, Floats]:
         """The expected counts, and Cov(counts) - diag(counts), which is q_a q_b d^2 log Z / dq_a dq_b."""
+        width, size = self._width, 4 * self._width
 
-        def work(batch: _Batch) -> tuple[Floats, Floats]:
-            filtered = batch.shares.copy()
-            words, weights, *rest = self._backward(batch)
-            pairs = counting.count_pairs(words, weights, filtered, *rest, self._both_strands)
-            return counting.count_sites(words, weights, *rest), pairs
+        def work(part: _Part) -> tuple[Floats, Floats]:
+            # Sites in the left margin are correlated with the part's own, so it is solved in full too.
+            self._solve(
+                part._replace(start=0), posterior := part.new_chances(), filtered := part.new_chances()
+            )
+            pairs = counting.count_pairs(*part[:4], posterior, width, filtered)
+            return counting.count_sites(*part[:4], posterior, width), pairs[:size, :size]
 
-        size = 4 * self._width
-        counts, half = np.zeros((self._width, 4)), np.zeros((size, size))
-        for part, pairs in self._map(work, held=max(2 * _TASK, (1 << 22) // size**2)):
-            counts += part
-            half += pairs[:size, :size]
+        counts, half = np.zeros((width, 4)), np.zeros((size, size))
+        # A base costs the square of the width, and Ctrl-C waits for a part.
+        step = PART // 8 if width <= 200 else PART // 32
+        for part_counts, pairs in self._map(work, step, held=max(4, min(256, (1 << 21) // size**2))):
+            counts += part_counts
+            half += pairs
         return counts, half + half.T
 
     def posterior(self) -> Floats:
         """The chance that a site's leftmost base is at each letter, on the + and - strand."""
-        posterior = np.zeros((len(self._pieces.letters), 2))
+        pieces = self._pieces
+        rows = (np.empty if pieces.bases == len(pieces.letters) else np.zeros)((len(pieces.letters), 2))
 
-        def work(batch: _Batch) -> None:
-            counting.spread(*self._backward(batch)[1:4], posterior[batch.origin :])
+        def work(part: _Part) -> None:
+            starts = pieces.starts[self._first_piece(part) :]
+            if self._fits_lanes(part) and part.heads[0] <= 0 and part.heads[1] > part.end:
+                self._solve(part, rows[starts[0] - part.heads[0] :])  # within one piece, nothing has to move
+            else:
+                self._solve(part, posterior := part.new_chances())
+                counting.copy_to_letters(*part[1:4], posterior, starts, rows)
 
-        list(self._map(work))
-        return posterior
+        list(self._map(work, PART))
+        return rows
 
     def sites(self, threshold: float) -> tuple[Integers, Integers, Floats]:
         """Start, strand (0 or 1) and posterior of each window whose two strands add up to over `threshold`."""
 
-        def work(batch: _Batch) -> tuple[Integers, Floats]:
-            return counting.likely_windows(*self._backward(batch)[1:4], threshold, batch.origin)
+        def work(part: _Part) -> tuple[Integers, Floats]:
+            self._solve(part, posterior := part.new_chances())
+            windows = counting.likely_windows(part.start, part.end, posterior, threshold)
+            return part.origin + windows, posterior[windows]
 
-        found = [(np.empty(0, np.int64), np.empty((0, 2))), *self._map(work)]
-        starts, chances = (np.concatenate(column) for column in zip(*found, strict=True))
+        found = [(np.empty(0, np.int64), _NOTHING), *self._map(work, PART)]
+        windows, chances = (np.concatenate(column) for column in zip(*found, strict=True))
+        _, starts, positions = self._pieces.stream
+        pieces = positions.searchsorted(windows, "right") - 1
         # The strands of a palindrome tie up to rounding, and then + is named.
-        strands = chances[:, 1] > chances[:, 0] * (1 + 1e-12)
-        return starts, strands.astype(np.int64), np.minimum(chances.sum(axis=1), 1)
+        strands = (chances[:, 1] > chances[:, 0] * (1 + 1e-12)).astype(np.int64)
+        return windows + (starts[pieces] - positions[pieces]), strands, np.minimum(chances.sum(axis=1), 1)
 
+    def _map(self, work: Callable[[_Part], Result], step: int, held: int = 256) -> Iterator[Result]:
+        """`work` on each part of about `step` windows, in order, with at most `held` results in memory."""
+        stream = self._pieces.stream
 
-@kernel
-def _whole_pieces(starts: Integers, ends: Integers, width: int, limit: int) -> tuple[Integers, list[int]]:
-    """A segment for each piece that can hold a site, and the rows of those that need cutting."""
-    segments, long, s = np.empty((len(starts), 4), np.int64), [], 0
-    for i in range(len(starts)):
-        if ends[i] - starts[i] >= width:
-            segments[s, 0] = segments[s, 1] = starts[i]
-            segments[s, 2] = segments[s, 3] = ends[i] - width + 1
-            if ends[i] - starts[i] > 2 * limit:
-                long.append(s)
-            s += 1
-    return segments[:s], long
+        def run(start: int) -> list[Result]:
+            low, end, high = extent(stream, self._factors, start, step)
+            if end == start:
+                return []
+            return [work(_Part(*encode(stream, low, high + self._width), start - low, end - low, low))]
 
+        starts = range(0, stream.positions[-1], step)
+        for first in range(0, len(starts), held):
+            for results in map_threads(run, starts[first : first + held]):
+                yield from results
 
-@kernel
-def _batch_bounds(segments: Integers, limit: int) -> list[int]:
-    """Where batches begin: each spans at most `limit` windows or is one segment, and none overlaps itself."""
-    bounds = [0]
-    for s in range(1, len(segments) + 1):
-        if s == len(segments) or segments[s, 3] - segments[bounds[-1], 0] > limit:
-            bounds.append(s)
-    return bounds
+    def _fits_lanes(self, part: _Part) -> bool:
+        return self._factors.root == 1 and part.end <= 10 * PART
+
+    def _solve(self, part: _Part, posterior: Floats = _NOTHING, filtered: Floats = _NOTHING) -> float:
+        solve = recursion.solve if self._fits_lanes(part) else recursion.solve_in_logs
+        return solve(self._factors, *part[:4], posterior, filtered)
+
+    def _first_piece(self, part: _Part) -> int:
+        return int(self._pieces.stream.positions.searchsorted(part.origin + part.heads[0]))
+
+    def _prior_log_partition(self) -> float:
+        lengths, counts = self._pieces.length_counts
+        return float((prior(lengths, self._width, self._density).log_partition * counts).sum())
