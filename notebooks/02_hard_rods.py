@@ -130,9 +130,10 @@ show(r"E(\mathtt{GAT}) =", energy("GAT"))
 
 # %% [markdown]
 # Those two functions are the paper's (2) and (3). Each of its numbered equations gets a *claim*: a cell that
-# records the equation with a verdict, and fails unless its checks reach that verdict. "As printed" means the
-# paper's equation in our symbols. We read a text extracted from the paper, which lost its minus signs and
-# fraction bars. We restore them, and never count one as the authors' error.
+# records the equation with a verdict, and fails unless its checks reach that verdict. A check is `same`
+# (exactly equal), `close` (equal to a tolerance) or `that` (a condition). "As printed" means the paper's
+# equation in our symbols. We read a text extracted from the paper, which lost its minus signs and fraction
+# bars. We restore them, and never count one as the authors' error.
 
 # %%
 claim(
@@ -217,7 +218,7 @@ table(
 
 # %% [markdown]
 # These are all the paths of five letters that begin in the background, for $\ell = 2$. Notice the two that
-# end in state 1: the sequence stops in the middle of a site.
+# end in state 1: the sequence stops in the middle of a site. We call this a **free end**.
 #
 # To check statements about placements, we need a judge that has never heard of them. The forward recursion of
 # notebook 1 will do. We feed it the symbols $s_1, s_2, \dots$ in place of letters, at several sizes
@@ -455,8 +456,8 @@ claim(
 # ## The transfer matrix
 #
 # The number of placements grows exponentially with $L$, so we want $Z$ as a matrix product. Take the HMM's
-# transitions, give the step into a site at $x$ the weight $y_x$, and give every other allowed step the weight
-# 1. A path from state 0 back to state 0 then collects exactly one $y$ for each of its rods.
+# transitions, give the step into a site at $x$ the weight $y_x$, and leave every other allowed step with unit
+# weight. A path from state 0 back to state 0 then collects exactly one $y$ for each of its rods.
 
 
 # %%
@@ -474,11 +475,11 @@ def by_matrices(y, width):
 show("T_x =", transfer(sp.Symbol("y_x"), 3))
 
 # %% [markdown]
-# The matrix is nearly empty, and multiplying by it amounts to one line. Let $Z_x$ count the placements whose
-# starts are at most $x$. Either no rod starts at $x$, or one does and the others start at $x - \ell - 1$ or
-# before:
+# The matrix is nearly empty, and multiplying by it amounts to one line. Let $Z_{\le x}$ sum the placements
+# whose starts are at most $x$. Either no rod starts at $x$, or one does and the others start at
+# $x - \ell - 1$ or before:
 #
-# $$Z_x = Z_{x-1} + y_x\, Z_{x-\ell-1}, \qquad Z_x = 1 \text{ for } x \le 0.$$
+# $$Z_{\le x} = Z_{\le x-1} + y_x\, Z_{\le x-\ell-1}, \qquad Z_{\le x} = 1 \text{ for } x \le 0.$$
 #
 # That is one multiplication and one addition a letter, where a general HMM needs $(\ell + 1)^2$. It is the
 # reason why the library can scan a genome.
@@ -499,7 +500,7 @@ claim(
     "new",
     "The two-term recursion",
     "holds",
-    printed=r"Z_x = Z_{x-1} + y_x Z_{x-\ell-1}",
+    printed=r"Z_{\le x} = Z_{\le x-1} + y_x Z_{\le x-\ell-1}",
     as_printed=same([partition(y.values(), width) for width in (1, 2, 3)], listed)
     & same([by_matrices(y.values(), width) for width in (1, 2, 3)], listed),
     method=r"The recursion and the matrix product against all placements, for 9 symbolic weights and $\ell \le 3$.",
@@ -511,9 +512,9 @@ claim(
 #
 # Before we look at the letters, every window has weight $w = 1$. Call the partition function $Z_0$ in that
 # case. All its transfer matrices are equal, so $Z_0$ grows like $\lambda^L$, with $\lambda$ the largest
-# eigenvalue. Putting $Z_x = \lambda^x$ in the recursion gives $\lambda^{\ell+1} = \lambda^\ell + z$. This has
-# one positive root, and we can guess it: $(1 - a)^{L-1} Z_0$ is the probability that the last state is 0,
-# which neither grows nor dies away. So $\lambda = 1/(1 - a)$.
+# eigenvalue. Putting $Z_{\le x} = \lambda^x$ in the recursion gives $\lambda^{\ell+1} = \lambda^\ell + z$.
+# This has one positive root, and we can guess it: $(1 - a)^{L-1} Z_0$ is the probability that the last state
+# is 0, which neither grows nor dies away. So $\lambda = 1/(1 - a)$.
 
 # %%
 eigenvalue = 1 / (1 - a)
@@ -563,8 +564,8 @@ formulas.export(
 # %% [markdown]
 # ## What to do at the ends
 #
-# For one long sequence the ends hardly matter. But real data are thousands of records of about 100 letters,
-# and there they do. We have met two choices, and neither will serve.
+# For one long sequence the ends hardly matter. But real data are thousands of separate sequences, or
+# **records**, of about 100 letters, and there they do. We have met two choices, and neither will serve.
 #
 # - **Pinned ends** give the tidy $P = CZ$. But no site can include the first or last letter, and the
 #   probabilities of all sequences add up to less than 1, by an amount that depends on $a$. That would bias a
@@ -627,9 +628,10 @@ claim(
 )
 
 # %% [markdown]
-# This is `hmmlib.SiteModel`. It makes two more changes for real DNA, and both touch only the weights. A site
-# may lie on either strand, each with fugacity $z/2$, so $w_x$ becomes the mean of the two strands' weights.
-# And the background may be a Markov chain, whose probability of the window is then the denominator of $w_x$.
+# This is `hmmlib.SiteModel`. It makes two more changes for real DNA, and both touch only the weights. DNA has
+# two strands, and the second reads backwards with A swapped for T and C for G. A site may lie on either, each
+# with fugacity $z/2$, so $w_x$ becomes the mean of the two strands' weights. And the background may be a
+# Markov chain, whose probability of the window is then the denominator of $w_x$.
 #
 # Let us check the library, with the two formulas that we exported, against the symbolic HMM above and against
 # `hmmlib.reference`, which is slow, obvious code that shares nothing with the library.
@@ -941,8 +943,8 @@ show("z =", sticky_fugacity, r"\qquad J =", contact)
 
 # %% [markdown]
 # The rods have become sticky. A rod at $x$ may follow one at $x - \ell$, and the placements that have a rod
-# there add up to $Z_{x-\ell} - Z_{x-\ell-1}$. So the recursion gains one term. We read $z$ and $J$ from
-# $\ell = 3$, and now test them at the other widths too.
+# there add up to $Z_{\le x-\ell} - Z_{\le x-\ell-1}$. So the recursion gains one term. We read $z$ and $J$
+# from $\ell = 3$, and now test them at the other widths too.
 
 
 # %%
@@ -964,7 +966,7 @@ claim(
     "Sites that may touch",
     "holds",
     printed=[
-        r"Z_x = Z_{x-1} + y_x \left[ Z_{x-\ell-1} + J\,(Z_{x-\ell} - Z_{x-\ell-1}) \right]",
+        r"Z_{\le x} = Z_{\le x-1} + y_x \left[ Z_{\le x-\ell-1} + J\,(Z_{\le x-\ell} - Z_{\le x-\ell-1}) \right]",
         sp.Eq(z, sticky_fugacity),
         sp.Eq(J, contact),
     ],
@@ -1038,7 +1040,7 @@ assert all(coefficient > 0 for coefficient in with_a_neighbour.coeffs())
 # must stay fixed while you differentiate with respect to $z$.
 
 # %% tags=["solution"] jupyter={"source_hidden": true, "outputs_hidden": true}
-# Z_x = lambda^x turns the recursion into an equation for z. Its root is 1 / (1 - a), as before.
+# Z_{\le x} = lambda^x turns the recursion into an equation for z. Its root is 1 / (1 - a), as before.
 growth = sp.Symbol("lambda", positive=True)
 (z_of_growth,) = sp.solve(growth ** (ell + 1) - growth**ell - z * (1 + J * (growth - 1)), z)
 at_the_model = {growth: eigenvalue, J: contact}

@@ -859,7 +859,8 @@ assert held / 3 < worth < held / 2
 
 # %% tags=["solution"] jupyter={"source_hidden": true, "outputs_hidden": true}
 # Every record has probability 1/32 whatever z is, so z is not identifiable there. Its score is zero on every
-# record, the information has a row of zeros, and no unbiased estimator exists. Notebook 6 meets this again.
+# record, the information has a row of zeros, and no unbiased estimator exists. The two columns can still be told
+# apart, but only thanks to the ends of the record. Notebook 6 shows what happens far from any end.
 invisible = {q1: Rational(1, 2), q2: Rational(1, 2)}
 assert same([P[S].xreplace(invisible) for S in RECORDS], [Rational(1, 32)] * 32)
 at_background = expect(curvature.get, at={**invisible, **KNOWN_Z})
