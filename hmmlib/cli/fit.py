@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import hmmlib
 
 if TYPE_CHECKING:
-    from hmmlib.sites.fit import MotifFit
+    from hmmlib.sites.fitted import MotifFit
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

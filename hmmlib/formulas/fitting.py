@@ -17,3 +17,11 @@ def density_slope(density: Values, width: Values) -> Values:
     Notebook 07_fitting_a_motif, equation (6).
     """
     return density*(-density*width + 1)*(-density*(width + 1) + 1)
+
+
+def probability_slope(probability: Values, other: Values, same: Values) -> Values:
+    """x
+
+    Notebook 07_fitting_a_motif, equation (6).
+    """
+    return probability*(-other + same)

@@ -23,6 +23,7 @@ class Candidate(NamedTuple):
     pwm: Floats
     density: float
     background: MarkovBackground
+    both_strands: bool
     log_ratio: float
     counts: Floats
 
@@ -33,6 +34,9 @@ class Candidate(NamedTuple):
     @property
     def width(self) -> int:
         return len(self.pwm)
+
+    def scan(self, data: Pieces) -> Scan:
+        return Scan(data, self.pwm, self.density, self.background, self.both_strands)
 
 
 def to_pwm(counts: Floats) -> Floats:
@@ -54,16 +58,16 @@ def climb(
     *,
     cycles: int,
     tolerance: float = 0.02,
-    words: Floats | None = None,
+    with_background: bool = False,
 ) -> Candidate:
     """Raise the likelihood for at most `cycles` of two EM steps, or until a cycle gains under `tolerance`.
 
-    Given `words`, the data's counts of context and base, the background is fitted too.
+    The background stays as it is, unless it is to be fitted `with_background`.
     """
-    width = len(pwm)
+    width, words = len(pwm), data.word_counts(background.order)
 
     def pack(pwm: Floats, density: float, table: Floats) -> Floats:
-        rows = pwm if words is None else np.concatenate([pwm, table])
+        rows = np.concatenate([pwm, table]) if with_background else pwm
         return np.log(np.append(rows, density / (1 - (width + 1) * density)))
 
     def step(point: Floats) -> tuple[float, Floats, Candidate]:
@@ -71,14 +75,14 @@ def climb(
         rows = values[:-1].reshape(-1, 4)
         rows /= rows.sum(1, keepdims=True)
         pwm, table, density = rows[:width], rows[width:], values[-1] / (1 + (width + 1) * values[-1])
-        chain = background if words is None else MarkovBackground(table)
-        seen = Scan(data, pwm, density, chain, both_strands).expect(covered=words is not None)
+        chain = MarkovBackground(table) if with_background else background
+        seen = Scan(data, pwm, density, chain, both_strands).expect(covered=with_background)
         height = seen.log_ratio + PSEUDOCOUNT * np.log(rows).sum()
-        if words is not None:
+        if with_background:
             height += (words * np.log(table)).sum()
             table = to_pwm(np.maximum(words - seen.covered, 0))
         following = pack(to_pwm(seen.counts), to_density(data, width, seen.sites), table)
-        return height, following, Candidate(pwm, density, chain, seen.log_ratio, seen.counts)
+        return height, following, Candidate(pwm, density, chain, both_strands, seen.log_ratio, seen.counts)
 
     return _squarem(step, pack(pwm, density, background.transitions), cycles, tolerance)
 

@@ -1,57 +1,101 @@
-"""The covariance of a fitted motif, from the curvature of the likelihood and the scatter between records."""
+"""The uncertainty of a fitted motif, from the curvature of the likelihood and the scatter between records.
+
+The work is done in mu = log z and the logarithms of the probabilities, each against its column's largest,
+where tiny entries lose no digits. The delta method carries the result over to (pwm.ravel(), mu).
+"""
 
 import numpy as np
 
+from hmmlib.formulas import fitting
 from hmmlib.sequences import Sequences
+from hmmlib.sites.background import MarkovBackground
 from hmmlib.sites.climb import PSEUDOCOUNT, Candidate
+from hmmlib.sites.frames import symmetrised
 from hmmlib.sites.pieces import Floats, Pieces
 from hmmlib.sites.prior import prior
-from hmmlib.sites.scan import Scan
 
 _BLOCKS = 2000
 _BLOCK_BASES = 250
+_NUDGE = 1e-4
+_ASYMMETRY = 2.0  # nats a column: about what a lopsided peak gains on a true palindrome
 
 
-def covariances(data: Pieces, motif: Candidate, both_strands: bool) -> tuple[Floats, Floats, Floats]:
-    """The model's and the sandwich covariance of (pwm.ravel(), log z), and the pull of the pseudocounts.
-
-    The work is done in the logarithms of the probabilities, each against its column's largest, where
-    tiny entries lose no digits. The delta method carries the result over.
-    """
-    q, width = motif.pwm.ravel(), motif.width
-    same_column = np.kron(np.eye(width), np.ones((4, 4)))
+def errors(data: Pieces, motif: Candidate, sandwich: bool) -> tuple[Floats, Floats]:
+    """The covariance, and how far down and up the rival estimates lie that an interval must also cover."""
+    q, size = motif.pwm.ravel(), 4 * motif.width
+    same_column = np.kron(np.eye(motif.width), np.ones((4, 4)))
     free = np.append((np.arange(4) != motif.pwm.argmax(1)[:, None]).ravel(), True)
-    multinomial = np.zeros((len(q) + 1, len(q) + 1))
-    multinomial[:-1, :-1] = np.diag(q) - same_column * np.outer(q, q)
-    # The score is linear in the counts: n - N q for each entry, and N for log z.
-    to_score = np.vstack([np.eye(len(q)) - same_column * q[:, None], same_column[0]])
+    # The score is linear in the counts: n - N q for each entry, and N for mu.
+    to_score = np.vstack([np.eye(size) - same_column * q[:, None], same_column[0]])[free]
+    jacobian = np.eye(size + 1)
+    jacobian[:-1, :-1] = same_column * fitting.probability_slope(q[:, None], q, np.eye(size))
+    jacobian = jacobian[:, free]
 
-    counts, curvature = Scan(data, motif.pwm, motif.density, motif.background, both_strands).curvature()
-    hidden = to_score @ (curvature + np.diag(counts.ravel())) @ to_score.T
-    information = (motif.sites + 4 * PSEUDOCOUNT) * multinomial - hidden
-    information[-1, -1] += prior(data.lengths, width, motif.density).variance.sum()
-    jacobian = multinomial.copy()
-    jacobian[-1, -1] = 1
-    response = jacobian[:, free] @ _inverse(information[np.ix_(free, free)])
+    # Louis's identity: what known sites would tell, less what is lost by not knowing them.
+    counts, curvature = motif.scan(data).curvature()
+    complete = (motif.sites + 4 * PSEUDOCOUNT) * jacobian[free]
+    complete[-1, -1] = prior(data.lengths, motif.width, motif.density).variance.sum()
+    covariance = inverse = _inverse(complete - to_score @ (curvature + np.diag(counts.ravel())) @ to_score.T)
+    if sandwich:
+        scatter, samples = _scatter(data, motif, to_score)
+        trust = samples / (samples + 2 * len(inverse))  # Few samples give a noisy matrix.
+        covariance = trust * inverse @ scatter @ inverse + (1 - trust) * inverse
+    covariance = covariance + _from_background(data, motif, to_score, jacobian, inverse)
 
+    rivals = np.zeros((3, size + 1))
+    # One Newton step takes the pseudocounts out again.
+    rivals[1] = -jacobian @ inverse @ np.append(PSEUDOCOUNT * (1 - 4 * q), 0)[free]
+    if (palindrome := symmetrised(motif)) is not None:
+        loss = motif.log_ratio - motif._replace(pwm=palindrome).scan(data).log_ratio()
+        rivals[2, :-1] = (palindrome.ravel() - q) * (loss < _ASYMMETRY * motif.width)
+    covariance = jacobian @ covariance @ jacobian.T
+    return (covariance + covariance.T) / 2, np.array([rivals.min(0), rivals.max(0)])
+
+
+def no_knowledge(width: int) -> tuple[Floats, Floats]:
+    """`errors` when there is no motif: each column could be any one letter, and the cut-off anything."""
+    covariance = np.eye(4 * width + 1) * 100.0
+    covariance[:-1, :-1] = np.kron(np.eye(width), np.eye(4) / 4 - 1 / 16)
+    return covariance, np.zeros((2, len(covariance)))
+
+
+def _scatter(data: Pieces, motif: Candidate, to_score: Floats) -> tuple[Floats, float]:
+    """The covariance of the score, from its scatter between blocks, and the size of that sample."""
     blocks = _blocks(data)
-    seen = Scan(blocks, motif.pwm, motif.density, motif.background, both_strands).by_record()
+    seen = motif.scan(blocks).by_record()
     scores = seen.counts.reshape(len(seen.sites), -1) @ to_score.T
-    scores[:, -1] -= np.bincount(
-        blocks.records, prior(blocks.lengths, width, motif.density).mean, len(scores)
-    )
+    expected = prior(blocks.lengths, motif.width, motif.density).mean
+    scores[:, -1] -= np.bincount(blocks.records, expected, len(scores))
     scores -= scores.mean(0)
-    imagined = to_score.copy()  # The pseudocounts scatter like observations.
+    imagined = to_score.copy()  # The pseudocounts are taken to scatter like observations.
     imagined[-1] = 0
-    scatter = scores.T @ scores * motif.sites / seen.sites.sum() + PSEUDOCOUNT * imagined @ imagined.T
-    trust = 1 / (1 + 20 / min(len(scores), motif.sites))
-    scatter = trust * scatter + (1 - trust) * information
-    pull = np.append(PSEUDOCOUNT * (1 - 4 * q), 0)
-    return (
-        response @ jacobian[:, free].T,
-        response @ scatter[np.ix_(free, free)] @ response.T,
-        response @ pull[free],
-    )
+    uncut = motif.sites / max(seen.sites.sum(), motif.sites / 2)
+    return uncut * scores.T @ scores + PSEUDOCOUNT * imagined @ imagined.T, min(len(scores) - 1, motif.sites)
+
+
+def _from_background(
+    data: Pieces, motif: Candidate, to_score: Floats, jacobian: Floats, inverse: Floats
+) -> Floats:
+    """The covariance added by fitting the background, along the one way in which it mimics more sites."""
+    table = motif.background.transitions
+
+    def scores(model: Candidate) -> tuple[Floats, Floats, Floats]:
+        seen = model.scan(data).expect(covered=True)
+        outside = np.maximum(data.word_counts(model.background.order) - seen.covered, 0) + PSEUDOCOUNT
+        chain_score = outside - outside.sum(1, keepdims=True) * model.background.transitions
+        return to_score @ seen.counts.ravel(), chain_score, outside
+
+    motif_score, chain_score, outside = scores(motif)
+    step = _NUDGE * jacobian @ inverse[-1] / np.abs(inverse[-1]).max()
+    density = motif.density + step[-1] * fitting.density_slope(motif.density, motif.width)
+    moved = motif._replace(pwm=motif.pwm + step[:-1].reshape(-1, 4), density=density)
+    direction = (scores(moved)[1] - chain_score) / outside
+    direction /= np.abs(direction).max() + 1e-300
+    after = scores(motif._replace(background=MarkovBackground(table * np.exp(_NUDGE * direction))))
+    coupling = (after[0] - motif_score) / _NUDGE
+    own = max(np.vdot(direction, chain_score - after[1]) / _NUDGE, 1e-9)
+    response = inverse @ coupling
+    return np.outer(response, response) / max(own - coupling @ response, own / 20)
 
 
 def _inverse(information: Floats) -> Floats:

@@ -1,166 +1,22 @@
 """Fitting a motif to unaligned sequences, with error bars and a p-value."""
 
-from __future__ import annotations
-
-import math
-import operator
 from collections.abc import Callable
-from dataclasses import dataclass, field
-from statistics import NormalDist
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from hmmlib.display import draw, summary_html
-from hmmlib.formulas import fitting
-from hmmlib.sequences import Sequences, SequencesLike, as_sequences
+from hmmlib.sequences import SequencesLike, as_sequences
 from hmmlib.sites.climb import Candidate, climb, to_pwm
-from hmmlib.sites.errors import covariances
+from hmmlib.sites.errors import errors, no_knowledge
+from hmmlib.sites.fitted import LEVEL, MotifFit
 from hmmlib.sites.model import SiteModel
-from hmmlib.sites.pieces import Floats
+from hmmlib.sites.pieces import Floats, Pieces
 from hmmlib.sites.repeats import past_repeats
 from hmmlib.sites.search import WIDTHS, Search, spaced, usual_order
 from hmmlib.sites.significance import MAX_ORDER, SETTLED, bound, needed_order, p_value
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from pandas import DataFrame
-
 MAX_WIDTH = 50
-LEVEL = 0.05
-_IUPAC = "NACMGRSVTWYHKDBN"
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class MotifFit:
-    """A motif learned by `fit_motif`.
-
-    `model` is the fitted `SiteModel`. `covariance` is that of the entries of `pwm.ravel()` followed by
-    `cutoff`. `p_value` accounts for the search. `log_likelihood_ratio` is the gain in nats over the
-    background alone, and `n_sites` the expected number of sites in `sequences`. A fit that is not
-    `significant` has learned nothing: its intervals are as wide as they can be, and it lists no sites.
-    """
-
-    model: SiteModel
-    covariance: Floats
-    p_value: float
-    log_likelihood_ratio: float
-    n_sites: float
-    sequences: Sequences
-    _pull: float = field(default=0.0)  # How far the pseudocounts moved the cut-off.
-
-    @property
-    def significant(self) -> bool:
-        """Whether `p_value` is under 0.05."""
-        return self.p_value < LEVEL
-
-    @property
-    def pwm(self) -> Floats:
-        """The probability of each base (ACGT) at each position, `width` x 4."""
-        return self.model.pwm
-
-    @property
-    def width(self) -> int:
-        """The number of positions."""
-        return len(self.pwm)
-
-    @property
-    def consensus(self) -> str:
-        """The motif in IUPAC letters, which stand for the bases at least 40% as likely as the likeliest."""
-        likely = self.pwm >= 0.4 * self.pwm.max(1, keepdims=True)
-        return "".join(_IUPAC[code] for code in likely @ [1, 2, 4, 8])
-
-    @property
-    def stderr(self) -> Floats:
-        """The standard error of each entry of `pwm`."""
-        return np.sqrt(np.diag(self.covariance)[:-1]).reshape(-1, 4)
-
-    def interval(self, level: float = 0.95) -> tuple[Floats, Floats]:
-        """The lower and upper ends of a confidence interval for each entry of `pwm`."""
-        reach = _quantile(level) * self.stderr + (not self.significant)
-        return np.clip(self.pwm - reach, 0, 1), np.clip(self.pwm + reach, 0, 1)
-
-    @property
-    def density(self) -> float:
-        """The expected number of sites per base, both strands together."""
-        return self.model.density
-
-    @property
-    def density_stderr(self) -> float:
-        """The standard error of `density`."""
-        return float(fitting.density_slope(self.density, self.width)) * self.cutoff_stderr
-
-    def density_interval(self, level: float = 0.95) -> tuple[float, float]:
-        """A confidence interval for `density`, built on the logit of the switching rate."""
-        densest = 1 / (self.width + 1)
-        if not self.significant:
-            return 0.0, densest
-        slope = self.density_stderr / self.cutoff_stderr / (self.density * (1 - self.density / densest))
-        moves = slope * (np.array(self.cutoff_interval(level)) - self.cutoff)
-        low, high = densest / (1 + (densest / self.density - 1) * np.exp(-moves.clip(-500, 500)))
-        return float(low), float(high)
-
-    @property
-    def cutoff(self) -> float:
-        """The energy, in nats, below which a lone window on one strand is more likely a site than not."""
-        return math.log(self.model.fugacity / (1 + self.model.both_strands))
-
-    @property
-    def cutoff_stderr(self) -> float:
-        """The standard error of `cutoff`."""
-        return math.sqrt(self.covariance[-1, -1])
-
-    def cutoff_interval(self, level: float = 0.95) -> tuple[float, float]:
-        """A confidence interval for `cutoff`."""
-        reach = _quantile(level) * self.cutoff_stderr
-        return self.cutoff - reach - max(self._pull, 0), self.cutoff + reach - min(self._pull, 0)
-
-    @property
-    def sites(self) -> DataFrame:
-        """The sites that are more likely than not, as `SiteModel.find_sites` lists them."""
-        return self.model.find_sites(self.sequences if self.significant else "N")
-
-    def table(self, level: float = 0.95) -> DataFrame:
-        """Every parameter, with its estimate, standard error and interval."""
-        from pandas import DataFrame
-
-        names = [f"q{position}{base}" for position in range(1, self.width + 1) for base in "ACGT"]
-        columns = (part.ravel() for part in (self.pwm, self.stderr, *self.interval(level)))
-        rows = [
-            *zip(names, *columns, strict=True),
-            ("density", self.density, self.density_stderr, *self.density_interval(level)),
-            ("cutoff", self.cutoff, self.cutoff_stderr, *self.cutoff_interval(level)),
-        ]
-        return DataFrame(rows, columns=["parameter", "estimate", "stderr", "low", "high"])
-
-    def plot(self, ax: Axes | None = None) -> Axes:
-        """The logo, with error bars."""
-        return draw("logo.plot_fit", self, ax)
-
-    def _summary(self) -> tuple[str, dict[str, str]]:
-        strands = "both strands" if self.model.both_strands else "one strand"
-        rows = {
-            "data": f"{len(self.sequences):,} records, {len(self.sequences.letters):,} letters, {strands}",
-            "background": f"Markov order {self.model.background.order}",
-            "p-value": f"{self.p_value:.2g}" if self.p_value > 1e-99 else "under 1e-99",
-        }
-        if not self.significant:
-            return "No motif found: the best candidate is no better than noise gives", rows
-        density, cutoff = self.density_interval(), self.cutoff_interval()
-        return f"Motif {self.consensus}, width {self.width}", rows | {
-            "log-likelihood ratio": f"{self.log_likelihood_ratio:,.1f} nats",
-            "expected sites": f"{self.n_sites:,.0f}",
-            "density": f"{self.density:.3g} per base (95%: {density[0]:.3g} to {density[1]:.3g})",
-            "energy cut-off": f"{self.cutoff:.2f} nats (95%: {cutoff[0]:.2f} to {cutoff[1]:.2f})",
-            "RMS standard error": f"{np.sqrt(np.mean(self.stderr**2)):.3f}",
-        }
-
-    def __repr__(self) -> str:
-        title, rows = self._summary()
-        return "\n".join([title, *(f"  {name:<22}{value}" for name, value in rows.items())])
-
-    def _repr_html_(self) -> str:
-        return summary_html(*self._summary())
+_START_WEIGHT = 25  # A known motif counts as so many sites, which lifts its zeros.
 
 
 def fit_motif(
@@ -171,58 +27,71 @@ def fit_motif(
     start: Any = None,
     both_strands: bool = True,
     order: int | None = None,
+    sandwich: bool = True,
     progress: Callable[[str], object] = lambda stage: None,
 ) -> MotifFit:
     """Find the motif that best explains `seqs`, by Baum-Welch on the exact likelihood.
 
     Without a `width` (at most 50), one from 4 to 30 is chosen. `start`, a matrix or anything with a `.pwm`,
     replaces the search: that motif is refitted in its own frame. The background is a Markov chain, fitted
-    along with the motif; its `order` is chosen from the data unless given. `seed` matters only to the
+    along with the motif; its `order` is chosen from the data unless given. With `sandwich=False` the
+    errors trust the model alone, which makes them too small on real DNA. `seed` matters only to the
     bootstrap behind a modest p-value. `progress` is called with the name of the stage as work goes on.
     """
     sequences = as_sequences(seqs)
     data = spaced(sequences)
-    known = None if start is None else to_pwm(50 * SiteModel(getattr(start, "pwm", start), 1e-6).pwm)
-    if known is not None:
-        if width not in (None, len(known)):
-            raise ValueError(f"the width is given as {width}, but the starting motif's is {len(known)}")
-        width = len(known)
-    for name, value, least, most in (("width", width, 1, MAX_WIDTH), ("order", order, 0, MAX_ORDER)):
-        if value is not None and not least <= operator.index(value) <= most:
-            raise ValueError(f"the {name} must be from {least} to {most}, not {value}")
-    if not data.windows(width or WIDTHS[0]):
-        raise ValueError(f"no record has {width or WIDTHS[0]} bases (A, C, G, T) in a row to hold a site")
+    known = None if start is None else _start_matrix(start, width)
+    width = width if known is None else len(known)
+    _check(data, width, order)
 
     def find(search: Search) -> Candidate:
         return search.best() if known is None else search.climb(known, 1 + data.bases / 1000, cycles=30)
 
-    def examine(order: int) -> tuple[Search, Candidate]:
+    def examine(order: int) -> tuple[Search, Candidate, Candidate]:
+        """The search, its best motif, and that motif fitted together with the background."""
         search = Search(data, width, both_strands, order, progress)
-        return past_repeats(search, find(search)) if known is None else (search, find(search))
+        search, motif = past_repeats(search, find(search)) if known is None else (search, find(search))
+        return search, motif, climb(search.data, *motif[:4], cycles=50, tolerance=1e-3, with_background=True)
 
-    search, motif = examine(usual_order(data.bases) if order is None else order)
-    strict = Search(search.data, width, both_strands, needed_order(search, motif) if order is None else order)
-    p = bound(
-        strict, strict.climb(motif.pwm, motif.sites, cycles=2) if strict.order > search.order else motif
-    )
-    if p > SETTLED:
-        if strict.order > search.order:
-            search, motif = examine(strict.order)
+    search, motif, fitted = examine(usual_order(data.bases) if order is None else order)
+    # The motif must also stand against any richer chain that the rest of the DNA calls for.
+    strict, tested = search, motif
+    if order is None and (needed := needed_order(search.data, fitted)) > search.order:
+        strict = Search(search.data, width, both_strands, needed, progress)
+        tested = strict.climb(motif.pwm, motif.sites, cycles=2)
+    if (p := bound(strict, tested)) > SETTLED:
+        if strict is not search:
+            search, motif, fitted = examine(strict.order)
         p = p_value(search, motif, find, seed)
-    data = search.data
-    words = data.word_counts(search.order)
-    fitted = climb(
-        data, motif.pwm, motif.density, motif.background, both_strands, cycles=50, tolerance=1e-3, words=words
-    )
-    plain, sandwich, pull = covariances(data, fitted, both_strands)
+
+    if known is None:
+        fitted = _forward(search.data, fitted)
+    covariance, shifts = errors(search.data, fitted, sandwich) if p < LEVEL else no_knowledge(fitted.width)
+    covariance.flags.writeable = False
+    gain = fitted.background.log_likelihood(search.data) - search.background.log_likelihood(search.data)
     model = SiteModel(fitted.pwm, fitted.density, fitted.background, both_strands)
-    gain = fitted.log_ratio + fitted.background.log_likelihood(data) - search.background.log_likelihood(data)
-    fit = MotifFit(model, plain, p, gain, fitted.sites, sequences, pull[-1])
-    object.__setattr__(fit, "sandwich", sandwich)
-    return fit
+    masked = data.bases - search.data.bases
+    return MotifFit(model, covariance, p, fitted.log_ratio + gain, fitted.sites, sequences, masked, shifts)
 
 
-def _quantile(level: float) -> float:
-    if not 0 < level < 1:
-        raise ValueError(f"the level must be between 0 and 1, such as 0.95, not {level}")
-    return NormalDist().inv_cdf((1 + level) / 2)
+def _start_matrix(start: Any, width: int | None) -> Floats:
+    pwm = SiteModel(getattr(start, "pwm", start), density=1e-6).pwm  # which checks it
+    if width not in (None, len(pwm)):
+        raise ValueError(f"the width is given as {width}, but the starting motif's is {len(pwm)}")
+    return to_pwm(_START_WEIGHT * pwm)
+
+
+def _check(data: Pieces, width: int | None, order: int | None) -> None:
+    for name, value, least, most in (("width", width, 1, MAX_WIDTH), ("order", order, 0, MAX_ORDER)):
+        if value is not None and not (isinstance(value, int | np.integer) and least <= value <= most):
+            raise ValueError(f"the {name} must be a whole number from {least} to {most}, not {value!r}")
+    if not data.windows(width or WIDTHS[0]):
+        raise ValueError(f"no record has {width or WIDTHS[0]} bases (A, C, G, T) in a row to hold a site")
+
+
+def _forward(data: Pieces, motif: Candidate) -> Candidate:
+    """`motif` or its reverse complement, whichever has more sites on the + strand."""
+    _, strands, chances = motif.scan(data).sites(0.1)
+    if chances @ strands <= chances.sum() / 2:
+        return motif
+    return motif._replace(pwm=motif.pwm[::-1, ::-1], counts=motif.counts[::-1, ::-1])

@@ -7,42 +7,45 @@ candidate looks like a repeat, the search looks behind it, and keeps it only if 
 import numpy as np
 
 from hmmlib.sites.climb import Candidate
+from hmmlib.sites.pieces import Bytes
 from hmmlib.sites.search import Search
 from hmmlib.sites.significance import SETTLED, bound
 
 _RETRIES = 4
-_LONG = 24  # So many conserved columns, flanks included, make a repeat.
 _CONSERVED = 0.25  # nats a site
-_ELEMENT = 150  # Bases that are masked to each side of a copy.
+_ELEMENT = 24  # So many conserved columns, flanks included, make a repeated element,
+_SATELLITE = 14  # and so many a microsatellite, if they are periodic.
+_REACH = 150  # Bases that are masked to each side of a copy of an element.
 
 
 def past_repeats(search: Search, best: Candidate) -> tuple[Search, Candidate]:
     """A significant motif behind `best`, with the masked search that found it; else the arguments."""
     masked, found = search, best
-    for retry in range(_RETRIES + 1):
-        long = _is_long(masked, found)
+    for retries_left in range(_RETRIES, -1, -1):
         if bound(masked, found) > SETTLED:
             break
-        if not (long or _is_simple(found)):
-            return masked, found
-        if long or _is_periodic(found):
-            masked = masked.replace(masked.without(found, _ELEMENT if long else 4), "looking behind repeats")
-        elif retry:
+        conserved = (masked.surroundings(found).gains > _CONSERVED * found.sites + 4).sum()
+        if conserved >= (_SATELLITE if _is_periodic(found) else _ELEMENT):
+            masked = masked.replace(_without(masked, found), "looking behind repeats")
+        elif not _is_vague(found):
+            # Masking leaves a deficit of some words, which is no motif: the whole data must agree.
+            real = masked is search or bound(search, search.climb(found.pwm, found.sites, 0)) <= SETTLED
+            return (masked, found) if real else (search, best)
+        elif found is not best:
             break
-        if retry < _RETRIES and masked.data.windows(masked.widest):
-            found = masked.best(shun=_is_simple)
-        else:
+        if not retries_left or not masked.data.windows(masked.widths[-1]):
             break
+        found = masked.best(shun=lambda motif: _is_vague(motif) or _is_periodic(motif))
     return search, best
 
 
-def _is_long(search: Search, motif: Candidate) -> bool:
-    conserved = search.surroundings(motif).gains > _CONSERVED * motif.sites + 4
-    return bool(conserved.sum() >= _LONG)
-
-
-def _is_simple(motif: Candidate) -> bool:
-    return _is_periodic(motif) or _is_vague(motif)
+def _without(search: Search, repeat: Candidate) -> Bytes:
+    """The letters, with N over the copies of `repeat`."""
+    letters, margin = search.data.letters.copy(), 4 if _is_periodic(repeat) else _REACH
+    starts = repeat.scan(search.data).sites(0.1)[0]
+    for offset in range(-margin, repeat.width + margin):
+        letters.put(starts + offset, ord("N"), mode="clip")
+    return letters
 
 
 def _is_periodic(motif: Candidate) -> bool:

@@ -8,9 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hmmlib.sites.background import MarkovBackground
-from hmmlib.sites.pieces import Floats
+from hmmlib.sites.pieces import Bytes, Floats, Integers
 from hmmlib.sites.vectors import kernel
 
+Chances = NDArray[np.float32]
 CUT = 4  # The code of every letter that is not a base.
 
 _WORDS = 96  # tried for each gap
@@ -26,8 +27,8 @@ class Seed(NamedTuple):
 
 
 def seeds(
-    codes: NDArray[np.uint8],
-    chances: NDArray[np.float32],
+    codes: Bytes,
+    chances: Chances,
     background: MarkovBackground,
     width: int,
     both_strands: bool,
@@ -65,7 +66,7 @@ def distinct(ranked: Iterable[Seed], both_strands: bool) -> Iterator[Seed]:
 
 
 @kernel
-def base_chances(codes: NDArray[np.uint8], contexts: Floats) -> NDArray[np.float32]:
+def base_chances(codes: Bytes, contexts: Floats) -> Chances:
     """The probability of each base given those before it, from `MarkovBackground.contexts`."""
     chances, full = np.ones(len(codes), np.float32), len(contexts) // 2
     row = 1
@@ -89,12 +90,12 @@ def _word_chances(background: MarkovBackground, letters: int) -> Floats:
 
 
 @cache
-def _reverse_complements(letters: int) -> NDArray[np.int64]:
+def _reverse_complements(letters: int) -> Integers:
     return np.arange(4**letters)[::-1].reshape((4,) * letters).T.ravel()
 
 
 @kernel
-def _index(codes: NDArray[np.uint8], letters: int, gap: int) -> tuple[NDArray[np.int32], ...]:
+def _index(codes: Bytes, letters: int, gap: int) -> tuple[NDArray[np.int32], ...]:
     """Each word's count, where it last ends, and for each end the one before (0 for none)."""
     counts, last = np.zeros(4**letters, np.int32), np.zeros(4**letters, np.int32)
     previous = np.empty(len(codes), np.int32)
@@ -112,7 +113,7 @@ def _index(codes: NDArray[np.uint8], letters: int, gap: int) -> tuple[NDArray[np
 
 
 @kernel
-def _surprise(counts: NDArray[np.int32], expected: Floats, mirror: NDArray[np.int64], letters: int) -> Floats:
+def _surprise(counts: NDArray[np.int32], expected: Floats, mirror: Integers, letters: int) -> Floats:
     """Each word's excess in standard deviations, with a share of its neighbours' added."""
     excess = np.empty(len(counts))
     for word in range(len(counts)):
@@ -130,7 +131,7 @@ def _surprise(counts: NDArray[np.int32], expected: Floats, mirror: NDArray[np.in
     return excess
 
 
-def _peaks(surprise: Floats, mirror: NDArray[np.int64], letters: int) -> list[int]:
+def _peaks(surprise: Floats, mirror: Integers, letters: int) -> list[int]:
     """The most surprising words, no two of them neighbours."""
     level = np.quantile(surprise[::7], 1 - min(1, 16 * _WORDS / len(surprise)), method="lower")
     high = np.flatnonzero(surprise >= level)
@@ -151,13 +152,13 @@ def _matches(
     letters: int,
     gap: int,
     width: int,
-    mirror: NDArray[np.int64],
+    mirror: Integers,
     both_strands: bool,
-    codes: NDArray[np.uint8],
-    chances: NDArray[np.float32],
+    codes: Bytes,
+    chances: Chances,
     last: NDArray[np.int32],
     previous: NDArray[np.int32],
-) -> tuple[NDArray[np.uint8], Floats, Floats]:
+) -> tuple[Bytes, Floats, Floats]:
     """The windows around `word` and its neighbours: their bases, background probability and first weight."""
     most = (1 + 3 * letters) * 2 * _MATCHES
     windows, chance, weight = np.empty((most, width), np.uint8), np.empty(most), np.empty(most)
@@ -186,9 +187,7 @@ def _matches(
 
 
 @kernel
-def _grow(
-    windows: NDArray[np.uint8], expected: Floats, weight: Floats, strands: int
-) -> tuple[float, Floats, float]:
+def _grow(windows: Bytes, expected: Floats, weight: Floats, strands: int) -> tuple[float, Floats, float]:
     """A few EM steps that treat the windows as independent: only good enough to rank seeds."""
     for _ in range(4):
         sites = weight.sum()

@@ -5,10 +5,10 @@ from collections.abc import Callable
 
 import numpy as np
 
-from hmmlib.sequences import Sequences
+from hmmlib.sites.background import MarkovBackground
 from hmmlib.sites.climb import PSEUDOCOUNT, Candidate, climb, to_pwm
 from hmmlib.sites.pieces import Floats, Pieces
-from hmmlib.sites.search import WIDTHS, Search
+from hmmlib.sites.search import Search
 from hmmlib.sites.seeds import CUT
 
 MAX_ORDER = 5
@@ -38,7 +38,7 @@ def log_bayes_factor(search: Search, motif: Candidate) -> float:
     grid = _DENSITIES / (motif.width + 1)
     density = grid[np.abs(np.log(grid / motif.density)).argmin()]
     on_grid = climb(search.data, motif.pwm, density, search.background, search.both_strands, cycles=0)
-    return log_evidence(on_grid) - math.log(len(grid) * (1 if search.width else len(WIDTHS)))
+    return log_evidence(on_grid) - math.log(len(grid) * len(search.widths))
 
 
 def bound(search: Search, motif: Candidate) -> float:
@@ -64,22 +64,23 @@ def p_value(search: Search, motif: Candidate, find: Callable[[Search], Candidate
     return min(quick, weight * (wins + 1) / (most + 1))
 
 
-def needed_order(search: Search, motif: Candidate) -> int:
-    """The order of chain that the DNA outside the sites calls for, if that is above the search's own.
+def needed_order(data: Pieces, fitted: Candidate) -> int:
+    """The order of chain that the DNA outside the sites calls for, and at least that of `fitted`.
 
     A motif can stand in for dependence that the background lacks. Order 3 is judged by AIC. Higher ones
     could themselves swallow a short motif, and must pass BIC.
     """
-    data, highest = search.data, min(MAX_ORDER, int(math.log(1 + search.data.bases / 16, 4)) - 1)
-    if highest <= search.order:
-        return search.order
-    words = Pieces(Sequences.from_packed(search.without(motif, 0), data.sequences.offsets)).word_counts(
-        highest
+    lowest = fitted.background.order
+    highest = max(
+        order for order in range(MAX_ORDER + 1) if order <= lowest or 16 * 4 ** (order + 1) <= data.bases
     )
+    same_chain = MarkovBackground(np.tile(fitted.background.transitions, (4 ** (highest - lowest), 1)))
+    inside = fitted._replace(background=same_chain).scan(data).expect(covered=True).covered
+    outside = np.maximum(data.word_counts(highest) - inside, 0)
 
     def merit(order: int) -> float:
-        counts = words.reshape(-1, 4**order, 4).sum(0)
+        counts = outside.reshape(-1, 4**order, 4).sum(0)
         charge = 1.0 if order <= 3 else math.log(data.bases) / 2
         return (counts * np.log(to_pwm(counts))).sum() - 3 * 4**order * charge
 
-    return max(range(search.order, highest + 1), key=merit)
+    return max(range(lowest, highest + 1), key=merit)
