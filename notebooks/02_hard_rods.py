@@ -1040,7 +1040,7 @@ assert all(coefficient > 0 for coefficient in with_a_neighbour.coeffs())
 # must stay fixed while you differentiate with respect to $z$.
 
 # %% tags=["solution"] jupyter={"source_hidden": true, "outputs_hidden": true}
-# Z_{\le x} = lambda^x turns the recursion into an equation for z. Its root is 1 / (1 - a), as before.
+# Putting Z = lambda^x turns the recursion into an equation for z. Its root is 1 / (1 - a), as before.
 growth = sp.Symbol("lambda", positive=True)
 (z_of_growth,) = sp.solve(growth ** (ell + 1) - growth**ell - z * (1 + J * (growth - 1)), z)
 at_the_model = {growth: eigenvalue, J: contact}

@@ -798,24 +798,25 @@ assert close(ctcf.information(peak), reference.information(peak, ctcf.pwm, ctcf.
 # Now we can answer the opening question. At a density of 0.001, it takes 100,000 bases to hold 100 sites. If
 # the motif is known, the variance of $\hat z$ is $1 / \mathcal I_{zz}$. If it must be learned too, the
 # variance is the corner of the whole inverse, $[\mathcal I^{-1}]_{zz}$, which is larger. Sites are rare, so
-# the relative error of the density is nearly that of $z$.
+# the relative error of the density is nearly that of $z$. The table also gives each motif's **specificity**,
+# the mean of $\log w$ over its sites.
 
 # %%
 relative_errors = {}
 for name in ("REST", "CTCF", "RELA", "TBP"):
     model = real_model(name)
     fisher = 100_000 * model.expected_information()
-    bits = float(np.sum(model.pwm * np.log2(4 * model.pwm)))
-    relative_errors[name, bits] = (
+    specificity = float(np.sum(model.pwm * np.log(4 * model.pwm)))
+    relative_errors[name, specificity] = (
         np.sqrt([1 / fisher[-1, -1], np.linalg.inv(fisher)[-1, -1]]) / model.fugacity
     )
 
 assert all(0.095 < known < learned for known, learned in relative_errors.values())
 table(
-    ["Factor", "Specificity (bits)", "Error, motif known", "Error, motif learned"],
+    ["Factor", "Specificity (nats)", "Error, motif known", "Error, motif learned"],
     [
-        (name, f"{bits:.0f}", *(f"{error:.0%}" for error in pair))
-        for (name, bits), pair in relative_errors.items()
+        (name, f"{specificity:.0f}", *(f"{error:.0%}" for error in pair))
+        for (name, specificity), pair in relative_errors.items()
     ],
 )
 

@@ -20,7 +20,7 @@ def _fill(state: int) -> Any:
 def _arrow(ax: Axes, source: int, target: int, label: str) -> None:
     """Straight to the next state, a loop to the same one, and an arc overhead to any other."""
     if target == source + 1:
-        ends, bend, height = [(source + _RADIUS, 0), (target - _RADIUS, 0)], 0.0, 0.0
+        ends, bend, height = [(source + _RADIUS, 0.0), (target - _RADIUS, 0.0)], 0.0, 0.0
     elif target == source:
         side = 1 if source else -1
         ends = [(source + side * 0.8 * _RADIUS, -side * 0.6 * _RADIUS * way) for way in (1, -1)]
