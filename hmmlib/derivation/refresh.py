@@ -21,6 +21,7 @@ def store(run: Run) -> None:
         for output in cell.get("outputs", []):
             output.get("data", {}).pop("application/vnd.jupyter.widget-view+json", None)
     nbformat.write(run.notebook, run.source.with_suffix(".ipynb"))
+    run.source.touch()  # Jupytext distrusts a source that is older than its notebook.
 
 
 def main() -> int:

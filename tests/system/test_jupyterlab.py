@@ -45,7 +45,8 @@ def address(tmp_path):
             command, env={**os.environ, **settings, "JUPYTER_TOKEN": "test"}, stderr=output
         )
     try:
-        eventually(lambda: "is running at" in log.read_text())
+        eventually(lambda: server.poll() is not None or "is running at" in log.read_text())
+        assert server.poll() is None, log.read_text()
         yield f"http://127.0.0.1:{port}/lab/tree/{NOTEBOOK}.ipynb?token=test"
     finally:
         server.terminate()
@@ -75,7 +76,8 @@ def test_run_slide_edit_and_save(page, address, tmp_path):
     page.locator(".jp-Cell.jp-mod-active .cm-content").click()
     page.keyboard.press("Control+Home")
     page.keyboard.type("# my edit\n")
-    page.keyboard.press("Control+s")
+    expect(page.locator(".jp-Cell.jp-mod-active .cm-content")).to_contain_text("# my edit")
+    command("docmanager:save")
     source = tmp_path / "course" / f"{NOTEBOOK}.py"
     eventually(lambda: "# my edit" in source.read_text("utf-8"))
     cells = nbformat.read(source.with_suffix(".ipynb"), 4).cells

@@ -1,0 +1,237 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # 0. Start here
+#
+# You are handed a pile of DNA sequences and told that a hidden machine wrote them. Can you work out the machine?
+# If you fail, would a bigger pile help? For one kind of machine it always does, and we can say how big the pile
+# must be. For another kind, there are cases where no pile is big enough.
+#
+# **Goals.** See both answers at work, and find your way around the course.
+#
+# **Prerequisites.** A little Python. The rest of the course also uses probability, calculus and matrices.
+#
+# **Time.** Five minutes, and twenty more for the exercises.
+#
+# **Verified here.** A motif learned from real data is compared with the one in the JASPAR database. Two different
+# profiles are shown to give every word the same probability.
+
+# %%
+from itertools import product
+
+import matplotlib.pyplot as plt
+import numpy as np
+
+import hmmlib
+from hmmlib.derivation import table
+from hmmlib.plots import use_style
+
+use_style()
+
+# %% [markdown]
+# ## From how much data? A motif with error bars
+#
+# The protein CTCF binds short stretches of DNA that resemble a pattern, its **motif**. An experiment called ChIP-seq
+# returns **peaks**: pieces of the genome in which the protein sat, somewhere, on one strand or the other. Here are 500
+# real peaks of 200 bases. Nobody tells the fit where the sites are, how wide they are, or what they look like.
+
+# %%
+peaks = hmmlib.data.peaks("CTCF")
+fit = hmmlib.fit_motif(peaks)
+fit.plot()
+plt.show()
+
+# %% [markdown]
+# In this **logo**, a tall column is a position where the protein is choosy, and each letter's share of the column is its
+# probability. The bars say how well each probability is known.
+#
+# Is it the right motif? The JASPAR database has a matrix for CTCF, made by others from other experiments. We slide it along
+# ours, on both strands, and keep the best correlation.
+
+
+# %%
+def agreement(pwm, known):
+    flanks = np.full((len(known), 4), 0.25)
+    padded = [np.vstack([flanks, strand, flanks]) for strand in (pwm, pwm[::-1, ::-1])]
+    windows = [rows[i : i + len(known)] for rows in padded for i in range(1, len(rows) - len(known))]
+    return max(np.corrcoef(window.ravel(), known.ravel())[0, 1] for window in windows)
+
+
+jaspar = hmmlib.data.motif("CTCF").pwm
+assert fit.p_value < 1e-6 and agreement(fit.pwm, jaspar) > 0.95
+print(f"Correlation with JASPAR's matrix: {agreement(fit.pwm, jaspar):.2f}")
+
+# %% [markdown]
+# The error bars come from the **Fisher information**, the curvature of the likelihood around its peak. The same quantity
+# can be computed before any experiment, to say how much sequence one will need.
+
+# %%
+plans = {
+    name: hmmlib.sequence_needed(hmmlib.SiteModel(hmmlib.data.motif(name).pwm, density=1e-3), accuracy=0.02)
+    for name in ("CTCF", "TBP")
+}
+assert plans["CTCF"].to_detect < plans["TBP"].to_detect < plans["TBP"].to_estimate
+table(
+    ["One site in 1,000 bases", "Bases to detect the motif", "Bases to know it to 0.02"],
+    [
+        (name, *(int(float(f"{n:.2g}")) for n in (plan.to_detect, plan.to_estimate)))
+        for name, plan in plans.items()
+    ],
+)
+
+# %% [markdown]
+# TBP's motif is short and vague, so it takes far more data. But enough data will always do.
+#
+# ## What can be learned at all? Two machines, one distribution
+#
+# A **profile HMM** describes a family of related sequences. It walks from Begin to End, writing a letter in each match
+# state (M) and insert state (I), and nothing in a delete state (D). Here is the smallest one. In each dictionary, `"MI"` is
+# the probability of going from M to I, and so on; Begin and End count as M. We ask whether its probabilities could be
+# worked out from what it writes.
+
+# %%
+profile = hmmlib.ProfileHMM(
+    transitions=[
+        {"MM": 0.1, "MI": 0.6, "MD": 0.3, "IM": 0.3, "II": 0.3, "ID": 0.4},
+        {"MM": 0.5, "MI": 0.5, "IM": 0.6, "II": 0.4, "DM": 0.45, "DI": 0.55},
+    ],
+    match=[[0.5, 0.25, 0.125, 0.125]],
+)
+answer = hmmlib.identifiability(profile)
+(twin,) = answer.twins
+print(answer.verdict)
+
+_, (left, right) = plt.subplots(1, 2, figsize=(9, 3.7))
+profile.plot(left, highlight=twin).set_title("A profile")
+twin.plot(right, highlight=profile).set_title("Its twin")
+plt.show()
+
+# %% [markdown]
+# The two differ on the coloured edges. Yet they write each word equally often.
+
+# %%
+words = ["A", "GT", "CAT", "GATTACA"]
+table(
+    ["Word", "The profile", "Its twin"],
+    [(w, float(profile.probability(w)), float(twin.probability(w))) for w in words],
+    digits=8,
+)
+
+# %% [markdown]
+# Four words prove nothing, and there are infinitely many. `equivalent` settles all of them at once, in exact arithmetic.
+
+# %%
+assert twin.transitions != profile.transitions
+hmmlib.equivalent(profile, twin).equal
+
+# %% [markdown]
+# No amount of data can tell these two apart: the profile is not **identifiable**. Whether that also happens to longer
+# profiles, such as those in protein databases, is the question that notebook 13 takes up.
+#
+# ## A map of the course
+#
+# The course works through two papers, and then past them.
+#
+# - P. Mehta, D. J. Schwab and A. M. Sengupta, *Statistical mechanics of transcription-factor binding site discovery using
+#   hidden Markov models*, J. Stat. Phys. 142, 1187 (2011).
+# - S. Pattabiraman and T. Warnow, *Are profile hidden Markov models identifiable?*, ACM-BCB (2018).
+#
+# Read the [primer](01_primer.ipynb) first if hidden Markov models are new to you. After it, the two halves can be read in
+# either order, and they meet in notebook 15.
+#
+# | Binding sites: from how much data? | The question |
+# |:--|:--|
+# | [2. Hard rods](02_hard_rods.ipynb) | How likely is a sequence, summed over every way to place the sites? |
+# | [3. Fisher information](03_fisher_information.ipynb) | Where do error bars come from? |
+# | [4. The virial expansion](04_virial_expansion.ipynb) | May we pretend that sites never collide? |
+# | [5. The Fisher entries](05_fisher_entries.ipynb) | What do error bars look like if we do? |
+# | [6. The scaling relation](06_scaling_relation.ipynb) | Is the paper's rule for the amount of data right? |
+# | [7. Fitting a motif](07_fitting_a_motif.ipynb) | Can the error bars be trusted on real peaks? |
+# | [8. How much sequence](08_how_much_sequence.ipynb) | What should replace the paper's rule? |
+#
+# | Profiles: what can be learned at all? | The question |
+# |:--|:--|
+# | [9. Profile probabilities](09_profile_probabilities.ipynb) | How likely is a word, or a pattern of words? |
+# | [10. No deletions](10_no_deletions.ipynb) | Can the simplest profiles be read off their words? |
+# | [11. One match state](11_one_match_state.ipynb) | Where does the twin come from? |
+# | [12. Learning the length](12_learning_the_length.ipynb) | How many samples reveal the number of states? |
+# | [13. The identifiability theorem](13_identifiability_theorem.ipynb) | Do longer profiles have twins? |
+# | [14. Tools for profiles](14_profile_tools.ipynb) | Is my model identifiable? |
+# | [15. Identifiable is not estimable](15_identifiable_not_estimable.ipynb) | If it is, how many sequences does each parameter need? |
+#
+# [Notebook 16](16_your_own_equation.ipynb) hands you the tools, to check an equation of your own.
+#
+# ### How to read a claim
+#
+# Every numbered equation of the papers appears once, in a cell that calls `claim`. The cell shows the equation as printed,
+# tests it, and fails unless the test reaches the stated verdict. So if a notebook runs, its verdicts stand.
+#
+# | Verdict | Meaning |
+# |:--|:--|
+# | definition | It asserts nothing. |
+# | holds | It passes its check as printed. |
+# | conditional | It passes under a stated condition, and fails without it. |
+# | corrected | It fails as printed, and passes once repaired. |
+# | refuted | It fails on a counterexample. |
+#
+# ### Notation
+#
+# We use one set of symbols for both papers. Logarithms are natural, so log-likelihoods are in **nats**.
+#
+# | Symbol | Binding sites | Profiles |
+# |:--|:--|:--|
+# | $p_\alpha$ | background probability of the letter $\alpha$ | the same, in an insert state |
+# | $q_{i\alpha}$ | its probability in column $i$ of a site | the same, in match state $i$ |
+# | $\ell$, $n$ | width of a site, number of sites | $n$ is the number of match states |
+# | $L$, $N$ | length of the sequence, expected number of sites | $N$ is the number of sequences |
+# | $a$, $\rho$, $z$ | switching rate, density, fugacity | not used |
+# | $x$, $y$ | position of a window, its weight as a rod | $x_k$, $y_k$ are transition probabilities |
+# | $\mathcal L$, $\mathcal I$ | log-likelihood, Fisher information | the same |
+#
+# ## What this notebook verified
+#
+# The motif found in the CTCF peaks is significant, and correlates above 0.95 with JASPAR's. The twin is a different profile
+# with exactly the same distribution. The [primer](01_primer.ipynb) now builds a hidden Markov model from nothing.
+#
+# The peaks are from the examples of GimmeMotifs, and the matrices from JASPAR 2024.
+#
+# ## Exercises
+#
+# **Exercise 1 (routine).** Guess how much wider the error bars will be with only the first 125 peaks. Then fit them, with
+# `start=fit` so that the columns line up, and compare the mean of `stderr`.
+
+# %% tags=["solution"] jupyter={"source_hidden": true, "outputs_hidden": true}
+# Information adds up over sequences and errors go as its inverse square root: a quarter of the data doubles them.
+quarter = hmmlib.fit_motif(peaks[:125], start=fit)
+assert 1.7 < quarter.stderr.mean() / fit.stderr.mean() < 2.3
+
+# %% [markdown]
+# **Exercise 2 (moderate).** Shuffle the letters within each of 50 peaks, which destroys the sites. A search always returns its
+# best candidate. What does `fit_motif` say of that one?
+
+# %% tags=["solution"] jupyter={"source_hidden": true, "outputs_hidden": true}
+rng = np.random.default_rng(0)
+shuffled = ["".join(rng.permutation(list(peak))) for peak in peaks[:50]]
+noise = hmmlib.fit_motif(shuffled, width=10)
+# The candidate beats the background by many nats, but no more than a search of noise usually does.
+assert noise.log_likelihood_ratio > 5 and not noise.significant
+
+# %% [markdown]
+# **Exercise 3 (hard).** Make a profile halfway between the twins, by averaging their transitions. Is it a third twin? If not,
+# find a shortest word that gives it away, by brute force and then with `equivalent`.
+
+# %% tags=["solution"] jupyter={"source_hidden": true, "outputs_hidden": true}
+pairs = zip(profile.transitions, twin.transitions, strict=True)
+halfway = hmmlib.ProfileHMM([{edge: (a[edge] + b[edge]) / 2 for edge in a} for a, b in pairs], profile.match)
+short_words = ("".join(letters) for length in range(3) for letters in product("ACGT", repeat=length))
+first = next(
+    word for word in short_words if abs(halfway.probability(word) - profile.probability(word)) > 1e-12
+)
+# The empty word has probability MD x DM. The twins keep that product fixed, and a straight line between them does not.
+assert first == hmmlib.equivalent(halfway, profile).witness == ""
