@@ -10,11 +10,12 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import njit, types
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba import extending, njit, types
+from numba.extending import lower_builtin, models, register_model, type_callable
 from numpy.typing import NDArray
 
 kernel: Callable[..., Any] = njit(cache=True, nogil=True, error_model="numpy")
+intrinsic: Callable[..., Any] = extending.intrinsic  # whose first argument callers do not pass
 
 
 class Vector(types.Type):
@@ -54,11 +55,9 @@ def define(function: Any, emit: Callable[[Any, Any, Any], Any]) -> None:
         lower_builtin(function, *operands)(lower)
 
 
-for _name, _instruction in ("add", "fadd"), ("sub", "fsub"), ("mul", "fmul"), ("truediv", "fdiv"):
-    for _function in getattr(operator, _name), getattr(operator, f"i{_name}"):
-        define(
-            _function, lambda builder, a, b, op=_instruction: getattr(builder, op)(a, b, flags=["contract"])
-        )  # type: ignore[misc]
+def _arithmetic(name: str, instruction: str) -> None:
+    for function in getattr(operator, name), getattr(operator, f"i{name}"):
+        define(function, lambda builder, a, b: getattr(builder, instruction)(a, b, flags=["contract"]))
 
 
 def larger(left: Any, right: Any) -> Any:
@@ -71,6 +70,10 @@ def smaller(left: Any, right: Any) -> Any:
     return np.minimum(left, right)
 
 
+_arithmetic("add", "fadd")
+_arithmetic("sub", "fsub")
+_arithmetic("mul", "fmul")
+_arithmetic("truediv", "fdiv")
 define(larger, lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a, b), a, b))
 define(smaller, lambda builder, a, b: builder.select(builder.fcmp_ordered("<", a, b), a, b))
 

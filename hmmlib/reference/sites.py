@@ -7,7 +7,7 @@ that starts from its stationary law.
 import re
 from collections.abc import Iterator
 from itertools import product
-from math import prod
+from math import fsum, prod
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -131,28 +131,36 @@ class _Chain:
         strands = np.concatenate([table, table[::-1, ::-1]][: len(self.entries)])
         return np.concatenate([background[:, None], strands[:, bases].swapaxes(0, 1)], axis=1)
 
-    def walk(self, emissions: Floats, backwards: bool = False) -> Floats:
-        """The log weight of all paths into each state at each base, and at the base after the last."""
+    def walk(self, emissions: Floats, backwards: bool = False) -> tuple[Floats, float]:
+        """The log weight of the paths into each state at each base, relative to state 0, and log Z."""
         with np.errstate(divide="ignore"):
             steps, logs = np.log(self.steps.T if backwards else self.steps), np.log(emissions)
-        rows = [steps[0]]
+        rows, scales = [steps[0]], []
         for log_emission in logs:
-            rows.append(np.logaddexp.reduce((rows[-1] + log_emission)[:, None] + steps, axis=0))
-        return np.array(rows)
+            row = np.logaddexp.reduce((rows[-1] + log_emission)[:, None] + steps, axis=0)
+            scales.append(row[0])
+            rows.append(row - row[0])
+        return np.array(rows[:-1]), fsum(scales)
 
     def log_partition_hessian(self, emissions: Floats, first: Floats, second: Floats) -> Floats:
         """The Hessian of log Z, by the product rule; `emissions` have derivatives `first` and `second`."""
         size, states = first.shape[-1], len(self.steps)
-        value, slope, bend = np.eye(states)[0], np.zeros((states, size)), np.zeros((states, size, size))
-        entering = np.zeros((states, size))
+        entering, flat = np.zeros((states, size)), np.zeros((states, size, size))
         entering[self.entries, -1] = 1 / self.z
-        for e, de, dde in zip(emissions, first, second, strict=True):
-            value, slope, bend = (np.tensordot(self.steps.T, term, 1) for term in (value, slope, bend))
-            for factor in (np.ones(states), entering, np.zeros_like(dde)), (e, de, dde):
-                value, slope, bend = _times((value, slope, bend), factor)
-            value, slope, bend = (term / value.sum() for term in (value, slope, bend))
-        value, slope, bend = (np.tensordot(self.steps[:, 0], term, 1) for term in (value, slope, bend))
-        return bend / value - np.outer(slope, slope) / value**2
+        weights, hessian = (self.steps[0], self.steps[0, :, None] * entering, flat), np.zeros((size, size))
+        for emission in zip(emissions, first, second, strict=True):
+            stepped = tuple(np.tensordot(self.steps.T, term, 1) for term in _times(weights, emission))
+            weights = _times(stepped, (np.ones(states), entering, flat))
+            # Z is the product of the background state's growth at each base, which is divided out.
+            growth, slope, bend = (
+                weights[0][:1],
+                weights[1][:1] / weights[0][0],
+                weights[2][:1] / weights[0][0],
+            )
+            square = np.outer(slope, slope)
+            hessian += bend[0] - square
+            weights = _times(weights, (1 / growth, -slope / growth, (2 * square - bend) / growth))
+        return hessian
 
 
 def _times(left: tuple[Floats, ...], right: tuple[Floats, ...]) -> tuple[Floats, Floats, Floats]:
@@ -170,7 +178,7 @@ def log_likelihood(
     chain, total = _Chain(pwm, density, both_strands), 0.0
     for _, bases in pieces(seq):
         emissions = chain.by_state(chain.pwm, bases, background_probabilities(bases, background))
-        total += chain.walk(emissions)[-1, 0] - chain.walk(np.ones_like(emissions))[-1, 0]
+        total += chain.walk(emissions)[1] - chain.walk(np.ones_like(emissions))[1]
     return float(total)
 
 
@@ -181,9 +189,10 @@ def posterior(
     chain, result = _Chain(pwm, density, both_strands), np.zeros((len(seq), 2))
     for offset, bases in pieces(seq):
         emissions = chain.by_state(chain.pwm, bases, background_probabilities(bases, background))
-        before, after = chain.walk(emissions), chain.walk(emissions[::-1], backwards=True)[-2::-1]
+        before, after = chain.walk(emissions)[0], chain.walk(emissions[::-1], backwards=True)[0][::-1]
         with np.errstate(divide="ignore"):
-            states = np.exp(before[:-1] + np.log(emissions) + after - before[-1, 0])
+            logs = before + np.log(emissions) + after
+        states = np.exp(logs - np.logaddexp.reduce(logs, axis=1, keepdims=True))
         result[offset : offset + len(bases), : len(chain.entries)] = states[:, chain.entries]
     return result
 

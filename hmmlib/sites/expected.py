@@ -57,7 +57,7 @@ def rates(model: SiteModel, samples: int = POINTS, seed: int = 0) -> Rates:
 
     tasks = [(shift, first) for shift in shifts for first in range(0, POINTS, _TASK)]
     squares, weights, ratios = zip(*map_threads(work, tasks), strict=True)
-    square = sum(squares) / (len(shifts) * POINTS * design.block)
+    square = np.sum(squares, axis=0) / (len(shifts) * POINTS * design.block)
     gram, cross, drawn = square[:-3, :-3], square[:-3, -3:], square[-3:, -3:]
     if model.background.order == 0:
         # The part of the score that follows base composition has a known mean square, and needs no draws.
@@ -93,7 +93,7 @@ def _design(model: SiteModel) -> Design:
 
 
 def _composition_square(model: SiteModel, block: int) -> Floats:
-    """The mean of c c^T over `block`, where c is a block's number of A, C and G, less the background's mean."""
+    """The mean of c c^T per base, where c is a block's number of A, C and G less the background's mean."""
     width, rate, p, strands = model.width, model.rate, model.background.probabilities, model.orientations
     emissions = np.concatenate([p[None], *strands])
     steps = np.eye(len(emissions), k=1)

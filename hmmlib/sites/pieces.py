@@ -82,7 +82,7 @@ class Pieces:
                 return count_contexts(words, heads, order, end - start + order, order)
 
             parts = map_threads(count, _tasks(self.stream.positions[-1]))
-            self._counts[order] = sum(parts, np.zeros(8 * 4**order)).reshape(-1, 4)
+            self._counts[order] = np.sum([np.zeros(8 * 4**order), *parts], axis=0).reshape(-1, 4)
             self._counts[order].flags.writeable = False
         return self._counts[order]
 
@@ -136,7 +136,7 @@ def encode(stream: Stream, low: int, high: int) -> tuple[Bytes, Integers]:
     read as A. `heads` is where each piece in the stretch begins, and then where the last one's spacer ends.
     """
     letters, starts, positions = stream
-    first = max(np.searchsorted(positions, low, "right") - 1, 0)
+    first = max(int(np.searchsorted(positions, low, "right")) - 1, 0)
     heads = positions[first : np.searchsorted(positions, high) + 1] - low
     size = high - low
     heads[-1] = min(heads[-1], size + 1)

@@ -49,14 +49,14 @@ class Design(NamedTuple):
 
     @property
     def dimensions(self) -> int:
-        """The uniform numbers in a draw: two for the first site, one a base, and two for each further site."""
+        """The uniform numbers in a draw: two for the first site, one a base, two for each further site."""
         length = self.past + self.block
         return 2 + length + 2 * (length // (len(self.pwm) + 1) + 4)
 
 
 @kernel
 def score_draws(design: Design, point: Floats, step: Floats, count: int) -> tuple[Floats, Floats, Floats]:
-    """For `count` lattice points: the block's scores, the draw's importance weight, and the block's likelihood ratio.
+    """For `count` lattice points: the block's scores, the importance weight, the block's likelihood ratio.
 
     A row of scores has the derivatives in the probabilities and the rate, then the block's excess of A, C and
     G over background, all times the root of the weight.
@@ -105,7 +105,7 @@ def score_draws(design: Design, point: Floats, step: Floats, count: int) -> tupl
 
 @kernel
 def _place_sites(design: Design, point: Floats, rows: Integers) -> int:
-    """Mark each base in a site with its row of thresholds, working outwards from a first site, whose start is given."""
+    """Mark each base in a site with its row of thresholds, outwards from a first site; give its start."""
     width, rate, length = len(design.pwm), design.rate, len(rows)
     planted = point[0] >= _UNPLANTED
     if planted:
@@ -153,7 +153,7 @@ def _solve(
         store(weights, 4 * x, product)
         sums[x] = product[0] + product[1]
 
-    # `before[x]` and `after[x]` are the forward and backward values of a background base just before window x.
+    # `before[x]` and `after[x]` are the forward and backward values of background just before window x.
     before[: width + 1] = value = 1 / (1 + width * rate)
     for t in range(length):
         value = before[np.uint64(t + width + 1)] = emissions[t] * ((1 - rate) * value + before[t] * sums[t])

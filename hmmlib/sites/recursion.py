@@ -49,7 +49,7 @@ def solve(
             if backwards:
                 trail = max(trail, margin(weights, cut + lane, 1, room, width, 1.0))
         if max(lead, trail) > room:
-            room = min(4 * room, round_up(len(words) + width))
+            room = min(4 * room, round_up(len(words) + 2 * width))
             continue
         lead, trail = (lead + 3) // 4 * 4, (trail + 3) // 4 * 4
         kept = aligned(16 * (lane + trail) if backwards else 0)
@@ -79,7 +79,7 @@ def _two_lanes(weights: Floats, x: int, lane: int) -> Any:
 
 @kernel
 def _forward(weights: Floats, width: int, lead: int, lane: int, trail: int, kept: Floats) -> float:
-    """The lanes' parts of log Z. From `lead` on, keep each step's Z[x - width] / Z[x + 1] and filtered chance."""
+    """The lanes' parts of log Z. From `lead` on, keep Z[x - width] / Z[x + 1] and the filtered chance."""
     ring = ring_size(width)
     recent = aligned(8 * ring)
     recent[:] = 1.0

@@ -40,7 +40,7 @@ class RecordExpectations(NamedTuple):
 
 
 class _Part(NamedTuple):
-    """The windows from `start` to `end` of a stretch of the stream, which has margins and begins at `origin`."""
+    """The windows from `start` to `end` of a stretch that has margins, and begins at `origin`."""
 
     words: Bytes
     heads: Integers
@@ -66,7 +66,7 @@ class Scan:
         self._pieces, self._density, self._background, self._width = pieces, density, background, len(pwm)
         fugacity = hard_rods.fugacity(hard_rods.switching_rate(density, len(pwm)), len(pwm))
         tables = tabulate(np.array(pwm, float, order="C"), fugacity, background.contexts, both_strands)
-        self._factors = Factors(*tables, background.order, len(pwm))
+        self._factors = Factors(background.order, len(pwm), *tables)
 
     def log_ratio(self) -> float:
         """log P(S) - log P_background(S), which is log Z - log Z_0."""
@@ -151,7 +151,7 @@ class Scan:
         return rows
 
     def sites(self, threshold: float) -> tuple[Integers, Integers, Floats]:
-        """Start, strand (0 or 1) and posterior of each window whose two strands add up to over `threshold`."""
+        """Start, strand (0 or 1) and posterior of each window whose strands add up to over `threshold`."""
 
         def work(part: _Part) -> tuple[Integers, Floats]:
             self._solve(part, posterior := part.new_chances())
@@ -174,7 +174,8 @@ class Scan:
             low, end, high = extent(stream, self._factors, start, step)
             if end == start:
                 return []
-            return [work(_Part(*encode(stream, low, high + self._width), start - low, end - low, low))]
+            words, heads = encode(stream, low, high + self._width)
+            return [work(_Part(words, heads, start - low, end - low, low))]
 
         starts = range(0, stream.positions[-1], step)
         for first in range(0, len(starts), held):

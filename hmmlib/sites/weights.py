@@ -23,11 +23,11 @@ class Factors(NamedTuple):
     is above 1 and the factors give their `root`-th roots.
     """
 
+    order: int
+    width: int
     tables: Floats
     corrections: Floats
     root: float
-    order: int
-    width: int
 
 
 @kernel
@@ -46,7 +46,7 @@ def row(words: Bytes, x: int, t: int) -> int:
 def tabulate(
     pwm: Floats, fugacity: float, contexts: Floats, both_strands: bool
 ) -> tuple[Floats, Floats, float]:
-    """The first three fields of `Factors`."""
+    """The last three fields of `Factors`."""
     width, count = len(pwm), words_reached(len(pwm))
     singles, largest = np.empty(contexts.size), 1.0
     for i in range(contexts.size):

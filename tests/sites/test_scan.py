@@ -1,0 +1,149 @@
+"""Long records, which are cut into parts and lanes, and the sums that a fit needs."""
+
+import _thread
+import tracemalloc
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from hmmlib import SiteModel
+from hmmlib.reference import sites as reference
+from hmmlib.sites import counting, scan
+from hmmlib.sites.pieces import Pieces
+from tests.benchmarks.harness import threads
+from tests.sites.strategies import (
+    assert_close,
+    assert_same_information,
+    consensus_pwm,
+    models,
+    plain,
+    random_model,
+    records,
+)
+
+POLY_A = SiteModel(consensus_pwm("AAAAA", 0.99), 0.02)
+FLAT = np.full((4, 4), 0.25)
+
+
+@pytest.fixture
+def small_parts(monkeypatch):
+    monkeypatch.setattr(scan, "PART", 1024)
+
+
+@pytest.mark.parametrize(
+    "model, repeat",
+    [
+        (random_model(0, width=7, order=2), ""),
+        (random_model(1, width=3, order=1, filling=0.97), "N" * 40),
+        (SiteModel(FLAT, 0.19), ""),  # so dense that the first site is felt at the far end
+        (POLY_A, "A" * 2500),  # a repeat across several cuts
+        (POLY_A, "A" * 10_500),  # one too long for lanes
+    ],
+)
+def test_cuts_change_nothing(small_parts, model, repeat):
+    seq = repeat.join(model.sample([1500, 2900], seed=0))
+    assert_close(model.log_likelihood(seq), reference.log_likelihood(seq, *plain(model)), 1e-13)
+    posterior = reference.posterior(seq, *plain(model))
+    assert_close(model.posterior(seq), posterior)
+    assert model.find_sites(seq, 0.4).start.tolist() == np.flatnonzero(posterior.sum(axis=1) > 0.4).tolist()
+    assert_close(model.scan(seq).expect().sites, posterior.sum())
+    if len(seq) < 10_000:
+        assert_same_information(model.information(seq), reference.information(seq, *plain(model)), model)
+
+
+@given(models(widest=40), st.integers(0, 999))
+def test_small_parts_give_what_one_part_gives(model, seed):
+    generator = np.random.default_rng(seed)
+    seqs = model.sample(generator.choice([0, 1, model.width, 33, 400, 2500], 8), seed=seed)
+
+    def answers():
+        step = model.scan(seqs).expect(covered=True)
+        curvature = model.scan(seqs).curvature()[1]
+        return (
+            model.log_likelihood(seqs),
+            model.posterior(seqs),
+            *step,
+            *model.scan(seqs).by_record(),
+            curvature,
+        )
+
+    whole = answers()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(scan, "PART", 1024)
+        for actual, expected in zip(answers(), whole, strict=True):
+            assert_close(actual, expected)
+
+
+@given(st.data(), models())
+def test_expected_counts_are_sums_over_the_posterior(data, model):
+    seqs = data.draw(st.lists(records(model, 60), min_size=1, max_size=3))
+    width, order = model.width, model.background.order
+    counts, covered = np.zeros((len(seqs), width, 4)), np.zeros([4] * (order + 1))
+    for record, seq in enumerate(seqs):
+        posterior = reference.posterior(seq, *plain(model))
+        for offset, bases in reference.pieces(seq):
+            for x, i in np.ndindex(max(len(bases) - width + 1, 0), width):
+                plus, minus = posterior[offset + x]
+                counts[record, i, bases[x + i]] += plus
+                counts[record, width - 1 - i, 3 - bases[x + i]] += minus
+                if x + i >= order:
+                    covered[tuple(bases[x + i - order : x + i + 1])] += plus + minus
+    step = model.scan(seqs).expect(covered=True)
+    assert_close(step.log_ratio, model.log_likelihood_ratio(seqs))
+    assert_close(step.counts, counts.sum(axis=0))
+    assert_close(step.covered, covered.reshape(-1, 4))
+    assert_close(model.scan(seqs).by_record().counts, counts)
+
+
+def test_ten_million_bases_lose_no_accuracy():
+    """Each further copy of a repeated stretch adds the same amount, which two short records give."""
+    model = random_model(4, width=6, order=1, filling=0.1)
+    unit, copies = model.sample(499, seed=0)[0], 20_000
+    pieces = Pieces(unit * copies)
+
+    def extended(function):
+        two, three = (function(unit * count, *plain(model)) for count in (2, 3))
+        return two + (copies - 2) * (three - two)
+
+    assert_close(model.log_likelihood(pieces), extended(reference.log_likelihood), 1e-13)
+    assert_same_information(model.information(pieces), extended(reference.information), model, 1e-11)
+
+
+def test_memory_does_not_follow_the_length():
+    model = random_model(5, width=8, order=2, filling=1e-3)
+    seq = model.sample(100_003, seed=0)[0] * 100
+    model.find_sites("ACGT"), model.information("ACGT"), model.log_likelihood("ACGT")
+    tracemalloc.start()
+    with threads(1):
+        model.log_likelihood(seq), model.find_sites(seq), model.information(seq)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 2 * len(seq)
+
+
+def test_results_do_not_depend_on_the_threads(small_parts):
+    model = random_model(6, width=9, order=2)
+    seqs = model.sample([30_000, 50, 9000], seed=0)
+    results = []
+    for count in 1, 3:
+        with threads(count):
+            results.append([model.log_likelihood(seqs), model.posterior(seqs), model.information(seqs)])
+    np.testing.assert_equal(*results)
+
+
+@pytest.mark.parametrize("count", [1, 2])
+def test_ctrl_c_stops_the_parts_that_remain(monkeypatch, count):
+    seq, calls, count_pairs = POLY_A.sample(100_003, seed=0)[0] * 80, [], counting.count_pairs
+
+    def interrupting(*arguments):
+        calls.append(None)
+        if len(calls) == 20:
+            _thread.interrupt_main()
+        return count_pairs(*arguments)
+
+    monkeypatch.setattr(counting, "count_pairs", interrupting)
+    with threads(count), pytest.raises(KeyboardInterrupt):
+        POLY_A.information(seq)
+    assert len(calls) < len(seq) / (scan.PART // 8) / 2
