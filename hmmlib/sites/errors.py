@@ -49,7 +49,9 @@ def errors(data: Pieces, motif: Candidate, sandwich: bool) -> tuple[Floats, Floa
         loss = motif.log_ratio - motif._replace(pwm=palindrome).scan(data).log_ratio()
         rivals[2, :-1] = (palindrome.ravel() - q) * (loss < _ASYMMETRY * motif.width)
     covariance = jacobian @ covariance @ jacobian.T
-    return (covariance + covariance.T) / 2, np.array([rivals.min(0), rivals.max(0)])
+    # No probability scatters by more than 1/2, however flat the likelihood is.
+    cap = np.append(0.5 / np.sqrt(np.maximum(np.diag(covariance)[:-1], 0.25)), 1)
+    return (covariance + covariance.T) / 2 * np.outer(cap, cap), np.array([rivals.min(0), rivals.max(0)])
 
 
 def no_knowledge(width: int) -> tuple[Floats, Floats]:

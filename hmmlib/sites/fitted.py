@@ -149,7 +149,7 @@ class MotifFit:
             "log-likelihood ratio": f"{self.log_likelihood_ratio:,.1f} nats",
             "expected sites": f"{self.n_sites:,.0f}",
             "density": f"{self.density:.3g} per base (95%: {density[0]:.3g} to {density[1]:.3g})",
-            "energy cut-off": f"{self.cutoff:.2f} nats (95%: {cutoff[0]:.2f} to {cutoff[1]:.2f})",
+            "energy cut-off": f"{self.cutoff:.3g} nats (95%: {cutoff[0]:.3g} to {cutoff[1]:.3g})",
             "RMS standard error": f"{np.sqrt(np.mean(self.stderr**2)):.3f}",
         }
 

@@ -10,7 +10,7 @@ from hmmlib.sites.seeds import CUT, Chances
 
 FLANK = 30
 _SITES = 4000  # The most sites whose flanks are read.
-_FAINT = 0.1  # nats a site
+_FAINT = 0.12  # nats a site
 
 
 class Surroundings(NamedTuple):
@@ -52,7 +52,7 @@ def faintness(counts: Floats, background: Floats) -> Floats:
     Among thousands of real sites even these are significant, and would widen every motif to the limit.
     """
     pwm = to_pwm(counts)
-    return np.where((pwm * np.log(pwm / background)).sum(1) < _FAINT, _FAINT * counts.sum(1), 0)
+    return counts.sum(1) * np.maximum(_FAINT - (pwm * np.log(pwm / background)).sum(1), 0)
 
 
 def symmetrised(motif: Candidate) -> Floats | None:

@@ -43,7 +43,7 @@ def log_bayes_factor(search: Search, motif: Candidate) -> float:
 
 def bound(search: Search, motif: Candidate) -> float:
     """The p-value from Markov's inequality: noise gives a Bayes factor B with probability at most 1/B."""
-    return math.exp(min(0, max(-690, -log_bayes_factor(search, motif) - math.log(_BOUND_SHARE))))
+    return max(1e-300, math.exp(min(0, -log_bayes_factor(search, motif) - math.log(_BOUND_SHARE))))
 
 
 def p_value(search: Search, motif: Candidate, find: Callable[[Search], Candidate], seed: int | None) -> float:
