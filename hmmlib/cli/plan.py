@@ -15,7 +15,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--accuracy", type=float, default=0.02, metavar="E", help="the RMS error wanted (default: 0.02)")
     add("--background", metavar="DNA.fa", help="fit the background to this DNA (default: equal frequencies)")
     add("--one-strand", action="store_true", help="sites lie on the given strand only")
-    parser.epilog = "A length of inf means that the motif cannot be told from background."
+    parser.epilog = (
+        "inf means that no amount is enough: the background can imitate the motif, or the motif is an exact "
+        "palindrome of odd width, whose middle column both strands hide."
+    )
 
 
 def run(arguments: argparse.Namespace) -> int:

@@ -12,7 +12,7 @@ _DENSITIES = np.geomspace(1e-5, 1e-2, 7)
 def plot_plan(plan: Plan, ax: Axes | None = None) -> Axes:
     """The lengths of `plan`, as dots on curves over the usual densities and its own."""
     own = plan.model.density
-    densities = np.union1d(_DENSITIES[_DENSITIES < 0.5 / (plan.model.width + 1)], own)
+    densities = np.union1d(_DENSITIES[(plan.model.width + 1) * _DENSITIES < 0.5], own)
     plans = [plan if density == own else plan.at_density(density) for density in densities]
     labels = {
         "to_estimate": f"to estimate to {plan.accuracy:g} RMS",

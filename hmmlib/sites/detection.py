@@ -20,13 +20,13 @@ _COUNTS = np.arange(1.0, 200)
 class Constants(NamedTuple):
     """What was fitted to the search: the first five on noise, the last two on planted motifs."""
 
-    per_column: float = 4.49
-    idle_columns: float = 4.21
-    shortage: float = 0.153
-    per_order: float = 3.3
-    scatter: float = 1.38
-    threshold_weight: float = 0.82
-    gain_weight: float = 0.45
+    per_column: float = 4.39
+    idle_columns: float = 3.65
+    shortage: float = 0.161
+    per_order: float = 2.32
+    scatter: float = 1.47
+    threshold_weight: float = 0.836
+    gain_weight: float = 0.343
 
 
 FITTED = Constants()

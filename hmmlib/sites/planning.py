@@ -34,6 +34,9 @@ class Plan:
     At `to_detect`, `fit_motif` (given the width) reports the motif with p < 0.05 about half of the time. At
     `to_estimate`, the root-mean-square error of its probabilities is about `accuracy`. `paper` is the 2011
     paper's (39)-(40) as printed, with 0.001 in place of each zero probability.
+
+    A motif that a Markov background can imitate, such as a flat one, is never detected. The middle column of
+    an exact palindrome of odd width is never estimated from both strands.
     """
 
     model: SiteModel
@@ -63,7 +66,7 @@ class Plan:
     def _summary(self) -> tuple[str, dict[str, str]]:
         def amount(bases: float) -> str:
             if math.isinf(bases):
-                return "no amount: the motif cannot be told from background"
+                return "no amount is enough"
             return f"{rounded(bases)} bases, {rounded(bases * self.model.density)} sites"
 
         return f"Sequence needed at {self.model.density:.3g} sites per base, width {self.model.width}", {
@@ -94,7 +97,7 @@ def sequence_needed(model: SiteModel, accuracy: float = 0.02) -> Plan:
     tilted = replace(model, pwm=(1 - _TILT.sum()) * model.pwm + _TILT)
     per_base = rates(tilted)
     to_detect = _to_detect(tilted, per_base.divergence)
-    to_estimate = _enough(_mean_square_error(tilted, per_base.covariance) ** 0.5 / accuracy)
+    to_estimate = math.inf if _hides_middle(model) else _to_estimate(tilted, per_base.covariance, accuracy)
     # A motif has to be found before it can be estimated.
     return Plan(model, float(accuracy), to_detect, max(to_estimate, to_detect), _paper(model))
 
@@ -122,21 +125,30 @@ def _to_detect(model: SiteModel, divergence: float) -> float:
     return _enough(np.maximum(needed, _FEWEST_SITES / model.density) / _LENGTHS)
 
 
-def _mean_square_error(model: SiteModel, covariance: Floats) -> Floats:
-    """At each of `_LENGTHS`, from the Cramer-Rao `covariance` of one base."""
+def _to_estimate(model: SiteModel, covariance: Floats, accuracy: float) -> float:
+    """From the Cramer-Rao `covariance` of one base, with the two effects that the bound leaves out."""
     variance, spread = np.diag(covariance).mean(), np.mean(model.pwm * (1 - model.pwm))
-    # Two strands blur a near-palindrome with its mirror image, whichever base it is centred on.
-    mirrored = [np.trace(covariance[::-1], 4 * shift) for shift in range(1 - model.width, model.width)]
-    blurred = np.clip(-min(mirrored) / len(covariance), 0, variance) * model.both_strands
+    # Two strands blur a near-palindrome with its mirror image, wherever its centre lies. That makes the
+    # errors of mirrored entries opposite, which shows on an antidiagonal of the covariance.
+    shifts = range(1 - model.width, model.width)
+    mirrored, shift = min((np.trace(covariance[::-1], 4 * shift), shift) for shift in shifts)
+    blurred = np.clip(-mirrored / len(covariance), 0, variance) * model.both_strands
     sharp = max(variance - blurred, spread / model.density)
-    noise = 6 * model.width * blurred**2 / (spread * sharp * _LENGTHS)
-    factor = np.where(
-        noise < 1,
-        planning.resolved_factor(np.minimum(noise, 1)),
-        planning.unresolved_factor(np.maximum(noise, 1)),
-    )
+    noise = planning.mirror_noise(blurred, sharp, spread, model.width, _LENGTHS)
+    unresolved = planning.unresolved_factor(np.maximum(noise, 1))
+    if (model.width - shift) % 2:  # A middle column is its own mirror image, and never beats the bound.
+        unresolved = np.maximum(unresolved, 1)
+    factor = np.where(noise < 1, planning.resolved_factor(np.minimum(noise, 1)), unresolved)
     plain = planning.mean_square_error(model.density * _LENGTHS, model.density * sharp, spread, PSEUDOCOUNT)
-    return plain + factor * blurred / _LENGTHS
+    return _enough(np.sqrt(plain + factor * blurred / _LENGTHS) / accuracy)
+
+
+def _hides_middle(model: SiteModel) -> bool:
+    """Whether the other columns are a palindrome, so that no site shows which way up its middle base is."""
+    if not (model.both_strands and model.width % 2):
+        return False
+    others = np.delete(model.pwm, model.width // 2, axis=0)
+    return np.allclose(others, others[::-1, ::-1], rtol=0, atol=_TILT.sum())
 
 
 def _enough(shortfall: Floats) -> float:

@@ -4,6 +4,7 @@
 """
 
 import sys
+from dataclasses import replace
 
 import numpy as np
 from joblib import Parallel, delayed
@@ -63,34 +64,44 @@ def report(plan, multiple, runs):
     return sum(hmmlib.fit_motif(each, plan.model.width).p_value < 0.05 for each in samples)
 
 
-def simulated_bound(model, accuracy, records=20_000, length=2_000):
-    """The Cramer-Rao length, from the covariance of exact scores over simulated records."""
-    pwm = np.maximum(model.pwm, 1e-12)
-    model = hmmlib.SiteModel(pwm, model.density)
-    seen = model.scan(model.sample(length, records, seed=0)).by_record()
-    slopes = seen.counts / pwm
-    free = np.arange(4) != pwm.argmax(1)[:, None]
-    scores = np.c_[(slopes - slopes[:, ~free][..., None])[:, free], seen.sites - seen.sites.mean()]
-    # A base so rare that a few records hold all of its information has no error worth counting.
-    informed = (scores**2).sum(0) ** 2 / (scores**4).sum(0) > 5
-    covariance = np.zeros((len(informed), len(informed)))
-    covariance[np.ix_(informed, informed)] = np.linalg.inv(np.cov(scores[:, informed].T) / length)
-    columns = np.nonzero(free)[0]
-    free_part = covariance[:-1, :-1]
-    total = np.trace(free_part) + free_part[columns[:, None] == columns].sum()
-    return total / pwm.size / accuracy**2
+def simulated_bound(model, accuracy, records=20_000):
+    """The Cramer-Rao length, from the covariance of exact scores over simulated records.
+
+    A base of probability near 0 owes its information to sites too rare to meet. So records are drawn from a
+    slightly blurred motif, and weighted back by their likelihood ratios.
+    """
+    true, blurred = (replace(model, pwm=(1 - share) * model.pwm + share / 4) for share in (1e-5, 1e-2))
+    length = int(min(3_000, 5 / model.density))
+    seqs = blurred.sample(length, records, seed=0)
+    seen = true.scan(seqs).by_record()
+    weights = np.exp(seen.log_ratio - blurred.scan(seqs).by_record().log_ratio)
+    # Each column's commonest base takes the remaining probability.
+    slopes, free = seen.counts / true.pwm, np.arange(4) != true.pwm.argmax(1)[:, None]
+    scores = np.c_[(slopes - slopes[:, ~free][..., None])[:, free], seen.sites]
+    information = np.cov(scores.T, aweights=weights) / (length - model.width + 1)
+    covariance, columns = np.linalg.inv(information)[:-1, :-1], np.nonzero(free)[0]
+    total = np.trace(covariance) + covariance[columns[:, None] == columns].sum()
+    return total / true.pwm.size / accuracy**2
+
+
+def square_error(found, true):
+    """The mean square difference, on the better strand and over the columns shared at the best shift."""
+    return min(
+        np.mean((one[shift:] - other[: len(other) - shift]) ** 2)
+        for pwm in (found, found[::-1, ::-1])
+        for one, other in ((pwm, true), (true, pwm))
+        for shift in range(3)
+    )
 
 
 def fitted_error(plan, bases):
-    """The RMS error of `fit_motif` at `to_estimate`, started at the truth so that the frames agree."""
-    model, length, squares = plan.model, int(plan.to_estimate), []
-    for run in range(int(np.clip(bases / length, 8, 40))):
-        pwm = hmmlib.fit_motif(model.sample(length, seed=run), start=model.pwm).pwm
-        squares.append(min(np.mean((each - model.pwm) ** 2) for each in (pwm, pwm[::-1, ::-1])))
-    return np.sqrt(np.mean(squares))
+    """The RMS error of `fit_motif`, given only the width, on samples of `to_estimate` bases."""
+    model, length = plan.model, int(plan.to_estimate)
+    samples = (model.sample(length, seed=run) for run in range(int(np.clip(bases / length, 8, 40))))
+    return np.sqrt(np.mean([square_error(hmmlib.fit_motif(s, model.width).pwm, model.pwm) for s in samples]))
 
 
-def estimate(plan, longest=2e6, bases=4e6):
+def estimate(plan, longest=1e6, bases=2e6):
     error = fitted_error(plan, bases) if plan.to_estimate < longest else np.nan
     return simulated_bound(plan.model, plan.accuracy), error
 

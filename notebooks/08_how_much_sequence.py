@@ -1,0 +1,656 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # 8. How much sequence
+#
+# You are about to collect DNA in which one base in a thousand starts a binding site. How many sites must the sample hold before a search, told only the motif's width, will find the motif: five, fifty or five thousand? And how many before its probabilities are known to within 0.02? Guess for CTCF, which is 15 bases wide, and for ZNF354C, which is 6. The paper's rule cannot tell us, as [notebook 6](06_scaling_relation.ipynb) showed. Here we build one that can.
+#
+# **Goals.** Measure the evidence that a base carries, and find its two limits. Measure what a search achieves on noise. Join the two into a rule for detection, and turn the Fisher information into a rule for estimation. Know which parts are derived, which are heuristic and which are fitted.
+#
+# **Prerequisites.** The likelihood ratio $Z/Z_0$ from [notebook 2](02_hard_rods.ipynb), the Cramér-Rao bound from [notebook 3](03_fisher_information.ipynb), and the search from [notebook 7](07_fitting_a_motif.ipynb).
+#
+# **Time.** About 90 minutes.
+#
+# **Verified here.** The divergence and its weak limit, against sums over every short sequence. Its strong limit, against the exact value for JASPAR motifs. The error of a counted matrix, against the binomial sum. Both rules, against searches and fits of simulated DNA.
+
+# %%
+from itertools import product
+
+import matplotlib.pyplot as plt
+import numpy as np
+import sympy as sp
+
+from hmmlib import MarkovBackground, SiteModel, data, fit_motif, sequence_needed
+from hmmlib.derivation import Formulas, claim, close, same, show, slider, table, that, verified
+from hmmlib.formulas import planning
+from hmmlib.plots import COLOURS, use_style
+from hmmlib.reference import sites as reference
+from hmmlib.sites import detection
+from hmmlib.sites.climb import PSEUDOCOUNT
+from hmmlib.sites.expected import rates
+from hmmlib.sites.search import search_statistic
+from hmmlib.sites.words import markov_divergence
+
+use_style()
+formulas = Formulas("planning", notebook="08_how_much_sequence")
+
+
+def model_of(name, density, both_strands=True):
+    return SiteModel(data.motif(name).pwm, density, both_strands=both_strands)
+
+
+# %% [markdown]
+# ## The evidence in one base
+#
+# The evidence for a motif is the log of the likelihood ratio $R=P(S)/P_\text{background}(S)=Z/Z_0$. If the motif is really there, $\log R$ grows in proportion to the length. Its mean per base is the Kullback-Leibler divergence of the model from the background:
+#
+# $$K=\lim_{L\to\infty}\frac{\langle\log R\rangle_\text{model}}{L}.$$
+#
+# The paper's distance (40) is a parabola, fitted to this quantity where the energies vanish. Real motifs are far from there, so we keep $K$ whole.
+#
+# A mean over the model is a mean over the background with the extra factor $R$. The background's mean of $R$ is 1, so subtracting $R-1$ changes nothing. With $x=R-1$, what is left to average is $\phi(x)=R\log R-(R-1)$. It is never negative, so nothing cancels in the sum, however small $K$ is.
+
+# %%
+x = sp.Symbol("x", real=True)
+R = 1 + x
+phi = R * sp.log(R) - (R - 1)
+show(r"\phi(x) =", phi, "=", sp.series(phi, x, 0, 4))
+formulas.export(
+    "divergence_term",
+    phi,
+    equation="replacing (40)",
+    doc="For a likelihood ratio of 1 + excess, the term whose mean over the background is the divergence.",
+    excess=(x, -0.999, 1e6),
+)
+
+# %% [markdown]
+# We check the two means against each other on all 256 records of four bases, with probabilities from the independent sum over placements.
+
+# %%
+toy = np.array([[0.7, 0.1, 0.1, 0.1], [0.1, 0.6, 0.2, 0.1]])
+records = ["".join(letters) for letters in product("ACGT", repeat=4)]
+chances = np.array([reference.enumerate_likelihood(record, toy, 0.1) for record in records])
+ratios = chances * 4**4
+claim(
+    "new",
+    "The divergence as a mean over background",
+    "holds",
+    printed=r"\langle\log R\rangle_\text{model} = \langle\phi(R-1)\rangle_\text{background},\quad\phi(x)="
+    + sp.latex(phi),
+    as_printed=close(planning.divergence_term(ratios - 1).mean(), chances @ np.log(ratios), "the two means"),
+    method="Every record of four bases, for a motif of width 2 on both strands.",
+    note="Per base, this mean replaces the distance (40) of the 2011 paper.",
+)
+
+# %% [markdown]
+# `rates(model).divergence` takes this mean for a long record. It draws short blocks of DNA, plants a site in most of them, and weights them back, so rare sites cost no more than common ones. The plain way is to sample a million bases and divide. The two should agree.
+
+# %%
+NAMES = ["ZNF354C", "ZNF384", "RELA", "CTCF", "REST"]
+rows = []
+for name in NAMES:
+    model = model_of(name, 1e-2)
+    sampled = model.log_likelihood_ratio(model.sample(10**6, seed=0)) / 10**6
+    assert close(sampled, rates(model).divergence, rtol=0.05)
+    rows.append([name, model.width, f"{rates(model).divergence / 1e-2:.1f}", f"{sampled / 1e-2:.1f}"])
+table(["Motif", "Width", r"$K/\rho$, nats per site", "From a million bases"], rows)
+
+# %% [markdown]
+# ## Two limits
+#
+# $K$ has no closed form, but both of its ends do. Take one strand and independent background bases.
+#
+# **Sites lost among chance matches.** When the density is low enough, $R$ stays near 1, and $\phi$ is $x^2/2$. To first order the fugacity equals the density, so we need only the slope of $R=Z/Z_0$ at $z=0$. We build it from the placements, for a motif of two symbolic columns.
+
+# %%
+z, rho = sp.symbols("z rho", positive=True)
+p = [sp.Rational(k, 10) for k in (1, 2, 3, 4)]
+q = [[*free, 1 - sum(free)] for free in (sp.symbols(f"q_{i}A q_{i}C q_{i}G") for i in (1, 2))]
+w = sp.symbols("w_0:3")
+
+
+def ratio_slope(length):
+    """dR/dz at z = 0, in terms of the weights of a record's windows."""
+    Z = sum(z ** len(starts) * sp.prod(w[s] for s in starts) for starts in reference.placements(length, 2))
+    return sp.diff(Z / Z.subs(dict.fromkeys(w, 1)), z).subs(z, 0)
+
+
+show(r"R - 1 \approx \rho\,(", ratio_slope(4), ")")
+
+# %% [markdown]
+# Squaring gives products of two weights. Windows that share no base are independent and drop out. For two windows $d$ apart, each shared base is read by two columns, and the background's mean of the product is
+#
+# $$c_d=\prod_i\sum_\alpha\frac{q_{i\alpha}\,q_{i+|d|,\alpha}}{p_\alpha}.$$
+#
+# So we expect each further base to add $\tfrac12\rho^2\sum_{|d|<\ell}(c_d-1)$. Sympy sums over every record of four bases, and of three, and takes the difference.
+
+
+# %%
+def weak_evidence(length):
+    """The background's mean of (R - 1)^2 / 2, to second order in the density."""
+    slope, total = ratio_slope(length), 0
+    for bases in product(range(4), repeat=length):
+        weights = [q[0][a] * q[1][b] / (p[a] * p[b]) for a, b in zip(bases, bases[1:], strict=False)]
+        excess = sp.Poly(slope.xreplace(dict(zip(w, weights, strict=False))), *q[0][:3], *q[1][:3])
+        total += excess**2 * sp.prod(p[a] for a in bases)
+    return rho**2 * total.as_expr() / 2
+
+
+def weak_limit(q, p, density):
+    def overlap(d):
+        return np.prod((np.array(q[: len(q) - d]) * q[d:] / p).sum(axis=1))
+
+    return density**2 / 2 * sum(overlap(abs(d)) - 1 for d in range(1 - len(q), len(q)))
+
+
+# %%
+rare = [model_of(name, 1e-9, both_strands=False) for name in ("ZNF354C", "ZNF384")]
+claim(
+    "new",
+    "The divergence of rare sites",
+    "holds",
+    printed=[
+        r"K \to \frac{\rho^2}{2}\sum_{|d|<\ell}(c_d-1)\quad(\rho\to0)",
+        r"c_d=\prod_i\sum_\alpha\frac{q_{i\alpha}\,q_{i+|d|,\alpha}}{p_\alpha}",
+    ],
+    as_printed=same(weak_evidence(4) - weak_evidence(3), weak_limit(q, p, rho), "width 2")
+    & close(
+        [rates(m).divergence / weak_limit(m.pwm, 0.25, m.density) for m in rare],
+        1,
+        "two JASPAR motifs",
+        rtol=0.03,
+    ),
+    method="Symbolically over all records of 3 and 4 bases, for any motif of width 2; and against the exact divergence of two JASPAR motifs at a density of $10^{-9}$.",
+    note="For one strand and independent background bases. It has the paper's $\\rho^2$, but a product over columns where (40) has a sum.",
+)
+
+# %% [markdown]
+# This is the paper's $\rho^2$. But $c_0$ is a product over the columns, where (40) is a sum: every sharp column multiplies the evidence by nearly four. The terms with $d\ne0$ matter for a motif that resembles its own shifts.
+#
+# **Sites recognised on sight.** The likelihood is a sum over placements, so it is at least the term of the true one. That term gains the motif's information content $D=\sum_{i\alpha}q_{i\alpha}\log(q_{i\alpha}/p_\alpha)$ for each site. It pays for saying where the sites are: at each base outside a site, the entropy of the choice whether to enter one.
+
+# %%
+a, D, ell = sp.symbols("a D ell", positive=True)
+choice = -a * sp.log(a) - (1 - a) * sp.log(1 - a)
+floor = rho * D - (1 - ell * rho) * choice.subs(a, rho / (1 - ell * rho))
+leading = sp.series(sp.expand_log(floor / rho, force=True), rho, 0, 1).removeO()
+show(r"K \ge", r"\rho D - (1-\ell\rho)\left[", choice, r"\right] \approx \rho\,(", leading, ")")
+strong_limit = sp.lambdify((D, ell, rho), floor)
+
+
+def content(pwm):
+    return (pwm * np.log(np.where(pwm > 0, 4 * pwm, 1))).sum()
+
+
+# %% [markdown]
+# Now each site brings a fixed number of nats, less $\log(1/\rho)$ for its address. The figure puts both limits beside the exact $K$.
+
+# %%
+densities, gaps = np.geomspace(1e-8, 1e-2, 7), {}
+fine = np.geomspace(1e-8, 1e-2, 200)
+figure, axes = plt.subplots(1, 3, figsize=(7.6, 3), sharey=True)
+for name, ax in zip(["ZNF354C", "RELA", "REST"], axes, strict=True):
+    pwm = data.motif(name).pwm
+    exact = np.array([rates(model_of(name, d, both_strands=False)).divergence for d in densities])
+    gaps[name] = 1 - strong_limit(content(pwm), len(pwm), densities) / exact
+    ax.loglog(fine, weak_limit(pwm, 0.25, fine) / fine, label="weak limit")
+    ax.loglog(fine, strong_limit(content(pwm), len(pwm), fine) / fine, label="strong limit")
+    ax.loglog(densities, exact / densities, "o", color="black", label="exact")
+    ax.set(title=f"{name}, $D$ = {content(pwm):.0f} nats", xlabel="density (sites per base)", ylim=(1e-3, 30))
+axes[0].set_ylabel(r"evidence $K/\rho$ (nats per site)")
+axes[2].legend(loc="lower right")
+plt.show()
+
+# %%
+claim(
+    "new",
+    "The divergence of recognisable sites",
+    "holds",
+    printed=r"K \ge \rho D + (1-\ell\rho)\left[a\log a+(1-a)\log(1-a)\right]\approx\rho\,("
+    + sp.latex(leading)
+    + ")",
+    as_printed=that(
+        np.array(list(gaps.values())) > -0.01, "the bound lies under the exact value, to its 1% accuracy"
+    )
+    & that(gaps["REST"][-3:] < 0.05, "for REST it is within 5% from a density of 1e-4 up"),
+    method="Keeping the true placement alone; compared with the exact divergence of three JASPAR motifs at seven densities.",
+    note="For one strand. A strong motif needs a nearly fixed number of sites, so the length goes as $1/\\rho$ and not as $1/\\rho^2$.",
+)
+
+# %% [markdown]
+# The regimes meet near $\rho=e^{-D}$, where true sites are as common as chance matches. At the densities of real data, REST is on one side, ZNF354C is on the other, and many motifs are in between. So the library uses the exact $K$, and neither limit.
+#
+# ## What noise achieves
+#
+# How much evidence is enough? A search tries a vast number of matrices, and one of them will fit even pure background well. In a regular problem the best fit to noise gains half a nat per parameter, about $3\ell/2$. But with no motif present, every matrix is as good as every other, and the problem is not regular. We know no formula for the gain, and it depends on how hard the search tries. So we measure it, with the search of `fit_motif` itself.
+
+# %%
+uniform, widths = MarkovBackground([1, 1, 1, 1]), np.array([6, 10, 14, 20])
+noise = np.array(
+    [[search_statistic(uniform.sample(3000, seed=[k, run]), k) for run in range(12)] for k in widths]
+)
+assert close(noise.mean(axis=1), detection.noise_level(widths, 3000), rtol=0, atol=4)
+
+span = np.arange(5, 22)
+plt.plot(span, detection.threshold(span, 3000), label="threshold for p < 0.05 (fitted)")
+plt.plot(span, detection.noise_level(span, 3000), label="mean on noise (fitted)")
+plt.plot(span, (3 * span + 1) / 2, label="half a nat per parameter")
+plt.plot(span, 3 * span / 4, label="the paper's (39)")
+plt.plot(widths.repeat(12), noise.ravel(), ".", color="black", label="searches of 3,000 random bases")
+plt.gca().set(xlabel=r"width $\ell$ (bases)", ylabel="best log-likelihood ratio (nats)", xticks=span[1::2])
+plt.legend()
+plt.show()
+
+# %% [markdown]
+# Noise earns about four nats for each column, several times what (39) asks for. The curves are fitted to a longer study, `tests/studies/search_level.py`. They rise with the length and level off. We call the upper one $T$: the search reports a motif when its best ratio beats $T$.
+#
+# ## Two corrections
+#
+# The rule $LK=T$ is now in sight. But the search does not use the true model, and it differs from it in two ways.
+#
+# **The background takes a share.** The search first fits a Markov chain of order 2 to all the data, sites included. Part of the motif's signal is then no longer news. Call $A$ the divergence of that chain from the true background. It follows exactly from the model's frequencies of three-letter words. With longer words it would climb to $K$.
+
+# %%
+rows = []
+for name, density in product(["ZNF384", "ZNF354C", "CTCF"], [1e-2, 1e-4]):
+    model = model_of(name, density)
+    shares = np.array([markov_divergence(model, order) for order in (0, 2, 4, 6)]) / rates(model).divergence
+    assert (np.diff(shares) > 0).all() and shares[-1] < 1.01
+    rows.append([name, f"{density:g}", *(f"{share:.0%}" for share in shares)])
+table(["Motif", "Density", "$A/K$ at order 0", "order 2", "order 4", "order 6"], rows)
+
+# %% [markdown]
+# Dense sites of ZNF384, which is a run of A, look much like a background that is fond of AAA.
+#
+# To see what this costs, go back to the weak limit. There a divergence is half a squared length, so the motif's signal is a vector with two perpendicular parts: one that the chain can imitate, and one that it cannot. Only the second is left in the data. The motif can predict only its whole vector, scaled by a density $t$ of the search's choosing. Sympy finds the best $t$, and then the length at which the evidence reaches a given $\Lambda$.
+
+# %%
+K, A, B, L, t, needed = sp.symbols(r"K A B L t \Lambda", positive=True)
+signal, left = sp.Matrix([sp.sqrt(2 * A), sp.sqrt(2 * B)]), sp.Matrix([0, sp.sqrt(2 * B)])
+gained = (left.dot(left) - (left - t * signal).dot(left - t * signal)) / 2
+(best,) = sp.solve(gained.diff(t), t)
+usable = sp.factor(gained.subs(t, best)).subs(B, K - A)
+length = sp.factor(sp.solve(sp.Eq(L * usable, needed), L)[0])
+show(r"\text{usable evidence per base} =", usable, r",\qquad L =", length)
+formulas.export(
+    "length_to_detect",
+    length,
+    equation="replacing (39)",
+    doc="The bases that supply `evidence` nats, when the fitted background has absorbed part of the divergence.",
+    evidence=(needed, 0, 1000),
+    divergence=(K, 1, 10),
+    absorbed=(A, 0, 0.99),
+)
+
+# %% [markdown]
+# We test this on a case small enough to sum. A record is a single window of four bases, which is a site one time in a million. The fitted background has independent letters. We try many densities, and keep the best mean log-likelihood ratio against that background.
+
+
+# %%
+def word_chances(columns):
+    return np.einsum("a,b,c,d->abcd", *columns)
+
+
+site = np.array([toy[0], toy[1], toy[0], toy[0]])
+flat, words = 4.0**-4, (1 - 1e-6) * 4.0**-4 + 1e-6 * word_chances(site)
+fitted = word_chances((1 - 1e-6) / 4 + 1e-6 * site)
+whole, absorbed = (flat * planning.divergence_term(each / flat - 1).sum() for each in (words, fitted))
+found = max(
+    (words * np.log1p(d * (word_chances(site) / fitted - 1))).sum() for d in np.linspace(0, 1e-6, 201)
+)
+claim(
+    "new",
+    "The evidence that a fitted background leaves",
+    "holds",
+    printed=r"K_\text{usable} \to " + sp.latex(usable) + r"\quad(\rho\to0)",
+    as_printed=close(
+        planning.length_to_detect(1, whole, absorbed) * found, 1, "formula over direct search", rtol=2e-3
+    ),
+    method="A projection, checked by summing over all words for a single window of width 4.",
+    note="$A$ is the part of the divergence $K$ that a background fitted without the motif imitates. Away from the weak limit the formula is a heuristic.",
+)
+
+# %% [markdown]
+# **The fitted matrix beats the true one.** It is counted from the very sites that it is scored on. Suppose that the sites were known. A letter expected $\nu$ times is seen $n$ times, and a pseudocount $c$ is added. Its estimate is then $(n+c)/\nu$ times too large, and that factor enters the likelihood $n$ times. The column's total is a term of the same form, with the opposite sign. `fitting_gain` averages these over Poisson counts. We call the result $G$, and check it on one column by summing over the four counts together.
+
+# %%
+n, nu, c = sp.symbols("n nu c", positive=True)
+formulas.export(
+    "count_gain",
+    n * sp.log((n + c) / nu),
+    equation="replacing (39)",
+    doc="The log-likelihood that a count gains when its own value, plus a pseudocount, replaces its mean.",
+    count=(n, 0, 1000),
+    expected=(nu, 1e-12, 1000),
+    pseudocount=(c, 0.01, 4),
+)
+counts = np.indices((18,) * 4).reshape(4, -1).T
+factorials = np.cumprod(np.r_[1.0, 1:18])
+poisson = (np.exp(-4 * toy[1]) * (4 * toy[1]) ** counts / factorials[counts]).prod(axis=1)
+counted = (counts + PSEUDOCOUNT) / (counts + PSEUDOCOUNT).sum(axis=1, keepdims=True)
+assert close(
+    detection.fitting_gain(toy[1:], 4), poisson @ (counts * np.log(counted / toy[1])).sum(1), rtol=1e-6
+)
+table(
+    ["Motif", "$G$ with 8 sites (nats)", "with 64"],
+    [[name, *(round(g) for g in detection.fitting_gain(data.motif(name).pwm, [8, 64]))] for name in NAMES],
+)
+
+# %% [markdown]
+# A motif with many uncertain columns gains most. One whose columns are nearly certain has nothing to gain, and loses by the pseudocounts.
+#
+# ## The rule for detection
+#
+# The pieces give our replacement for (39)-(40). The motif is reported half of the time when
+#
+# $$L\,\frac{(K-A)^2}{K}=\beta\,T-\eta\,G.$$
+#
+# | Part | Standing |
+# |:--|:--|
+# | $K$ and $A$ | **Derived**, and computed from the exact model: either number of strands, any background, any self-overlap. |
+# | $(K-A)^2/K$ | Derived in the weak limit. Using it at every density is **heuristic**. |
+# | $G$ | Derived for known sites. Using it for hidden ones is **heuristic**. |
+# | $T$ | **Fitted** to our search on noise, with five constants. Another search would need its own. |
+# | $\beta$ and $\eta$ | **Fitted** to our search on 30 planted motifs. They stand for what $G$ leaves out: the search also chooses which windows to count. |
+#
+# `sequence_needed` solves this for $L$. We put its answer to the test: sample DNA of half that length, that length and twice that length, and count how often the search beats its threshold.
+
+
+# %%
+def share_found(model, length, runs=12):
+    found = [search_statistic(model.sample(length, seed=[length, run]), model.width) for run in range(runs)]
+    return np.mean(found > detection.threshold(model.width, length))
+
+
+trials = [model_of("ZNF354C", 1e-2), model_of("CTCF", 1e-2), model_of("REST", 1e-3)]
+shares = np.mean(
+    [[share_found(m, int(k * round(sequence_needed(m).to_detect, -1))) for k in (0.5, 1, 2)] for m in trials],
+    axis=0,
+)
+claim(
+    "new",
+    "The length needed to detect a motif",
+    "holds",
+    printed=r"L\,\frac{(K-A)^2}{K}=\beta\,T-\eta\,G",
+    as_printed=that(
+        [shares[0] < 0.3, 0.3 < shares[1] < 0.7, shares[2] > 0.7],
+        "the search succeeds in under 30% of runs at half the length, 30-70% at the length, and over 70% at twice it",
+    ),
+    method="108 searches of simulated DNA, for three JASPAR motifs. The manual reports 20 others, which no constant was fitted on.",
+    note=rf"An empirical rule that replaces (39)-(40) of the 2011 paper. The threshold $T$, $\beta={detection.FITTED.threshold_weight:g}$ and $\eta={detection.FITTED.gain_weight:g}$ are fitted to this library's search.",
+)
+
+# %% [markdown]
+# ## The rule for estimation
+#
+# Finding a motif is one thing, and knowing its probabilities is another. The Cramér-Rao bound gives each of the $4\ell$ probabilities a variance that falls as $1/L$. If their mean variance for one base is $V$, an RMS error $\delta$ takes $L=V/\delta^2$ bases. For most motifs that is the whole rule, and nothing in it is fitted. It leaves out two things.
+#
+# **Pseudocounts.** A column that is always A has no variance, so the bound asks for no data at all. But the fit adds $c$ to each count, which is a bias. Take $N$ sites, and a count with mean $Nq$ and variance $Nv$. We expand the squared error, and average over a column, in terms of $m$, the mean of $q(1-q)$.
+
+# %%
+N, v, m, wobble = sp.symbols("N v m xi", positive=True)
+
+
+def squared_error(chance):
+    estimate = (N * chance + wobble + c) / (N + 4 * c)
+    return sp.expand((estimate - chance) ** 2).subs(wobble**2, N * v).subs(wobble, 0)
+
+
+column = q[0]
+spread = sp.expand(sum(each * (1 - each) for each in column) / 4)
+numerator, denominator = sp.fraction(sp.factor(sum(map(squared_error, column)) / 4))
+mean_square = sp.rem(numerator, spread - m, column[0]) / denominator
+show(r"\delta^2 =", mean_square)
+formulas.export(
+    "mean_square_error",
+    mean_square,
+    equation="for estimation",
+    doc="The mean square error of a matrix counted with a pseudocount, from the variance that one site gives and the mean of q(1 - q).",
+    sites=(N, 0, 1e30),
+    variance=(v, 0, 1e9),
+    spread=(m, 0, 0.1875),
+    pseudocount=(c, 0.01, 4),
+)
+
+# %% [markdown]
+# For known sites $v=m$, and the formula must equal a binomial sum. For hidden sites the library puts in $v=\rho V$.
+
+# %%
+binomial = [
+    [float(sp.binomial(10, k)) * each**k * (1 - each) ** (10 - k) for k in range(11)] for each in toy[0]
+]
+summed = (binomial * ((np.arange(11) + 0.5) / 12 - toy[0][:, None]) ** 2).sum() / 4
+known = np.mean(toy[0] * (1 - toy[0]))
+claim(
+    "new",
+    "The error of a counted matrix",
+    "holds",
+    printed=sp.Eq(sp.Symbol("delta") ** 2, mean_square),
+    as_printed=close(planning.mean_square_error(10, known, known, 0.5), summed, "formula and binomial sum"),
+    method="Expanded symbolically, and summed over every count of ten sites.",
+    note="For $N$ known sites and a pseudocount $c$; $m$ is the mean of $q(1-q)$, and $v=m$.",
+)
+
+# %% [markdown]
+# **Palindromes.** With both strands we see a mixture of a motif and its mirror image. Write the motif as a palindrome plus an asymmetry $u$. The mirror image has $-u$, so $u$ cancels from the letter frequencies, and shows only in the correlations $uu^\top$ between columns. For an exact palindrome the information about $u$ vanishes, and the bound asks for infinite data. Yet fits of palindromes do converge. What does the bound miss?
+#
+# Measure $u$ in units of one site's standard deviations. It has $k\approx3\ell/2$ components and a squared length $\theta$. The correlations seen in $N$ sites are $uu^\top$ plus a symmetric noise matrix with entries of variance $1/N$, and the fit takes their leading eigenvector. We quote a standard result on such matrices, in terms of $\kappa=k/(N\theta^2)$. If $\kappa<1$, the leading eigenvalue is $\theta(1+\kappa)$, and its vector has a squared cosine $1-\kappa$ with $u$. If $\kappa>1$, the eigenvalue is $2\theta\sqrt \kappa$, and the vector is pure noise. The bound is $\theta \kappa$, and we divide by it.
+
+# %%
+theta, kappa = sp.symbols("theta kappa", positive=True)
+
+
+def error_over_bound(eigenvalue, cosine_squared):
+    """The squared distance between two vectors, of squared lengths `eigenvalue` and theta."""
+    return sp.simplify(
+        (eigenvalue + theta - 2 * sp.sqrt(eigenvalue * theta * cosine_squared)) / (theta * kappa)
+    )
+
+
+resolved, unresolved = (
+    error_over_bound(theta * (1 + kappa), 1 - kappa),
+    error_over_bound(2 * theta * sp.sqrt(kappa), 0),
+)
+steady = 1 + 2 * kappa / (1 + sp.sqrt(1 - kappa**2))  # The same, without 0/0 at kappa = 0.
+assert same(steady, resolved.subs(sp.sqrt(1 - kappa) * sp.sqrt(1 + kappa), sp.sqrt(1 - kappa**2)))
+show(
+    r"\frac{\text{error}}{\text{bound}} =", steady, r"\quad(\kappa<1),\qquad", unresolved, r"\quad(\kappa>1)"
+)
+doc = "The error in a motif's asymmetry over its Cramer-Rao bound, for a `mirror_noise` {} 1."
+formulas.export(
+    "resolved_factor", steady, equation="for estimation", doc=doc.format("under"), noise=(kappa, 0, 1)
+)
+formulas.export(
+    "unresolved_factor", unresolved, equation="for estimation", doc=doc.format("over"), noise=(kappa, 1, 1e30)
+)
+
+# %% [markdown]
+# The library knows neither $\theta$ nor how many hidden sites really count. But it can split the bound $V$ into an ordinary part, $V_\text{sharp}/L=m/N$, and the part that the mirror image adds, $V_\text{blurred}/L=m/(2N\theta)$. That is enough to find $\kappa$.
+
+# %%
+sharp, blurred = sp.symbols(r"V_\text{sharp} V_\text{blurred}", positive=True)
+(solution,) = sp.solve([sharp / L - m / N, blurred / L - m / (2 * N * theta)], [N, theta], dict=True)
+mirror_noise = (3 * ell / 2 / (N * theta**2)).subs(solution)
+show(r"\kappa =", mirror_noise)
+formulas.export(
+    "mirror_noise",
+    mirror_noise,
+    equation="for estimation",
+    doc="The noise in the correlations between columns, relative to a motif's asymmetry.",
+    blurred=(blurred, 0, 1e12),
+    sharp=(sharp, 1e-6, 1e12),
+    spread=(m, 1e-6, 0.1875),
+    width=(ell, 1, 100),
+    length=(L, 1, 1e30),
+)
+assert close(planning.mirror_noise(0.1 / (2 * 0.3), 0.1, 0.1, 10, 500), 15 / (500 * 0.3**2))
+
+# %% [markdown]
+# Since the result on random matrices was quoted, we test it on some.
+
+
+# %%
+def simulated_factor(noise, rng, k=150, runs=8):
+    u, errors = np.full(k, k**-0.5), []
+    for _ in range(runs):
+        entries = rng.normal(size=(k, k)) * np.sqrt(noise / k / 2)
+        values, vectors = np.linalg.eigh(np.outer(u, u) + entries + entries.T)
+        errors.append(values[-1] + 1 - 2 * np.sqrt(values[-1]) * abs(vectors[:, -1] @ u))
+    return np.mean(errors) / noise
+
+
+rng, low, high = np.random.default_rng(0), np.geomspace(0.01, 1, 100), np.geomspace(1, 300, 100)
+tried = np.array([0.02, 0.1, 0.4, 4, 20, 200])
+simulated = np.array([simulated_factor(each, rng) for each in tried])
+plt.semilogx(
+    np.r_[low, high], np.r_[planning.resolved_factor(low), planning.unresolved_factor(high)], label="formula"
+)
+plt.axhline(1, color=COLOURS["grey"], linestyle="--", label="Cramér-Rao bound")
+plt.plot(tried, simulated, "o", color="black", label="random matrices, $k$ = 150")
+plt.gca().set(xlabel=r"$\kappa$, noise relative to the asymmetry", ylabel="squared error / bound")
+plt.legend()
+plt.show()
+
+# %%
+predicted = np.r_[planning.resolved_factor(tried[:3]), planning.unresolved_factor(tried[3:])]
+claim(
+    "new",
+    "The error of a near-palindrome",
+    "holds",
+    printed=[
+        r"\text{error}/\text{bound} = " + sp.latex(steady) + r"\quad(\kappa<1)",
+        r"\text{error}/\text{bound} = " + sp.latex(unresolved) + r"\quad(\kappa>1)",
+    ],
+    as_printed=close(simulated / predicted, 1, "simulation over formula", rtol=0.15)
+    & close(
+        planning.resolved_factor(1.0), planning.unresolved_factor(1.0), "the two branches where they meet"
+    ),
+    method="From a quoted result on large random matrices, checked on 48 matrices of size 150.",
+    note="It holds for the leading eigenvector of such a matrix. Applying it to the fit of a motif on both strands is a heuristic.",
+)
+
+# %% [markdown]
+# A near-palindrome is up to three times worse than the bound. An exact one beats it, with an error that falls only as $L^{-1/4}$. Applying this to motifs is **heuristic**, because $k$ is small and the sites are hidden. So we fit simulated DNA of the length that the plan asks for, once for an ordinary motif and once for an exact palindrome.
+
+
+# %%
+def fitted_error(model, length, runs):
+    fits = [fit_motif(model.sample(length, seed=run), model.width).pwm for run in range(runs)]
+    return np.sqrt(
+        np.mean([min(np.mean((each - model.pwm) ** 2) for each in (f, f[::-1, ::-1])) for f in fits])
+    )
+
+
+tp73 = data.motif("TP73").pwm
+cases = {
+    "CTCF": model_of("CTCF", 1e-2),
+    "TP73 made symmetric": SiteModel((tp73 + tp73[::-1, ::-1]) / 2, 1e-2),
+}
+lengths = {name: int(round(sequence_needed(model, 0.03).to_estimate, -3)) for name, model in cases.items()}
+errors = {name: fitted_error(model, lengths[name], runs=6) for name, model in cases.items()}
+assert close(list(errors.values()), 0.03, rtol=0.2)
+table(
+    ["Motif", "Bases planned for an error of 0.03", "RMS error of six fits"],
+    [[name, lengths[name], f"{errors[name]:.3f}"] for name in cases],
+)
+
+# %% [markdown]
+# ## The answer
+#
+# Here, at last, are the two motifs that you guessed for.
+
+# %%
+plans = {name: sequence_needed(model_of(name, 1e-3)) for name in ("CTCF", "ZNF354C")}
+table(
+    ["Motif", "Sites to detect", "Sites to estimate to 0.02", "Sites by the paper's rule"],
+    [
+        [
+            name,
+            *(int(float(f"{1e-3 * bases:.2g}")) for bases in (plan.to_detect, plan.to_estimate, plan.paper)),
+        ]
+        for name, plan in plans.items()
+    ],
+)
+figure, axes = plt.subplots(1, 2, figsize=(7.6, 3.4), sharey=True)
+for (name, plan), ax in zip(plans.items(), axes, strict=True):
+    plan.plot(ax).set_title(name)
+axes[1].set_ylabel("")
+axes[1].get_legend().remove()
+plt.show()
+
+# %% [markdown]
+# For ZNF354C all three lines have the paper's slope of $-2$. For CTCF ours are nearer $-1$, and the paper's rule drifts ever further from them. For both, knowing a motif well takes far more sequence than finding it.
+#
+# The paper set out to relate specificity to the data needed, so we end with that picture. Raising each probability of RELA to a power, and normalising, scales all of its energies. While $D$ is under $\log(1/\rho)$, each further nat saves a fixed factor in detection; beyond it, little is left to save. Move the slider to make the sites rarer, and watch the steep part spread to the right.
+
+
+# %%
+def sharpened(power):
+    raised = (data.motif("RELA").pwm + 0.01) ** power
+    return raised / raised.sum(axis=1, keepdims=True)
+
+
+def draw_against_specificity(density):
+    family = [sharpened(power) for power in (0.3, 0.4, 0.5, 0.65, 0.8, 1, 1.3, 2)]
+    specificity = [content(pwm) for pwm in family]
+    made = [sequence_needed(SiteModel(pwm, density)) for pwm in family]
+    plt.semilogy(specificity, [plan.to_estimate for plan in made], label="to estimate to 0.02 RMS")
+    plt.semilogy(specificity, [plan.to_detect for plan in made], label="to detect")
+    plt.semilogy(specificity, [plan.paper for plan in made], label="the paper's (39)-(40)")
+    plt.gca().set(xlabel="specificity $D$ (nats)", ylabel="sequence needed (bases)", ylim=(1e2, 1e13))
+    plt.title(f"{density:g} sites per base")
+    plt.legend()
+
+
+slider(draw_against_specificity, "density", [1e-5, 3e-5, 1e-4, 3e-4, 1e-3, 3e-3, 1e-2], start=1e-3)
+
+# %% [markdown]
+# ## What this notebook verified
+#
+# The evidence for a motif grows by $K$ nats a base. That is proportional to $\rho^2$ only while sites are lost among chance matches, and nearly proportional to $\rho$ once they stand out. A motif is detected when its usable evidence beats what the same search finds in noise, a level that we measured and did not derive. It is estimated at the Cramér-Rao length, unless it is nearly a single word or nearly a palindrome.
+
+# %%
+verified()
+
+# %% [markdown]
+# So far enough data has always revealed the parameters; [notebook 9](09_profile_probabilities.ipynb) turns to profile HMMs, where that is the open question.
+#
+# ## Exercises
+
+# %% [markdown]
+# **Exercise 1 (routine).** Let the sites of REST lie on both strands, at the same total density of $10^{-3}$. Use the strong limit to predict how the evidence per site changes, and check with `rates`.
+
+# %% tags=["solution"] jupyter={"source_hidden": true, "outputs_hidden": true}
+# A site's address now includes its strand, which costs one bit: log 2 nats.
+one, two = (rates(model_of("REST", 1e-3, both)).divergence / 1e-3 for both in (False, True))
+assert close(one - two, np.log(2), rtol=0.1)
+
+# %% [markdown]
+# **Exercise 2 (moderate).** Shrink the motif of two symbolic columns towards the background, as $q=p+t\,(q-p)$, and expand the weak limit to order $t^2$. Show that it depends only on the sum of the two columns. Which result of notebook 6 is this, and what does it mean for a search that fits its own background?
+
+# %% tags=["solution"] jupyter={"source_hidden": true, "outputs_hidden": true}
+# Only the shift in base composition survives. It has three free components: the rank 3 of notebook 6.
+# A fitted background absorbs all of it, so a faint motif is first seen at order t^4.
+shrunk = [[p[k] + t * (each[k] - p[k]) for k in range(4)] for each in q]
+second_order = sp.expand(weak_limit(shrunk, p, rho)).coeff(t, 2)
+assert same(second_order, rho**2 / 2 * sum((q[0][k] + q[1][k] - 2 * p[k]) ** 2 / p[k] for k in range(4)))
+
+# %% [markdown]
+# **Exercise 3 (hard).** The AP-1 site TGACTCA is a palindrome but for its middle base. `sequence_needed` says that, on both strands, it can be detected but never estimated. Prove it, by finding a different matrix that gives every sequence the same probability.
+
+# %% tags=["solution"] jupyter={"source_hidden": true, "outputs_hidden": true}
+# The two strands show TGACTCA and TGAGTCA equally often. So does any matrix that shares the middle column
+# between C and G, in any proportion. No amount of data can choose among them.
+ap1 = np.eye(4)[["ACGT".index(letter) for letter in "TGACTCA"]]
+twin = ap1.copy()
+twin[3] = 0, 0.3, 0.7, 0
+record = SiteModel(ap1, 0.05).sample(200, seed=0)[0]
+assert close(reference.log_likelihood(record, twin, 0.05), reference.log_likelihood(record, ap1, 0.05))
+plan = sequence_needed(SiteModel(ap1, 1e-3))
+assert plan.to_detect < plan.to_estimate == np.inf
