@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator
 from io import BufferedReader, BytesIO
 from pathlib import Path
@@ -63,11 +64,18 @@ def _entries(lines: Iterable[str]) -> Iterator[str]:
 
 
 def _parsed(entry: str, number: int) -> HMM:
+    # HMMER's parser trusts these two lines, and crashes the process without them.
+    header = entry.partition("\nHMM ")[0]
+    lengths = re.findall(r"^LENG[ \t]+(\d+)", header, re.MULTILINE)
+    if not re.search(r"\nALPH\s", header) or not lengths or not 0 < int(lengths[-1]) < entry.count("\n"):
+        raise ValueError(f"model {number} is damaged: its ALPH or LENG line is missing or wrong")
     try:
         with HMMFile(BufferedReader(BytesIO(entry.encode()))) as file:
-            (hmm,) = file
+            hmm = file.read()
     except (ValueError, EOFError, MemoryError, UnexpectedError) as error:
         raise ValueError(f"model {number} is damaged: {error}") from None
+    if hmm is None:
+        raise ValueError(f"model {number} is damaged: its table is missing or incomplete")
     return hmm
 
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from hmmlib.sequences import Sequences
 
 DNA, RNA, PROTEIN = "ACGT", "ACGU", "ACDEFGHIKLMNPQRSTVWY"
-_NUCLEOTIDE_CODES = "U:T R:AG Y:CT S:CG W:AT K:GT M:AC B:CGT D:AGT H:ACT V:ACG N:ACGT"
+_NUCLEOTIDE_CODES = "U:T R:AG Y:CT S:CG W:AT K:GT M:AC B:CGT D:AGT H:ACT V:ACG N:ACGT X:ACGT"
 _CODES = {
     DNA: _NUCLEOTIDE_CODES,
     RNA: _NUCLEOTIDE_CODES.translate(str.maketrans("TU", "UT")),
@@ -48,8 +48,10 @@ def encode(seqs: Sequences, alphabet: str) -> tuple[NDArray[np.uint8], NDArray[n
     for byte in sorted({*plain, *text.translate(None, plain)}):
         if chr(byte) not in sets:
             record = int(np.searchsorted(seqs.offsets, text.index(byte), side="right")) - 1
+            hint = f"; proteins need alphabet={PROTEIN!r}" * (chr(byte).upper() in "EFILPQ")
+            hint += "; remove an alignment's gaps first" * (chr(byte) in "-.")
             raise ValueError(
-                f"record {seqs.names[record]!r} holds {chr(byte)!r}, which is not in the alphabet {alphabet}"
+                f"record {seqs.names[record]!r} holds {chr(byte)!r}, which is not in the alphabet {alphabet}{hint}"
             )
         if sets[chr(byte)] not in meanings:
             meanings.append(sets[chr(byte)])

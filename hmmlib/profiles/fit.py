@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 
 MAX_LENGTH = 2_000
 MAX_RECORD = 10_000
-FEWEST_TRIALS = 5
+FEWEST_TRIALS, CLEARANCE = 5, 2
 _START_CELLS, _SURGERY_CELLS = 2e5, 5e7
 
 
@@ -116,14 +116,15 @@ def _check_request(seqs: Sequences, length: int | None, topology: str | None) ->
 
 
 def _simplest(trainer: Trainer, estimate: Estimate) -> tuple[Trainer, Estimate]:
-    """The smallest topology that a likelihood ratio test at 5% does not reject."""
+    """The smallest topology that a likelihood ratio test at about 1% does not reject."""
     for topology in list(TOPOLOGIES)[:-1]:
         if topology == "no-delete" and trainer.records.lengths.min() < estimate.length:
             continue
         smaller = replace(trainer, topology=topology)
         rival = smaller.train(estimate.counts, 200)
         dropped = estimate.layout.free - rival.layout.free
-        if 2 * (estimate.log_likelihood - rival.log_likelihood) < chdtri(dropped, 0.05):
+        # An absent edge is on the boundary, where half of its chance gains would need a negative probability.
+        if 2 * (estimate.log_likelihood - rival.log_likelihood) < chdtri(dropped / 2, 0.01):
             return smaller, rival
     return trainer, estimate
 
@@ -139,9 +140,9 @@ def _with_errors(model: ProfileHMM, estimate: Estimate, count: int, rng: np.rand
     else:
         information = model.expected_information(layout.insert, seed=rng)
         # The data are worth `trials` uses of a row with the path in view. A singular model lies about
-        # sqrt(retained) away, so the second test asks that the error, 1 / sqrt(trials), be smaller than that.
+        # sqrt(retained) away, so the second test asks that the error, 1 / sqrt(trials), be well below that.
         trials = count * information.visits * information.retained
-        determined = (trials >= FEWEST_TRIALS) & (trials * information.retained >= 1)
+        determined = (trials >= FEWEST_TRIALS) & (trials * information.retained >= CLEARANCE)
         stderr[determined] = information.stderr(count)[determined]
         if not determined.all():
             notes.append(
@@ -198,4 +199,8 @@ def fit_profile(
         trainer, estimate = _simplest(trainer, trainer.train(estimate.counts, 100))
     estimate = trainer.train(estimate.counts, 2000, 1e-3)
     model = ProfileHMM.from_arrays(estimate.layout.scatter(estimate.values), alphabet)
-    return _with_errors(model, estimate, len(seqs), rng)
+    fit = _with_errors(model, estimate, len(seqs), rng)
+    if topology is None and trainer.topology != "standard":
+        caveat = f"Error bars assume the {trainer.topology} topology; topology='standard' allows every edge."
+        return replace(fit, notes=(*fit.notes, caveat))
+    return fit

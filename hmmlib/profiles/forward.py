@@ -36,7 +36,7 @@ class Records:
         Nearly every record stays far above the kernel's floor. Any other is scored again on a higher
         floor, and if that changes its result, in log space.
         """
-        model = self._tables(arrays)
+        model = self._model(arrays)
         logs, margins = self._score(model, self._by_length, kernels.FLOOR)
         doubtful = self._by_length[margins[self._by_length] < _SAFE_BITS]
         raised, _ = self._score(model, doubtful, kernels.RAISED_FLOOR)
@@ -50,21 +50,17 @@ class Records:
         The counts are summed over the records, or with `by_record` have a first axis for them. A record
         that the profile cannot emit counts nothing.
         """
-        model, nodes = self._tables(arrays), len(arrays.transitions)
+        model, nodes = self._model(arrays), len(arrays.transitions)
         logs = np.full(len(self.lengths), np.nan)
         counts = np.zeros((len(logs) if by_record else 1, nodes, 9 + 2 * len(self.members)))
 
         def count(groups: Indices) -> Floats:
-            lengths, found = self.lengths[groups], np.empty((*groups.shape, 2))
-            tallies = (
-                lane_array(nodes + 1, 2),
-                lane_array(nodes, 3, 3),
-                np.zeros((LANES * len(model[1]), nodes, 2)),
-            )
-            work = (*_work_tables(lengths.max() + 2, nodes), *tallies)
+            found, tables = np.empty((*groups.shape, 2)), _tables(self.lengths[groups].max() + 2, nodes)
+            emitted = np.empty((LANES * len(model[1]), nodes, 2))
+            tallies = lane_array(nodes + 1, 2), lane_array(nodes, 3, 3), emitted
             slots, total = (groups.copy(), counts) if by_record else (0 * groups, np.zeros_like(counts))
-            slots[:, 1:][groups[:, 1:] == groups[:, :-1]] = -1
-            kernels.count_groups(*model, self.codes, self.starts[groups], lengths, work, found, slots, total)
+            slots[:, 1:][groups[:, 1:] == groups[:, :-1]] = -1  # a repeated record counts once
+            kernels.count_groups(model, self._packed(groups), tables, tallies, found, slots, total)
             logs[groups] = found[..., 0]
             return total
 
@@ -79,9 +75,13 @@ class Records:
         return logs, self._by_parameter(counts if by_record else counts[0], arrays)
 
     def record(self, record: int) -> NDArray[np.uint8]:
+        """The codes of one record."""
         return self.codes[self.starts[record] :][: self.lengths[record]]
 
-    def _tables(self, arrays: Arrays) -> tuple[Floats, Floats]:
+    def _packed(self, groups: Indices) -> tuple[NDArray[np.uint8], Indices, Indices]:
+        return self.codes, self.starts[groups], self.lengths[groups]
+
+    def _model(self, arrays: Arrays) -> tuple[Floats, Floats]:
         nodes = len(arrays.transitions)
         if (cells := int(self.lengths.max(initial=0)) * nodes) > MAX_CELLS:
             raise ValueError(f"nodes times the longest record is {cells:,}; the limit is {MAX_CELLS:,}")
@@ -101,10 +101,8 @@ class Records:
         logs, margins = np.empty(len(self.lengths)), np.empty(len(self.lengths))
 
         def score(groups: Indices) -> None:
-            found, work = np.empty((*groups.shape, 2)), _work_tables(1, len(model[0]))
-            kernels.score_groups(
-                *model, self.codes, self.starts[groups], self.lengths[groups], floor, *work, found
-            )
+            found = np.empty((*groups.shape, 2))
+            kernels.score_groups(model, self._packed(groups), floor, _tables(1, len(model[0])), found)
             logs[groups], margins[groups] = found[..., 0], found[..., 1]
 
         map_threads(score, self._tasks(records, len(model[0])))
@@ -126,5 +124,5 @@ class Records:
         )
 
 
-def _work_tables(rows: int, nodes: int) -> tuple[Floats, Floats]:
+def _tables(rows: int, nodes: int) -> tuple[Floats, Floats]:
     return lane_array(rows, nodes, 3), lane_array(rows, -(-nodes // kernels.STRIP), kernels.SCALES)

@@ -6,6 +6,8 @@ bound. The callers then measure how much of the result is due to the floor.
 
 `values[i + 1, k]` holds what leaves node k after i letters, towards M, I and D. `emissions[code, k]` holds
 the probabilities of M_k and I_k, and its last row starts a record: only M_0 emits it.
+`scales[i + 1, strip]` holds the strip's power and largest value, and the factors that brought its own
+last row, and what came from the strip before, to that power.
 """
 
 from __future__ import annotations
@@ -20,22 +22,20 @@ from hmmlib.profiles.lanes import (
     add_pairs,
     exponent,
     gather_pairs,
-    larger,
     load,
     power_of_two,
-    smaller,
     spread,
     store,
 )
 from hmmlib.profiles.parameters import D, I, M
+from hmmlib.vectors import kernel, larger, smaller
 
 STRIP = 32
-POWER, PEAK, OWN, FROM_MATCH, FROM_DELETE, MARGIN = range(SCALES := 6)
+POWER, PEAK, OWN, FROM_MATCH, FROM_DELETE = range(SCALES := 5)
 # A strip peaks near 2**TOP. A factor clamped at 2**-1022 then errs by far less than the floor.
-TOP, FLOOR, RAISED_FLOOR, BACKWARD_FLOOR, NOTHING = 300.0, 2.0**-690, 2.0**-620, 2.0**-500, -1e15
-
-# The kernels allocate nothing, so they can go without reference counts.
-kernel: Any = njit(cache=True, nogil=True, error_model="numpy", _nrt=False)  # type: ignore[call-overload]
+TOP, FLOOR, RAISED_FLOOR = 300.0, 2.0**-690, 2.0**-620
+TINY = 2.0**-500  # keeps the backward pass out of the slow subnormal numbers
+NOTHING = -1e15  # the power of two that stands for zero
 
 
 @kernel
@@ -44,7 +44,7 @@ def _shaped(t: Any, emissions: Any, values: Any) -> bool:
     return t.shape[1:] == (3, 3) and emissions.shape[2] == 2 and values.shape[2:] == (3, LANES)
 
 
-@kernel
+@njit(inline="always")
 def _row_codes(codes: Any, starts: Any, lengths: Any, i: int, first: int, stride: int) -> Any:
     """Each lane's i-th code, plus `stride` a lane. Row 0, and rows past a record's end, read `first`."""
 
@@ -55,21 +55,12 @@ def _row_codes(codes: Any, starts: Any, lengths: Any, i: int, first: int, stride
 
 
 @kernel
-def _forward(
-    t: Any,
-    emissions: Any,
-    codes: Any,
-    starts: Any,
-    lengths: Any,
-    floor: float,
-    values: Any,
-    scales: Any,
-    logs: Any,
-) -> None:
+def _forward(model: Any, group: Any, floor: float, tables: Any, logs: Any) -> None:
     """Write to `logs` each record's log-probability, and how many bits its cells kept above the floor.
 
     Lengths ascend. Tables of one row are updated in place.
     """
+    (t, emissions), (codes, starts, lengths), (values, scales) = model, group, tables
     if not _shaped(t, emissions, values):
         return
     nodes, keep, margin = len(t), int(len(values) > 1), spread(-NOTHING)
@@ -116,31 +107,21 @@ def _forward(
             store(scales, (new, strip, FROM_MATCH), from_match)
             store(scales, (new, strip, FROM_DELETE), from_delete)
             diagonal_power, d_power = old_power, power
-        store(scales, (new, 0, MARGIN), margin - exponent(spread(floor)))
         for lane in range(LANES if i >= lengths[0] else 0):
             if lengths[lane] == i:
                 shift = scales[new, -1, POWER, lane] + TOP
                 logs[lane, 0] = np.log(values[new, -1, M, lane] * 2.0**-TOP) + shift * np.log(2.0)
-                logs[lane, 1] = scales[new, 0, MARGIN, lane]
+                logs[lane, 1] = margin[lane] - np.log2(floor)
 
 
 @kernel
-def _backward(
-    t: Any,
-    emissions: Any,
-    codes: Any,
-    starts: Any,
-    lengths: Any,
-    values: Any,
-    scales: Any,
-    after: Any,
-    moves: Any,
-    emitted: Any,
-) -> None:
+def _backward(model: Any, group: Any, tables: Any, tallies: Any) -> None:
     """Differentiate `_forward`: `moves * t` and `emitted` gain each lane's expected counts.
 
     `after[k]` is the derivative of the log-probability by what enters M_k and I_k.
     """
+    (t, emissions), (codes, starts, lengths), (values, scales) = model, group, tables
+    after, moves, emitted = tallies
     if not _shaped(t, emissions, values) or moves.shape[1:] != (3, 3, LANES) or after.shape[1:] != (2, LANES):
         return
     nodes, first = len(t), len(emissions) - 1
@@ -149,7 +130,7 @@ def _backward(
         store(after, (k, I), spread(0.0))
     for i in range(lengths[LANES - 1], -1, -1):
         letters = _row_codes(codes, starts, lengths, i, first, 0)
-        tallies = _row_codes(codes, starts, lengths, i, first, len(emissions))
+        places = _row_codes(codes, starts, lengths, i, first, len(emissions))
         for lane in range(LANES):
             after[nodes, M, lane] = 1 / values[i + 1, -1, M, lane] if lengths[lane] == i else 0.0
         by_match, by_delete = load(after, (nodes, M)), spread(0.0)
@@ -168,58 +149,37 @@ def _backward(
                     store(moves, (k, x, M), load(moves, (k, x, M)) + here * by_match)
                     store(moves, (k, x, I), load(moves, (k, x, I)) + here * by_insert)
                     store(moves, (k, x, D), load(moves, (k, x, D)) + here * by_delete)
-                by_m = (
-                    BACKWARD_FLOOR + t[k, M, M] * by_match + t[k, M, I] * by_insert + t[k, M, D] * by_delete
-                )
-                by_i = (
-                    BACKWARD_FLOOR + t[k, I, M] * by_match + t[k, I, I] * by_insert + t[k, I, D] * by_delete
-                )
-                by_d = (
-                    BACKWARD_FLOOR + t[k, D, M] * by_match + t[k, D, I] * by_insert + t[k, D, D] * by_delete
-                )
-                add_pairs(emitted, tallies, k, m * by_m, ins * by_i)
+                by_m = TINY + t[k, M, M] * by_match + t[k, M, I] * by_insert + t[k, M, D] * by_delete
+                by_i = TINY + t[k, I, M] * by_match + t[k, I, I] * by_insert + t[k, I, D] * by_delete
+                by_d = TINY + t[k, D, M] * by_match + t[k, D, I] * by_insert + t[k, D, D] * by_delete
+                add_pairs(emitted, places, k, m * by_m, ins * by_i)
                 by_match, by_delete = load(after, (k, M)), by_d * from_delete
                 store(after, (k, M), by_m * match * from_match)
                 store(after, (k, I), by_i * insert * own)
 
 
 @kernel
-def score_groups(
-    t: Any,
-    emissions: Any,
-    codes: Any,
-    starts: Any,
-    lengths: Any,
-    floor: float,
-    values: Any,
-    scales: Any,
-    logs: Any,
-) -> None:
+def score_groups(model: Any, groups: Any, floor: float, tables: Any, logs: Any) -> None:
     """`_forward` for each group of records."""
+    codes, starts, lengths = groups
     for g in range(len(starts)):
-        _forward(t, emissions, codes, starts[g], lengths[g], floor, values, scales, logs[g])
+        _forward(model, (codes, starts[g], lengths[g]), floor, tables, logs[g])
 
 
 @kernel
 def count_groups(
-    t: Any,
-    emissions: Any,
-    codes: Any,
-    starts: Any,
-    lengths: Any,
-    work: Any,
-    logs: Any,
-    slots: Any,
-    counts: Any,
+    model: Any, groups: Any, tables: Any, tallies: Any, logs: Any, slots: Any, counts: Any
 ) -> None:
     """Add each record's expected counts to `counts[slot, k]`: 9 transitions, then M and I for each code.
 
     A record whose paths do not all come from Begin, as some came from the floor, gets a log of NaN instead.
     """
-    values, scales, after, moves, emitted = work
+    (t, emissions), (codes, starts, lengths), (_, moves, emitted) = model, groups, tallies
     for g in range(len(starts)):
-        _forward(t, emissions, codes, starts[g], lengths[g], FLOOR, values, scales, logs[g])
-        _backward(t, emissions, codes, starts[g], lengths[g], values, scales, after, moves, emitted)
+        group = codes, starts[g], lengths[g]
+        _forward(model, group, FLOOR, tables, logs[g])
+        moves[:], emitted[:] = 0.0, 0.0
+        _backward(model, group, tables, tallies)
         for lane in range(LANES):
             first, slot = lane * len(emissions), slots[g, lane]
             if not abs(emitted[first + len(emissions) - 1, 0, M] - 1) < 1e-11:
@@ -232,7 +192,3 @@ def count_groups(
                     for code in range(len(emissions) - 1):
                         counts[slot, k, 9 + 2 * code] += emitted[first + code, k, M]
                         counts[slot, k, 10 + 2 * code] += emitted[first + code, k, I]
-        for entry in range(moves.size):
-            moves.flat[entry] = 0.0
-        for entry in range(emitted.size):
-            emitted.flat[entry] = 0.0

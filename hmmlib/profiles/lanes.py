@@ -1,58 +1,32 @@
-"""A numba type that holds one float for each of eight records, and is added and multiplied as one.
-
-Numba does not vectorise a recursion across records by itself. LLVM maps these vectors onto whatever
-SIMD registers the processor has.
-"""
+"""What the profile kernels add to `hmmlib.vectors`: a vector holds one float for each of eight records."""
 
 from __future__ import annotations
 
 import math
-import operator
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba.extending import intrinsic
 from numpy.typing import NDArray
+
+from hmmlib.vectors import Vector, aligned, broadcast
 
 LANES = 8
 _FLOATS, _INTEGERS = ir.VectorType(ir.DoubleType(), LANES), ir.VectorType(ir.IntType(64), LANES)
 _PAIR = ir.VectorType(ir.DoubleType(), 2)
-
-
-class _LanesType(types.Type):
-    def __init__(self) -> None:
-        super().__init__("Lanes")
-
-
-@register_model(_LanesType)
-class _LanesModel(models.PrimitiveModel):
-    def __init__(self, manager: Any, kind: Any) -> None:
-        super().__init__(manager, kind, _FLOATS)
-
-
-_lanes = _LanesType()
+_lanes = Vector(LANES)
 
 
 def lane_array(*shape: int) -> NDArray[np.float64]:
-    """Zeros of this shape with a last axis of lanes, each vector within one cache line."""
-    size = math.prod(shape) * LANES
-    memory = np.zeros(size + LANES)
-    return memory[-memory.ctypes.data // 8 % LANES :][:size].reshape(*shape, LANES)
+    """An unset array of this shape, with a last axis of lanes."""
+    return aligned(math.prod(shape) * LANES).reshape(*shape, LANES)
 
 
 def _shuffle(builder: Any, left: Any, right: Any, picks: Any) -> Any:
     return builder.shuffle_vector(left, right, ir.VectorType(ir.IntType(32), len(picks))(list(picks)))
-
-
-def _vector(builder: Any, value: Any) -> Any:
-    if value.type == _FLOATS:
-        return value
-    first = builder.insert_element(_FLOATS(None), value, ir.IntType(32)(0))
-    return _shuffle(builder, first, first, [0] * LANES)
 
 
 def _pointer(context: Any, builder: Any, kind: Any, array: Any, index: Any, to: Any = _FLOATS) -> Any:
@@ -62,36 +36,10 @@ def _pointer(context: Any, builder: Any, kind: Any, array: Any, index: Any, to: 
     return builder.bitcast(cgutils.get_item_pointer(context, builder, kind, view, indices), to.as_pointer())
 
 
-def _arithmetic(function: Any, build: Callable[..., Any]) -> None:
-    operands = (_lanes, _lanes), (types.float64, _lanes), (_lanes, types.float64)
-    type_callable(function)(lambda _: lambda left, right: _lanes if (left, right) in operands else None)
-    for pair in operands:
-        lower_builtin(function, *pair)(
-            lambda _, builder, __, args: build(builder, *(_vector(builder, x) for x in args))
-        )
-
-
-def larger(left: Any, right: Any) -> Any:
-    """The larger value in each lane."""
-    return np.maximum(left, right)
-
-
-def smaller(left: Any, right: Any) -> Any:
-    """The smaller value in each lane."""
-    return np.minimum(left, right)
-
-
-_arithmetic(operator.add, lambda builder, a, b: builder.fadd(a, b, flags=["contract"]))
-_arithmetic(operator.sub, lambda builder, a, b: builder.fsub(a, b))
-_arithmetic(operator.mul, lambda builder, a, b: builder.fmul(a, b, flags=["contract"]))
-_arithmetic(larger, lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a, b), a, b))
-_arithmetic(smaller, lambda builder, a, b: builder.select(builder.fcmp_ordered("<", a, b), a, b))
-
-
 @intrinsic
 def spread(_: Any, value: Any) -> Any:
     """One float in every lane."""
-    return _lanes(types.float64), lambda _, builder, __, args: _vector(builder, args[0])
+    return _lanes(types.float64), lambda _, builder, __, args: broadcast(builder, args[0], LANES)
 
 
 @intrinsic

@@ -8,22 +8,22 @@ from __future__ import annotations
 from typing import Any
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from hmmlib.profiles.parameters import D, I, M
+from hmmlib.vectors import kernel
 
 _CELLS_A_CALL = 1 << 20  # Ctrl-C is seen between calls
 
 
-@njit(cache=True)
+@kernel
 def _arriving(emissions: Any, code: int, table: Any, i: int, k: int) -> tuple[float, float, float]:
     """The logs of being in M_k, I_k and D_k in row i."""
     m, d = (table[i - 1, k - 1, M], table[i, k - 1, D]) if k else (0.0, -np.inf)
     return m + emissions[code, k, M], table[i - 1, k, I] + emissions[code, k, I], d
 
 
-@njit(cache=True)
+@kernel
 def _fill(t: Any, emissions: Any, codes: Any, table: Any) -> None:
     """Continue from `table[0]`, a row for each code."""
     for i in range(1, len(codes) + 1):
@@ -36,7 +36,7 @@ def _fill(t: Any, emissions: Any, codes: Any, table: Any) -> None:
                 table[i, k, y] = a + np.log1p(np.exp(b - a) + np.exp(c - a)) if max(b, c) > a - 40 else a
 
 
-@njit(cache=True)
+@kernel
 def _trace(t: Any, emissions: Any, codes: Any, table: Any, posterior: Any, counts: Any) -> None:
     """Hand each cell's posterior back to the cells it came from. `posterior` is that of the last row."""
     for i in range(len(codes), 0, -1):

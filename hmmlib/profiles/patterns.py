@@ -23,8 +23,9 @@ if TYPE_CHECKING:
     from hmmlib.profiles.model import ProfileHMM
 
 MAX_SEARCH_STATES = 256
-MAX_SYMBOLIC_CELLS = 2_500
-MAX_CELLS = 20_000_000
+MAX_SYMBOLIC_TERMS = 1_000_000
+# The most letters in a pattern, and the most letters times nodes.
+LIMITS = {"symbolic": (60, 2_500), "exact": (20_000, 10_000_000), "float": (1_000_000, 10_000_000)}
 Letters = tuple[int, ...]
 
 
@@ -161,8 +162,8 @@ def _live_blocks(profile: ProfileHMM, pattern: str, blocks: int) -> list[slice]:
     return [slice(before, max(blocks - (forced[-1] - before), 0)) for before in forced]
 
 
-def _forward(profile: ProfileHMM, scaled: Weights, pattern: str, machine: Automaton) -> Any:
-    blocks, edges, open_ended = machine
+def _forward(profile: ProfileHMM, scaled: Weights, pattern: str) -> Any:
+    blocks, edges, open_ended = automaton(pattern, profile.alphabet)
     zero, last, letters = scaled.per_letter * 0, len(edges) - 1, len(profile.alphabet)
     classes = {on for state in edges for _, on in state}
     looping = {block.start for block in blocks if any(to in block for s in block for to, _ in edges[s])}
@@ -194,10 +195,10 @@ def _forward(profile: ProfileHMM, scaled: Weights, pattern: str, machine: Automa
                             side[to - block.start] += entering * insert[on] / scaled.per_letter
                 inserted.update(zip(block, scaled.solve(matrix, side), strict=True))
             for s in block:
-                m, i = matched.get(s, zero), inserted.get(s, zero)
+                m, i = matched.pop(s, zero), inserted.pop(s, zero)
                 to_insert, to_match = mi * m + ii * i, mm * m + im * i
                 if deleted or md != 0 or id_ != 0:
-                    d = deleted.get(s, zero)
+                    d = deleted.pop(s, zero)
                     to_insert, to_match = to_insert + di * d, to_match + dm * d
                     next_deleted[s] = md * m + id_ * i + dd * d
                 for to, on in edges[s]:
@@ -213,17 +214,27 @@ def _forward(profile: ProfileHMM, scaled: Weights, pattern: str, machine: Automa
     return total / (math.prod(scaled.per_node) * scaled.per_letter ** (len(blocks) - 1))
 
 
+def _written_size(expression: Any, known: dict[int, int]) -> int:
+    """How many symbols and numbers it takes to write out an expression whose parts are shared."""
+    if id(expression) not in known:
+        known[id(expression)] = sum(_written_size(part, known) for part in expression.args) or 1
+    return known[id(expression)]
+
+
 def probability(profile: ProfileHMM, scaled: Weights, pattern: str) -> Value:
     """The total probability of the words that match `pattern`."""
-    machine = automaton(pattern, profile.alphabet)
-    limit = MAX_SYMBOLIC_CELLS if profile.arithmetic == "symbolic" else MAX_CELLS
-    if (cells := (profile.length + 1) * len(machine.edges)) > limit:
+    letters, cells = LIMITS[profile.arithmetic]
+    if len(pattern) > (longest := min(letters, cells // (profile.length + 1))):
         raise ValueError(
-            f"nodes times pattern length is {cells:,}, and {profile.arithmetic} probabilities stop at "
-            f"{limit:,}; log_probability takes long words"
+            f"{profile.arithmetic} probabilities stop at {longest:,} letters for a profile of this length; "
+            "log_probability takes longer words"
         )
-    total = _forward(profile, scaled, pattern, machine)
+    total = _forward(profile, scaled, pattern)
     if profile.arithmetic == "symbolic":
+        if _written_size(total, {}) > MAX_SYMBOLIC_TERMS:
+            raise ValueError(
+                f"the formula has over {MAX_SYMBOLIC_TERMS:,} terms; put numbers for some symbols"
+            )
         return total
     if profile.arithmetic == "exact":
         return Fraction(int(total.p), int(total.q))

@@ -3,9 +3,10 @@
 from fractions import Fraction
 
 import numpy as np
+from hypothesis import strategies as st
 
 from hmmlib import ProfileHMM
-from hmmlib.profiles.parameters import node_keys
+from hmmlib.profiles.parameters import TOPOLOGIES, node_keys
 
 
 def random_row(rng, size, denominator=100, zeros=False):
@@ -52,3 +53,9 @@ def family(seed, length, topology="plan7", alphabet="ACGT", gaps=0.06, conserved
     match = (1 - conserved) * rng.dirichlet([3] * len(alphabet), length)
     match[np.arange(length), rng.integers(len(alphabet), size=length)] += conserved
     return ProfileHMM(nodes, match, rng.dirichlet([20] * len(alphabet)), alphabet)
+
+
+def profiles(longest=3, alphabet="ACGT"):
+    """A hypothesis strategy for exact profiles of every topology, with and without zeros."""
+    choices = st.sampled_from(list(TOPOLOGIES)), st.just(alphabet), st.booleans(), st.booleans()
+    return st.builds(random_profile, st.integers(0, 10**6), st.integers(0, longest), *choices)
