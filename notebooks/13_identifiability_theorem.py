@@ -21,7 +21,7 @@
 # **Prerequisites.** [Notebook 9](09_profile_probabilities.ipynb), the twin of
 # [notebook 11](11_one_match_state.ipynb), and linear independence.
 #
-# **Time.** About two hours. The section on Theorem C can be read straight after the first one.
+# **Time.** About two hours.
 #
 # **Verified here.** The transfer-matrix form, against path enumeration. Each algebraic step of three theorems,
 # in sympy, at the sizes stated. Five kinds of exception, by an exact test of equality and by brute force. The
@@ -933,7 +933,7 @@ verified()
 #
 # ## Exercises
 #
-# **Exercise 1 (routine).** HMMER's default prior gives an empty node roughly MM = 0.95, MI = 0.025, IM = 0.23 and
+# **Exercise 1 (routine).** A typical node of a HMMER DNA model has MM = 0.95, MI = 0.025, IM = 0.23 and
 # II = 0.77. Does (G) hold? With the same MM, MI and Plan7's IM = 1 − II, which II would break it?
 
 # %% tags=["solution"] jupyter={"source_hidden": true, "outputs_hidden": true}

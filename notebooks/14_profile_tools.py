@@ -251,8 +251,9 @@ ax.legend()
 plt.show()
 
 # %% [markdown]
-# All fifteen profiles came back exactly, and the number of questions grows like a power of $n$. When there is a
-# twin, no method can choose, so the function returns one and warns.
+# All fifteen profiles came back exactly, and the number of questions grows like a power of $n$. Plan7 and
+# standard profiles are asked alike, so their lines overlap. When there is a twin,
+# no method can choose, so the function returns one and warns.
 
 # %%
 with warnings.catch_warnings(record=True) as caught:
@@ -284,7 +285,7 @@ for model, marker in zip(models, "os^", strict=True):
 ax.axhline(1, color="black", linewidth=1)
 ax.annotate(
     "(G) fails on this line, and (E) on the left edge",
-    (0.99, 1.1),
+    (0.99, 0.55),
     xycoords=("axes fraction", "data"),
     ha="right",
 )
@@ -298,7 +299,7 @@ plt.show()
 
 # %% [markdown]
 # Each point is a node after the first. HMMER's prior makes gaps much easier to extend than to open, which keeps most nodes far from
-# the line, and no node lies on it. The command line reaches the same conclusion in exact arithmetic. In a terminal
+# the line. A few come close, but none lies on it. The command line reaches the same conclusion in exact arithmetic. In a terminal
 # this is `hmmlib identify MADE1.hmm RF00001.hmm fn3.hmm`.
 
 # %%

@@ -86,10 +86,10 @@ def _decide(system: System, stream: Iterator[int], samples: int, width: int) -> 
     lifted: list[Combination] = []
     modulus, used = 1, 0
     for reduced, prime in reductions(system, stream):
-        futures = Futures(reduced, prime, samples)
+        futures = Futures(reduced, prime, samples, width)
         if futures.differ:
             return Equivalence(False, witness=futures.witness())
-        relations = futures.relations(width)
+        relations = futures.relations()
         if not used or [each.keys() for each in relations] != [each.keys() for each in lifted]:
             # Start, or start again after an unlucky prime, if these relations are enough modulo this one.
             if not proves_equality(reduced, relations, partial(_in_field, prime)):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import chain, islice
+from itertools import islice
 from typing import Literal
 
 from hmmlib.display import summary_html
@@ -86,11 +86,11 @@ def _parameters(profile: ProfileHMM) -> dict[str, object]:
 
 
 def _candidates(core: Core, proof: Proof) -> Iterator[Change]:
-    yield from chain(changes.delete_swaps(core), changes.unused_rows(core))
+    yield from changes.delete_swaps(core)
+    yield from changes.unused_rows(core)
     if proof.obstacle:
-        local = [*changes.end_moves(core), *islice(changes.equal_futures(core), _MOST_TWINS)]
-        # A long reversal is slow to confirm, so it is the last resort.
-        yield from local or changes.reversals(core)
+        for kind in (changes.end_moves, changes.reversals, changes.equal_futures):
+            yield from islice(kind(core), _MOST_TWINS)
 
 
 def _twins(core: Core, proof: Proof) -> Iterator[tuple[ProfileHMM, Change]]:
@@ -118,8 +118,8 @@ def _finding(core: Core, proof: Proof, found: list[Change], determined: int) -> 
         return (
             "identifiable",
             proof.theorem,
-            "No other model of this length, topology and insert emissions gives the same sequences, so enough "
-            "of them would fix every transition and match emission. Some may still need a great many.",
+            "No other model of this length, topology and insert emissions gives the same sequences, so "
+            "enough of them would fix every transition and match emission. Some may still need a great many.",
         )
     why = f"The theorems do not settle this model, because {proof.obstacle}"
     if core.length > MAX_LENGTH or column_count(core.profile) > MAX_COLUMNS:
@@ -127,19 +127,19 @@ def _finding(core: Core, proof: Proof, found: list[Change], determined: int) -> 
             "undecided",
             "size limit",
             f"{why if proof.obstacle else 'Twins are likely'}. At this size only the theorems can prove "
-            f"identifiability: the rank test stops at {MAX_COLUMNS:,} directions, and the search for twins at "
-            f"{MAX_LENGTH:,} match states.{known}",
+            f"identifiability: the rank test stops at {MAX_COLUMNS:,} directions, and the search for twins "
+            f"at {MAX_LENGTH:,} match states.{known}",
         )
     if missing := missing_rank(core.profile):
         return (
             "undecided",
             "rank drop",
-            f"{why}. The rank test could not rule out {missing:,} of the ways to change the parameters slightly, "
-            f"but no other model with the same sequences was found.{known}",
+            f"{why}. The rank test could not rule out {missing:,} of the ways to change the parameters "
+            f"slightly, but no other model with the same sequences was found.{known}",
         )
     return (
         "locally identifiable",
         "Jacobian rank",
-        f"Every small change of the parameters changes the sequences. {why}, so a distant model with the same "
-        f"sequences is not ruled out, though none was found.{known}",
+        f"Every small change of the parameters changes the sequences. {why}, so a distant model with the "
+        f"same sequences is not ruled out, though none was found.{known}",
     )

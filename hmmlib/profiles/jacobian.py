@@ -26,7 +26,7 @@ def column_count(profile: ProfileHMM) -> int:
 
 
 def missing_rank(profile: ProfileHMM) -> int:
-    """How far the rank of an exact profile falls short of `column_count`. Zero proves local identifiability."""
+    """How far the rank of an exact profile falls short of `column_count`. Zero proves it is rigid."""
     for prime in primes():
         try:
             jacobian = _jacobian(profile, prime)
@@ -57,7 +57,7 @@ def _jacobian(profile: ProfileHMM, prime: int) -> Residues:
         )
     match = [*map(emission, profile.match), np.eye(2, dtype=int)]
 
-    def mix(node: dict[str, int], keys: list[str], vectors: list[Residues]) -> Residues:
+    def mix(node: dict[str, int], keys: list[str], vectors: list[Residues]) -> Any:
         return sum(node.get(key, 0) * vector for key, vector in zip(keys, vectors, strict=True)) % prime
 
     # Backwards: the future on leaving M_(k+1), and on entering each state that node k leads to.

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import random
+from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
@@ -55,33 +56,39 @@ def small_fraction(value: int, modulus: int) -> Fraction | None:
 class Futures:
     """Random linear combinations of word probabilities from every state, modulo a prime.
 
-    Sample t weighs the words of at most t letters. Sampling stops early if the Begin states differ.
+    Sample t weighs the words of at most t letters. Of `count` samples the last `width` are kept. Sampling
+    stops early if the two Begin states `differ`.
     """
 
-    def __init__(self, system: System, prime: int, count: int) -> None:
+    def __init__(self, system: System, prime: int, count: int, width: int) -> None:
         self.system, self.prime = system, prime
         size, letters = len(system.names), len(system.letters)
         self._silent = np.array([row is None for row in system.emissions])
         self._emissions = np.array([row or (0,) * letters for row in system.emissions], np.int64)
         padded = [[*row.items(), *[(size - 1, 0)] * (3 - len(row))] for row in system.moves]
         self._moves = np.array(padded, np.int64)
-        self.samples: list[NDArray[np.int32]] = []
-        self.differ = False
-        rng, future = np.random.default_rng(prime), np.zeros(size, np.int32)
-        while len(self.samples) < count and not self.differ:
-            weights = self._emissions @ rng.integers(2**24, size=letters)
-            future = _prepend(future, weights, rng.integers(1, prime), self._moves, self._silent, prime)
-            self.samples.append(future)
-            self.differ = future[system.begins[0]] != future[system.begins[1]]
+        self._count = count
+        self.samples = np.array(deque(self._sample(), width), np.int64).T
+        self.differ = self.samples[system.begins[0], -1] != self.samples[system.begins[1], -1]
+
+    def _sample(self) -> Iterator[NDArray[np.int32]]:
+        rng, future = np.random.default_rng(self.prime), np.zeros(len(self._silent), np.int32)
+        for _ in range(self._count):
+            weights = self._emissions @ rng.integers(2**24, size=len(self.system.letters))
+            end = int(rng.integers(1, self.prime))
+            future = _prepend(future, weights, end, self._moves, self._silent, self.prime)
+            yield future
+            if future[self.system.begins[0]] != future[self.system.begins[1]]:
+                return
 
     def witness(self) -> str:
         """A word whose probabilities differ, found by following letters that keep the difference."""
-        prime, word = self.prime, ""
+        prime, word, samples = self.prime, "", list(self._sample())
         difference = np.zeros(len(self._silent), np.int64)
         difference[list(self.system.begins)] = 1, prime - 1
         _advance(difference, self._moves, self._silent, prime)
         while not difference[-1]:
-            future = self.samples[-2 - len(word)].astype(np.int64)
+            future = samples[-2 - len(word)].astype(np.int64)
             onward = (self._moves[..., 1] * future[self._moves[..., 0]]).sum(1) % prime * difference % prime
             letter = np.flatnonzero((onward[:, None] * self._emissions % prime).sum(0) % prime)[0]
             word += self.system.letters[letter]
@@ -91,13 +98,12 @@ class Futures:
             _advance(difference, self._moves, self._silent, prime)
         return word
 
-    def relations(self, width: int) -> list[Combination]:
+    def relations(self) -> list[Combination]:
         """For each emitting state, last first, its shortest relation with the next `width` independent ones.
 
         `inverse` inverts the matrix of their samples. A new state replaces the farthest one that it needs.
         """
-        prime, found = self.prime, []
-        samples = np.array(self.samples[-width:], np.int64).T
+        prime, samples, width, found = self.prime, self.samples, self.samples.shape[1], []
         inverse = np.eye(width, dtype=np.int64)
         basis = len(samples) + np.arange(width)
         for state in np.flatnonzero(~self._silent)[::-1].tolist():

@@ -131,13 +131,12 @@ def unused_rows(core: Core) -> Iterator[Change]:
 def equal_futures(core: Core) -> Iterator[Change]:
     """Probability moved between two transitions whose targets go on to emit the same sequences."""
     system, prime = next(reductions(joint_system(core.profile, core.profile), primes()))
-    last = Futures(system, prime, core.length + 4).samples[-3:]
-    future = {name: [sample[i] for sample in last] for i, name in enumerate(system.names)}
+    future = dict(zip(system.names, Futures(system, prime, core.length + 4, 3).samples.tolist(), strict=True))
     for k, node in enumerate(core.nodes):
         for one, other in combinations(node, 2):
             targets = [f"{key[1]}{k + (key[1] != 'I')}" for key in (one, other)]
             if one[0] == other[0] and future.get("a." + targets[0]) == future.get("a." + targets[1]):
-                cause = f"states {' and '.join(targets)} emit the same sequences, so the choice between them is free"
+                cause = f"states {' and '.join(targets)} have the same future, so either will do"
                 yield Change(cause, {k: _shifted(node, one, other)}, {})
 
 
@@ -150,36 +149,40 @@ def reversals(core: Core) -> Iterator[Change]:
     cuts = [k for k, reached in enumerate([*core.reached, "M"]) if "D" not in reached]
     for start, stop in [*pairwise(cuts), *zip(cuts, cuts[2:], strict=False)]:
         rows = [core.match[k] for k in range(start + 1, stop)]
-        if 1 <= len(rows) <= _LONGEST_REVERSAL:
-            rows += [core.insert[k] for k in range(start, stop) if k in core.insert]
-            backwards = normalised([gap.transposed() for gap in core.gaps[start:stop][::-1]])
-            if rows.count(rows[0]) == len(rows) and (nodes := core.allowed(start, backwards)):
-                where = (
-                    f"position {stop - 1}" if stop - start == 2 else f"positions {start + 1} to {stop - 1}"
-                )
-                cause = f"the letters at {where} look like inserted ones, so the gaps on either side can trade places"
-                yield Change(cause, nodes, {})
+        rows += [core.insert[k] for k in range(start, stop) if k in core.insert]
+        if not 1 <= stop - start - 1 <= _LONGEST_REVERSAL or rows.count(rows[0]) < len(rows):
+            continue
+        gaps = core.gaps[start:stop]
+        backwards = normalised(_mirrored(gaps))
+        if backwards != gaps and (nodes := core.allowed(start, backwards)):
+            where = f"position {stop - 1}" if stop - start == 2 else f"positions {start + 1} to {stop - 1}"
+            yield Change(
+                f"the letters at {where} look inserted, so the gaps there can be reordered", nodes, {}
+            )
+
+
+def _mirrored(gaps: Sequence[Gap]) -> list[Gap]:
+    return [gap.transposed() for gap in reversed(gaps)]
 
 
 def end_moves(core: Core) -> Iterator[Change]:
-    """One step along a curve of equal profiles on which the first or last match state moves."""
-    for k, mirrored in {1: False, core.length: True}.items() if core.length else ():
-        background = core.insert.get(k)
-        if background is None or background != core.insert.get(k - 1):
+    """A step along a curve of equal profiles, at the first or the last match state.
+
+    These are only proposals: they can fail where the two insert rows beside that state differ.
+    """
+    for k, outer, facing in ((1, 0, list), (core.length, core.length, _mirrored)):
+        if k not in core.match or outer not in core.insert:
             continue
-        gaps = core.gaps[k - 1 : k + 1]
-        outer, inner = [gap.transposed() for gap in gaps[::-1]] if mirrored else gaps
+        background, gaps = core.insert[outer], facing(core.gaps[k - 1 : k + 1])
         if core.match[k] == background:
             move, cause = _remix, f"position {k} emits background letters, so it can pass for an insertion"
         else:
             move, cause = _slide, f"a weaker position {k} that is used more often gives the same sequences"
-        for step in _STEPS:
-            if (moved := move(outer, inner, step)) is None:
-                continue
-            gaps, stretch = list(moved[:2]), fraction(moved[2])
-            row = tuple(p + stretch * (q - p) for p, q in zip(background, core.match[k], strict=True))
-            gaps = [gap.transposed() for gap in gaps[::-1]] if mirrored else gaps
-            if min(row) >= 0 and (nodes := core.allowed(k - 1, normalised(gaps))):
+        for first, second, stretch in filter(None, (move(gaps[0], gaps[1], step) for step in _STEPS)):
+            row = tuple(
+                p + fraction(stretch) * (q - p) for p, q in zip(background, core.match[k], strict=True)
+            )
+            if min(row) >= 0 and (nodes := core.allowed(k - 1, normalised(facing([first, second])))):
                 yield Change(cause, nodes, {k: row})
                 break
 
@@ -210,7 +213,7 @@ def _remix(outer: Gap, inner: Gap, step: fmpq) -> tuple[Gap, Gap, fmpq] | None:
         - inner.numerators[state + "D"][0] * inner.detour("MM")
         for state in "MD"
     )
-    y = y if x or y else 1
+    y = y if x or y else fmpq(1)  # With no delete state to follow, any tilt will do.
     enter, skip = outer.numerators["MM"], outer.numerators["MD"]
     tilted = {"MM": enter + step * y, "MD": skip - step * x * U}
     basis = [U * tilted["MM"], U**2 * tilted["MM"], tilted["MD"], U * tilted["MD"]]

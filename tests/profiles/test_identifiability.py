@@ -84,6 +84,7 @@ def test_one_different_insert_row_blocks_the_tied_swap():
     [
         flat(random_profile(0, 1)),
         flat(random_profile(0, 5)),
+        flat(random_profile(0, 3, shared_insert=False)),
         padded(random_profile(0, 3)),
         with_background(random_profile(0, 4), [1]),
         with_background(random_profile(0, 4), [4]),

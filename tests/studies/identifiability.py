@@ -92,10 +92,13 @@ class Census:
         inserts = [[Fraction(a, self.parts), 1 - Fraction(a, self.parts)] for a in self.inserts]
         return hmmlib.ProfileHMM(nodes, match, inserts, "AT")
 
+    def look_alikes(self, index):
+        low, high = np.searchsorted(self.sorted_prints, self.prints[index] + np.arange(2))
+        return self.order[low:high]
+
     def varying(self, index):
         """The parameters in which some rival with the same fingerprint differs."""
-        low, high = np.searchsorted(self.sorted_prints, self.prints[index] + np.arange(2))
-        ours, others = self.table[index], self.table[self.order[low:high]]
+        ours, others = self.table[index], self.table[self.look_alikes(index)]
         lacking = (ours == 0) & [name[:2].isalpha() for name in self.names]
         rivals = others[~others[:, lacking].any(1)]
         return {name for name, differs in zip(self.names, (rivals != ours).any(0), strict=True) if differs}
@@ -114,7 +117,11 @@ def audit(topology, length, parts, inserts, match=None, sample=1500):
     pools = [np.flatnonzero(pool) for pool in (alike | ~alike, alike, alike & looping)]
     counts = Counter(profiles=len(census.table))
     for index in set(np.concatenate([rng.permutation(pool)[: sample // 3] for pool in pools]).tolist()):
-        result, varying = hmmlib.identifiability(census.profile(index)), census.varying(index)
+        profile, varying = census.profile(index), census.varying(index)
+        result = hmmlib.identifiability(profile)
+        for other in (rng.choice(census.look_alikes(index)), index - 1):
+            equal = hmmlib.equivalent(profile, census.profile(other)).equal
+            counts["wrong"] += equal != (census.prints[index] == census.prints[other])
         counts[result.verdict] += 1
         counts["wrong"] += bool(
             varying and result.verdict == "identifiable" or varying & set(result.determined)
