@@ -22,7 +22,8 @@ def run(arguments: argparse.Namespace) -> int:
     from joblib import Parallel, delayed
     from tqdm import tqdm
 
-    from hmmlib import identifiability, read_hmmer
+    from hmmlib.io.hmmer import read_hmmer
+    from hmmlib.profiles.identifiability import identifiability
 
     profiles = [profile for path in arguments.models for profile in read_hmmer(path)]
     many = len(profiles) > 1 and sum(profile.length for profile in profiles) > _PARALLEL_NODES
