@@ -10,6 +10,8 @@ from typing import TypeAlias, overload
 import numpy as np
 from numpy.typing import NDArray
 
+_BLOCK = 1 << 16
+
 
 class Sequences(Sequence[str]):
     """An immutable list of strings with names.
@@ -24,13 +26,14 @@ class Sequences(Sequence[str]):
     def __init__(self, records: str | Iterable[str], names: Iterable[str] | None = None) -> None:
         texts = [records] if isinstance(records, str) else list(records)
         try:
-            letters = "".join(texts).encode("ascii")
+            offsets = np.zeros(len(texts) + 1, np.int64)
+            np.cumsum(np.fromiter(map(len, texts), np.int64, len(texts)), out=offsets[1:])
+            letters = _packed(texts, offsets)
         except TypeError:
             raise TypeError("sequences must be a string, a list of strings or a Sequences") from None
         except UnicodeEncodeError as error:
             raise ValueError(f"{error.object[error.start]!r} is not a sequence letter") from None
-        offsets = np.cumsum([0, *map(len, texts)], dtype=np.int64)
-        self._hold(np.frombuffer(letters, np.uint8), offsets, names)
+        self._hold(letters, offsets, names)
 
     @classmethod
     def from_packed(
@@ -97,6 +100,21 @@ class Sequences(Sequence[str]):
 
     def __repr__(self) -> str:
         return f"<Sequences: {len(self):,} records, {len(self.letters):,} letters>"
+
+
+def _packed(texts: list[str], offsets: NDArray[np.int64]) -> NDArray[np.uint8]:
+    """The letters end to end. Copied in blocks, since large temporaries cost as much as a likelihood."""
+    letters = np.empty(offsets[-1], np.uint8)
+    target, filled = letters.data, 0
+    groups = {0, len(texts), *np.searchsorted(offsets, range(_BLOCK, len(letters), _BLOCK)).tolist()}
+    for first, last in pairwise(sorted(groups)):
+        # A group's last record may be a chromosome, and joining one string does not copy it.
+        for text in ("".join(texts[first : last - 1]), "".join(texts[last - 1 : last])):
+            for start in range(0, len(text), _BLOCK):
+                block = text[start : start + _BLOCK].encode("ascii")
+                target[filled : filled + len(block)] = block
+                filled += len(block)
+    return letters
 
 
 SequencesLike: TypeAlias = str | Iterable[str] | Sequences

@@ -10,7 +10,7 @@ import pytest
 import hmmlib
 
 PACKAGE = Path(hmmlib.__file__).parent
-SHARED = {"sequences", "threads", "display"}
+SHARED = {"sequences", "threads", "vectors", "display"}
 MODELS = SHARED | {"formulas", "sites", "profiles"}
 MAY_IMPORT = {
     **dict.fromkeys([*SHARED, "formulas", "reference"], set()),

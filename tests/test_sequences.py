@@ -15,6 +15,12 @@ def test_it_behaves_as_the_list_it_was_made_from(records):
     assert pickle.loads(pickle.dumps(seqs)) == seqs
 
 
+@given(st.lists(st.sampled_from([0, 1, 5, 30_000, 65_536, 200_000]), max_size=8))
+def test_long_and_empty_records_pack_in_order(lengths):
+    records = [("ACGTN"[i % 5 :] * length)[:length] for i, length in enumerate(lengths)]
+    assert list(Sequences(records)) == records
+
+
 def test_a_string_is_one_record():
     assert list(Sequences("ACGT")) == ["ACGT"]
 
