@@ -45,16 +45,16 @@ def _both_margins(stream: Stream, factors: Factors, cut: int, limit: int) -> int
     """A margin that serves on both sides of `cut`, or -1 if it would be longer than `limit`."""
     if cut == 0 or cut >= stream.positions[-1]:
         return 0
-    width, trial = factors.width, 16 * factors.width
+    width, trial, context = factors.width, 16 * factors.width, factors.order
     while True:
-        words, heads = encode(stream, cut - trial - 8, cut + trial + width)
+        words, heads = encode(stream, cut - trial - context, cut + trial + width)
         weights = np.empty(4 * trial + PADDING)
-        weigh(factors, words, heads, 8, 8 + 2 * trial, weights)
+        weigh(factors, words, heads, context, context + 2 * trial, weights)
         needed = 0
         for direction in -1, 1:
             needed = max(needed, margin(weights, trial, direction, trial, width, factors.root))
         if needed <= trial:
-            return round_up(needed + 8)  # with the Markov context of its first window
+            return round_up(needed + context)
         if trial >= limit:
             return -1
         trial *= 4

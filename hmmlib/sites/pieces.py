@@ -18,7 +18,6 @@ Bytes: TypeAlias = NDArray[np.uint8]
 
 _CODES = np.full(256, 4, np.uint8)
 _CODES[list(b"ACGTUacgtu")] = 2 * [0, 1, 2, 3, 3]
-_TASK = 1 << 21  # letters that a thread takes at a time
 _BLOCK = 1 << 14  # letters that are searched for cuts at a time
 
 
@@ -40,7 +39,7 @@ class Pieces:
     def __init__(self, seqs: SequencesLike) -> None:
         self.sequences = as_sequences(seqs)
         self.letters, offsets = self.sequences.letters, self.sequences.offsets
-        edges = map_threads(lambda task: _edges(self.letters, *task), _tasks(len(self.letters)))
+        edges = map_threads(lambda task: _edges(self.letters, *task), _tasks(len(self.letters), 1 << 24))
         bounds = np.sort(np.concatenate([offsets, *edges]), kind="stable")
         kept = np.flatnonzero(bounds[1:] > bounds[:-1])
         kept = kept[_CODES[self.letters[bounds[kept]]] < 4]
@@ -81,7 +80,7 @@ class Pieces:
                 words, heads = encode(self.stream, start - order, end)
                 return count_contexts(words, heads, order, end - start + order, order)
 
-            parts = map_threads(count, _tasks(self.stream.positions[-1]))
+            parts = map_threads(count, _tasks(self.stream.positions[-1], 1 << 21))
             self._counts[order] = np.sum([np.zeros(8 * 4**order), *parts], axis=0).reshape(-1, 4)
             self._counts[order].flags.writeable = False
         return self._counts[order]
@@ -99,8 +98,8 @@ def as_pieces(seqs: PiecesLike) -> Pieces:
     return seqs if isinstance(seqs, Pieces) else Pieces(seqs)
 
 
-def _tasks(size: int) -> list[tuple[int, int]]:
-    return [(start, min(start + _TASK, size)) for start in range(0, size, _TASK)]
+def _tasks(size: int, each: int) -> list[tuple[int, int]]:
+    return [(start, min(start + each, size)) for start in range(0, size, each)]
 
 
 @kernel

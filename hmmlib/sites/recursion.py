@@ -45,9 +45,9 @@ def solve(
         weigh(factors, words, heads, start - room, start + 8 * lane + room, weights)
         lead = trail = 0
         for cut in range(room, room + 8 * lane, lane):
-            lead = max(lead, margin(weights, cut, -1, room, width, 1.0))
+            lead = max(lead, margin(weights, cut, np.int64(-1), room, width, 1.0))
             if backwards:
-                trail = max(trail, margin(weights, cut + lane, 1, room, width, 1.0))
+                trail = max(trail, margin(weights, cut + lane, np.int64(1), room, width, 1.0))
         if max(lead, trail) > room:
             room = min(4 * room, round_up(len(words) + 2 * width))
             continue

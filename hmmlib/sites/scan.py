@@ -170,16 +170,20 @@ class Scan:
         """`work` on each part of about `step` windows, in order, with at most `held` results in memory."""
         stream = self._pieces.stream
 
-        def run(start: int) -> list[Result]:
-            low, end, high = extent(stream, self._factors, start, step)
-            if end == start:
-                return []
-            words, heads = encode(stream, low, high + self._width)
-            return [work(_Part(words, heads, start - low, end - low, low))]
+        def run(starts: range) -> list[Result]:
+            results = []
+            for start in starts:
+                low, end, high = extent(stream, self._factors, start, step)
+                if end > start:
+                    words, heads = encode(stream, low, high + self._width)
+                    results.append(work(_Part(words, heads, start - low, end - low, low)))
+            return results
 
         starts = range(0, stream.positions[-1], step)
         for first in range(0, len(starts), held):
-            for results in map_threads(run, starts[first : first + held]):
+            wave = starts[first : first + held]
+            each = 1 + len(wave) // 32  # handing a thread its task costs a fifth of a part
+            for results in map_threads(run, [wave[i : i + each] for i in range(0, len(wave), each)]):
                 yield from results
 
     def _fits_lanes(self, part: _Part) -> bool:

@@ -1,3 +1,0 @@
-"""Moved to `hmmlib.vectors`."""
-
-from hmmlib.vectors import kernel as kernel
