@@ -211,6 +211,18 @@ def linear_system(patterns, unknowns, n, insert=None):
     return matrix.applyfunc(sp.factor), -minus_rest
 
 
+def d(k, letter):
+    return q[k, letter] - quarter
+
+
+show(r"M^{(1)} =", linear_system(["?A*", "?T*"], [x[2], y[1]], 3)[0])
+
+# %% [markdown]
+# The paper gives the matrix, the unknowns and the left side a number each. It does so twice, so we write the three
+# claims once.
+
+
+# %%
 def claim_system(numbers, prime, patterns, printed_matrix, printed_side):
     """Claim the matrix, the unknowns and the left side of one of the paper's systems."""
     matrix, rest = linear_system(patterns, [x[2], y[1]], 3)
@@ -245,10 +257,6 @@ def claim_system(numbers, prime, patterns, printed_matrix, printed_side):
     return matrix
 
 
-def d(k, letter):
-    return q[k, letter] - quarter
-
-
 # %%
 two_letters = claim_system(
     (6, 7, 8),
@@ -274,6 +282,9 @@ claim_pattern(9, "AA*", after_match + after_insert, [2, 3, 4])
 pair_row = [x[1] * q[1, A] * d(2, A), (1 - x[1]) * quarter * d(1, A)]
 pair_rest = x[1] * q[1, A] * quarter + (1 - x[1]) * quarter**2
 claim_pattern(10, "AA*", pair_row[0] * x[2] + pair_row[1] * y[1] + pair_rest, [2, 3, 4])
+
+# %% [markdown]
+# Put that row in place of the one for T, and we have the paper's second system.
 
 # %%
 one_letter_twice = claim_system(
@@ -338,7 +349,7 @@ to_insert, to_insert_printed = to_match * (1 - x[j + 1]), sp.Product(x[k], (k, 1
 name = sp.Symbol(r"p^{(\text{insrt}:j)}")
 claim(
     "profile",
-    "Insert path",
+    "Path to an insert state",
     "corrected",
     printed=sp.Eq(name, to_insert_printed),
     derived=sp.Eq(name, to_insert),
@@ -367,7 +378,7 @@ def g(m, letter):
 for step in range(3, 7):
     found_earlier = {x[k] for k in range(1, step)} | {y[k] for k in range(1, step - 1)}
     assert {v for v in g(step, A).atoms(sp.Indexed) if v.base != q} <= found_earlier
-show("g_3(A) =", sp.factor(g(3, A).doit()))
+show("g_3(A) =", g(3, A))
 
 # %% [markdown]
 # Now equations (14) to (16). They are right if $p^{(\text{insrt}:j)}$ means what its words say, and wrong with its
@@ -447,8 +458,7 @@ claim(
 
 # %%
 one_longer = sp.expand(P("???", 2) / P("??", 2))
-by_gap = sum(sp.factor(one_longer.coeff(y[k]) * y[k]) for k in (1, 2, 3))
-show(named("???") / named("??"), "=", by_gap)
+show(named("???") / named("??"), "=", sp.collect(one_longer, [y[1], y[2], y[3]]))
 
 # %% [markdown]
 # Each gap adds its *insertion odds* $(1 - x_k) y_k / x_k$, the odds of one inserted letter against none. Equation
@@ -529,15 +539,19 @@ formulas.export(
 )
 
 # %% [markdown]
-# The other formulas come from solving (1), (3) and the corrected (19) for their unknowns.
+# The other formulas come from solving (2), (3) and the corrected (19) for their unknowns. In each, *seen* is the
+# probability of the pattern that holds the letter.
 
 # %%
-seen, total, odds, x_, y_, q_ = sp.symbols("seen total odds x y q")
+seen, total, odds, x_, y_, q_ = sp.symbols(r"\text{seen} \text{total} \text{odds} x y q")
 simple = {x[1]: x_, y[1]: y_, q[1, A]: q_}
 (emission,) = sp.solve(seen / total - (P("A", 1) / P("?", 1)).subs(simple), q_)
 (start,) = sp.solve(seen - P("A*", 1, background).subs(simple), x_)
 gap_odds = sp.factor(one_longer.coeff(y[1]) * y[1]).subs(simple)
 (leaving,) = sp.solve(odds - gap_odds, y_)
+show("q =", emission, r",\qquad x_1 =", start, r",\qquad y =", leaving)
+
+# %%
 formulas.export(
     "match_letter",
     emission,
@@ -555,6 +569,8 @@ formulas.export(
     match=(q_, 0.5, 1),
     insert=(pA, 0, 0.4),
 )
+
+# %%
 formulas.export(
     "insertion_odds",
     gap_odds,
@@ -596,7 +612,8 @@ show(
 )
 
 # %% [markdown]
-# Unless $x_1 = y_1$, where both ratios are 1, they give $x_1$. Then (3) can be read backwards, for $p$.
+# Unless $x_1 = y_1$, where both ratios are 1, they give $x_1$. Then (3) can be solved for $p$.
+# If $x_1 = y_1$, the library tries the same at the other end of the word.
 
 # %%
 leave, stay = sp.symbols("leave stay")
@@ -642,6 +659,8 @@ def play(length):
 
 games = {length: play(length) for length in (2, 3, 5, 8)}
 table(["match states", "recovered exactly", "questions"], [(n, *game) for n, game in games.items()])
+
+# %%
 claim(
     "new",
     "Recovery without deletions",
@@ -652,7 +671,7 @@ claim(
         "four random models are recovered exactly, each from at most 7n + 40 probabilities",
     ),
     method="the repaired proof of Theorem 2.1, run as an algorithm for n = 2, 3, 5 and 8",
-    note="The insert row need not be known unless $x_1 = y_1$.",
+    note="The insert row need not be known, unless $x = y$ in both the first gap and the last.",
 )
 
 # %% [markdown]
@@ -677,13 +696,17 @@ def claim_run(number, name, formula, lengths, note=""):
         as_printed=same(
             [at(formula, k=length) for length in lengths], [run_of_A(length) for length in lengths]
         ),
-        method=f"symbolic probabilities of one background state, word lengths {', '.join(map(str, lengths))}",
+        method=f"symbolic probabilities of one background state, for words of length {', '.join(map(str, lengths))}",
         note=note,
     )
 
 
 claim_run(20, named("A"), x[1] * quarter * x[2], [1])
 claim_run(21, named("AA"), (1 - x[1]) * y[1] * x[2] * quarter**2 + x[1] * (1 - x[2]) * y[2] * quarter**2, [2])
+# %% [markdown]
+# In a longer word the inserted letters all come after the match, or all before it, or some on each side.
+
+# %%
 late = x[1] * (1 - x[2]) * (1 - y[2]) ** (k - 2) * y[2]
 early = (1 - x[1]) * (1 - y[1]) ** (k - 2) * y[1] * x[2]
 both = (
@@ -795,6 +818,9 @@ table(
     [("equal", *tally[:2]), ("different", *tally[2:])],
 )
 
+# %% [markdown]
+# The corrected statement sorts all 729 correctly. The printed one would leave the first column empty.
+
 # %%
 claim(
     "profile",
@@ -808,7 +834,9 @@ claim(
         r"\text{A model without deletions is identifiable}",
         r"\iff (x_k, y_k) = (x_{k+1}, y_{k+1}) \text{ wherever } q_k = p.",
     ],
-    as_printed=that(len(models["equal"]) > 1, "the model below has a second model with its probabilities"),
+    as_printed=that(
+        len(models["equal"]) > 1, "the counterexample shares its probabilities with another model"
+    ),
     as_derived=that(
         [alone[gaps] == (gaps[0] == gaps[1]) for gaps in alone],
         "among 729 models with a background state, exactly those with equal gaps are alone",
@@ -875,8 +903,8 @@ in_odds = {x[k]: y[k] / (odds_k[k - 1] + y[k]) for k in (1, 2, 3)}
 
 
 def equations(words):
-    relative = [(P(w, 2) / P("??", 2)).subs(rows) for w in words]
-    return [sp.cancel(value.subs(in_odds)) - value.subs(truth) for value in relative]
+    relative = [sp.expand(P(w, 2).xreplace(rows) / P("??", 2)) for w in words]
+    return [sp.expand(value.xreplace(in_odds)) - value.xreplace(truth) for value in relative]
 
 
 found = sp.solve(equations(["A??", "?A?", "??A"]), odds_k)

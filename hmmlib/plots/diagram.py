@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Collection
 from fractions import Fraction
 from typing import Any
 
-import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba
 from matplotlib.patches import Arc, Circle, FancyArrow, Rectangle, RegularPolygon
@@ -59,6 +59,13 @@ def _size(value: Value, unknown: float) -> float:
     return unknown if is_symbolic(value) and not value.is_number else float(value)
 
 
+def _differ(one: Value, other: Value) -> bool:
+    """Whether two values differ by more than a float's rounding, so that 0.1 equals 1/10."""
+    if isinstance(one, float) or isinstance(other, float):
+        return not math.isclose(_size(one, math.nan), _size(other, math.nan), rel_tol=1e-12)
+    return bool(one != other)
+
+
 def _place(state: str, column: int) -> complex:
     return complex(_STEP * column, _HEIGHTS[state])
 
@@ -75,7 +82,7 @@ def _draw_state(ax: Axes, state: str, column: int, terminal: str | None) -> None
     if state == "D":
         ax.add_artist(Circle(centre, _RADIUS, **style))  # type: ignore[arg-type]
     else:
-        radius, turn = (2**0.5, np.pi / 4) if state == "M" else (1.2, 0)
+        radius, turn = (2**0.5, math.pi / 4) if state == "M" else (1.2, 0)
         ax.add_artist(RegularPolygon(centre, 4, radius=radius * _RADIUS, orientation=turn, **style))
     _write(ax, at, terminal or f"${state}_{{{column}}}$", 0.21 if terminal or column > 99 else 0.26)
 
@@ -138,7 +145,7 @@ def plot_profile(
     if isinstance(highlight, ProfileHMM):
         other = highlight.transitions
         highlight = {
-            (k, key) for (k, key), value in edges.items() if k >= len(other) or other[k][key] != value
+            (k, key) for (k, key), value in edges.items() if k >= len(other) or _differ(other[k][key], value)
         }
     reached = [*reachable_states(profile.transitions), "M"]
     reached[last] = reached[last].replace("I", "")

@@ -13,6 +13,7 @@ from typing import Any
 from flint import fmpq
 
 from hmmlib.formulas import no_deletions as formulas
+from hmmlib.profiles.gaps import fraction, rational
 from hmmlib.profiles.model import ProfileHMM
 from hmmlib.profiles.parameters import Row
 
@@ -83,13 +84,10 @@ def solve_without_deletes(
     """The only profile that can have these probabilities, if its shortest words have `length` letters."""
 
     def ask(pattern: str) -> Any:
-        return fmpq(*probability(pattern).as_integer_ratio())
+        return rational(probability(pattern))
 
     def letters(row: Sequence[Any]) -> Letters:
         return dict(zip(alphabet, row, strict=True)) | {"?": 1}
-
-    def plain(values: Sequence[Any]) -> list[Fraction]:
-        return [Fraction(int(value.numerator), int(value.denominator)) for value in values]
 
     shortest = "?" * length
     match = [
@@ -98,15 +96,16 @@ def solve_without_deletes(
     ]
     rows = [letters(row) for row in match]
     known = (
-        [fmpq(*p.as_integer_ratio()) for p in insert]
-        if insert
-        else _insert_row(ask, rows[0], alphabet, length)
+        [rational(p) for p in insert or ()]
+        or _insert_row(ask, rows[0], alphabet, length)
+        or _insert_row(lambda pattern: ask(pattern[::-1]), rows[-1], alphabet, length)
     )
     inserted = known or [fmpq(1, len(alphabet))] * len(alphabet)
     try:
-        x, y = map(plain, _transitions(ask, rows, letters(inserted), alphabet))
+        xs, ys = _transitions(ask, rows, letters(inserted), alphabet)
     except ValueError as error:
-        hidden = " with uniform inserts, and since MM = IM at node 0 any other `insert` row must be given"
+        hidden = " with uniform inserts, and since MM = IM at both ends any other `insert` row must be given"
         raise ValueError(f"{error}{'' if known else hidden}") from None
-    nodes = [{"MM": xk, "MI": 1 - xk, "IM": yk, "II": 1 - yk} for xk, yk in zip(x, y, strict=True)]
-    return ProfileHMM(nodes, map(plain, match), plain(inserted), alphabet)
+    gaps = zip(map(fraction, xs), map(fraction, ys), strict=True)
+    nodes = [{"MM": x, "MI": 1 - x, "IM": y, "II": 1 - y} for x, y in gaps]
+    return ProfileHMM(nodes, [map(fraction, row) for row in match], map(fraction, inserted), alphabet)

@@ -18,7 +18,9 @@ from typing import Any, NamedTuple
 
 from flint import fmpz_mod_poly_ctx
 
+from hmmlib.profiles.gaps import Gap, normalised
 from hmmlib.profiles.hankel import FIELD, PRIME, Matrices, echelon, in_field, matrix
+from hmmlib.profiles.model import ProfileHMM
 from hmmlib.profiles.modular import small_fraction
 from hmmlib.profiles.parameters import Row
 
@@ -55,45 +57,53 @@ def _probabilities(values: Sequence[Any]) -> Row | None:
     return tuple(fractions) if all(x is not None and 0 <= x <= 1 for x in fractions) else None
 
 
-def order_columns(learned: Matrices) -> Columns:
-    """Find the insert row, and the match states in their order."""
-    rng, size = random.Random(0), learned.stop.nrows()
-    # Only insert states return to themselves, so only they add to a trace.
-    loops = [sum(step[i, i] for i in range(size)) for step in learned.letters]
+def _insert_row(learned: Matrices) -> Row:
+    """Only insert states return to themselves, so only they add to a letter's trace."""
+    loops = [sum(step[i, i] for i in range(step.nrows())) for step in learned.letters]
     if sum(loops) == 0 or not (insert := _probabilities([loop / sum(loops) for loop in loops])):
-        raise ValueError("these probabilities are not those of a profile whose insert states share one row")
-    any_letter = reduce(add, learned.letters)
+        raise ValueError("the insert states do not share one row")
+    return insert
+
+
+def _chains(learned: Matrices, difference: Any) -> tuple[Any, Any]:
+    """Rows that mix each of Begin..M_n with later states, and columns that mix M_1..End with earlier ones."""
+    after, before = [learned.start], [learned.stop]
+    while (following := after[-1] * difference).rank():
+        if len(after) > difference.nrows():
+            raise ValueError("the insert states do not share one row")
+        after.append(following)
+        before.insert(0, difference * before[0])
+    if len(after) == 1:
+        raise ValueError("no match state differs from the insert states")
+    return matrix([row.entries() for row in after]), matrix([row.entries() for row in before]).transpose()
+
+
+def _ordered(learned: Matrices) -> Columns:
+    rng, insert, any_letter = random.Random(0), _insert_row(learned), reduce(add, learned.letters)
     differences = [step - any_letter * in_field(p) for step, p in zip(learned.letters, insert, strict=True)]
     mixed = reduce(add, (difference * _generic(rng) for difference in differences))
+    rows, columns = _chains(learned, mixed)
+    n = rows.nrows() - 1
 
-    after, before = [learned.start], [learned.stop]
-    while (following := after[-1] * mixed).rank():
-        if len(after) > size:
-            raise ValueError("the insert states do not share one row of emissions, which recovery assumes")
-        after.append(following)
-        before.insert(0, mixed * before[0])
-    if (n := len(after) - 1) == 0:
-        raise ValueError("no match state differs from the insert states, so there is nothing to tell apart")
-    rows = matrix([vector.entries() for vector in after])
-    columns = matrix([vector.entries() for vector in before]).transpose()
-
-    def inner(table: Any) -> Any:
-        return matrix([row[1:] for row in table.tolist()[:n]])
+    def on_matches(difference: Any) -> Any:
+        return matrix([row[1:] for row in (rows * difference * columns).tolist()[:n]])
 
     def framed(table: Any, corners: Sequence[Any]) -> Any:
         whole = [[0] * (n + 3), *([0, *row, 0, 0] for row in table.tolist()), [0] * (n + 3), [0] * (n + 3)]
         whole[0][0], whole[-2][-2], whole[-1][-1] = corners
         return matrix(whole)
 
-    dual = inner(rows * mixed * columns).inv()
-    emissions = [inner(rows * difference * columns) * dual for difference in differences]
+    if (pairing := on_matches(mixed)).rank() < n:
+        raise ValueError("the match states do not form one chain from Begin to End")
+    dual = pairing.inv()
+    emissions = [on_matches(difference) * dual for difference in differences]
+    directions = [[emission[k, k] for emission in emissions] for k in range(n)]
     labels = reduce(add, (emission * _generic(rng) for emission in emissions))
-    dual, gaps = framed(dual, [1, 1, 1]), []
+    gaps = []
     for _ in range(TERMS):
         padded = [[0, *row, 0] for row in (rows * columns).tolist()] + [[0] * (n + 3)] * 2
-        gaps.append(matrix(padded) * dual)
+        gaps.append(matrix(padded) * framed(dual, [1, 1, 1]))
         rows *= any_letter
-    directions = [[emission[k, k] for emission in emissions] for k in range(n)]
     return Columns(insert, directions, framed(labels, [_generic(rng) for _ in range(3)]), gaps)
 
 
@@ -118,16 +128,40 @@ def _system(pairs: Sequence[Sequence[Any]]) -> Any:
     ).transpose()
 
 
-def _eigenvalues(fixed: Any, moving: Any, rng: random.Random) -> list[Any]:
+def _eigenvalues(fixed: Any, moving: Any) -> list[Any]:
     """Every s at which `fixed + s moving` has dependent columns, and perhaps a few more."""
+    rng = random.Random(1)
     squeeze = matrix([[_generic(rng) for _ in range(fixed.nrows())] for _ in range(fixed.ncols())])
     origin = _generic(rng)
     roots = ((squeeze * (fixed + moving * origin)).inv() * squeeze * moving).charpoly().roots()
     return [origin - 1 / root for root, _ in roots if root != 0]
 
 
+def _combination(system: Any) -> list[Any] | None:
+    """The weights that make the last column from the others. Raises ZeroDivisionError if not unique."""
+    (reduced, pivots), last = echelon(system), system.ncols() - 1
+    if last in pivots:
+        return None
+    if len(pivots) < last:
+        raise ZeroDivisionError
+    return [reduced[i, last] for i in range(last)]
+
+
+def _onward(tail: Tail, next_gap: Any) -> dict[str, list[Any]]:
+    """The series to M_(k+1) and to M_(k+2), from each state that D_k may move to."""
+    node, *later = ({key: in_field(x) for key, x in row.items()} for row in tail.nodes[:2])
+    match, delete = [SERIES(tail.factors[0]), U * next_gap], [SERIES(0), SERIES(0)]
+    for following in later:
+        inserting = following.get("DI", 0) * U * _repeats(following["II"]) * following["IM"]
+        delete[1] = (following["DM"] + inserting) * tail.factors[1]
+    loop = U * _repeats(node["II"])
+    insert = [loop * (node["IM"] * m + node["ID"] * d) for m, d in zip(match, delete, strict=True)]
+    return {"M": match, "I": insert} | ({"D": delete} if later else {})
+
+
 def _extensions(columns: Columns, tail: Tail, k: int, plan7: bool) -> Iterator[Tail]:
     """Each valid way to add node k - 1 in front of `tail`. Raises ZeroDivisionError on a continuum."""
+    # Indices 0 to 3 now stand for M_(k-1) to M_(k+2).
     basis = matrix([[1, 0, 0, 0], *([0, *row] for row in tail.basis.tolist())])
     inverse, span = basis.inv(), range(k - 1, k + 3)
     labels, *terms = (
@@ -136,37 +170,23 @@ def _extensions(columns: Columns, tail: Tail, k: int, plan7: bool) -> Iterator[T
     )
     f = [[SERIES([term[i, j] for term in terms]) for j in range(4)] for i in range(3)]
 
-    # The first basis vector is M_(k-1) plus some of M_k and M_(k+1). Their labels say how much, unless tied.
+    # Vector 0 is M_(k-1) plus some of M_k and M_(k+1). The labels say how much; where tied, it is unknown.
     tied = [j for j in (1, 2) if labels[j, j] == labels[0, 0]]
     shifts = {j: labels[0, j] / (labels[0, 0] - labels[j, j]) for j in (1, 2) if j not in tied}
     seen = [f[0][end] + sum(shift * f[j][end] for j, shift in shifts.items()) for end in (2, 3)]
 
-    # What D_k adds on to M_(k+1) and M_(k+2), for each state that it may move to.
-    node, following = ({key: in_field(x) for key, x in row.items()} for row in [*tail.nodes, {}][:2])
-    onward = {"M": [SERIES(tail.factors[0]), U * f[2][3]], "D": [SERIES(0), SERIES(0)]}
-    if following:
-        through_insert = U * _repeats(following["II"]) * following["IM"] * following.get("DI", 0)
-        onward["D"][1] = (following["DM"] + through_insert) * tail.factors[1]
-    onward["I"] = [
-        U * _repeats(node["II"]) * (node["IM"] * m + node["ID"] * d)
-        for m, d in zip(*onward.values(), strict=True)
-    ]
-    moves = "M" + "D" * bool(following) + "I" * (not plan7)
-
-    # The series from M_(k-1) to D_k is a multiple of (1 + s u) / (1 - stay u), with s = -stay in Plan7.
+    # What is seen went through M_k or D_k. The series to D_k is a multiple of (1 + s u) / (1 - stay u).
     stay = f[0][1][2] / f[0][1][1]
-    deleting = [[_repeats(stay) * series for series in onward[move]] for move in moves]
+    onward = {move: pair for move, pair in _onward(tail, f[2][3]).items() if not (plan7 and move == "I")}
+    deleting = [[_repeats(stay) * series for series in pair] for pair in onward.values()]
     others = [[U * f[0][1] * series for series in f[1][2:]], *(f[j][2:] for j in tied), seen]
     fixed = _system(deleting + others)
     moving = _system([[U * series for series in pair] for pair in deleting] + [[SERIES(0)] * 2] * len(others))
-    for s in [-stay] if plan7 else _eigenvalues(fixed, moving, random.Random(k)):
-        reduced, pivots = echelon(fixed + moving * s)
-        if (last := fixed.ncols() - 1) in pivots:
+
+    for s in [-stay] if plan7 else _eigenvalues(fixed, moving):
+        if (weights := _combination(fixed + moving * s)) is None:
             continue
-        if len(pivots) < last:
-            raise ZeroDivisionError
-        solution = [reduced[i, last] for i in range(last)]
-        leaving, (shrink, *mixing) = solution[: len(moves)], solution[len(moves) :]
+        leaving, (shrink, *mixing) = weights[: len(onward)], weights[len(onward) :]
         if sum(leaving) == 0 or shrink == 0:
             continue
         rows, total = _rows(f[0][1] * shrink, (1 + s * U) * _repeats(stay) * sum(leaving))
@@ -176,7 +196,7 @@ def _extensions(columns: Columns, tail: Tail, k: int, plan7: bool) -> Iterator[T
         if match and delete and (earlier := _probabilities(list(rows.values()))):
             shifts |= {j: -amount for j, amount in zip(tied, mixing, strict=True)}
             state = matrix([[1, shifts[1], shifts[2], 0]]) * basis * (1 / total)
-            completed = tail.nodes[0] | {"D" + move: x for move, x in zip(moves, delete, strict=True)}
+            completed = tail.nodes[0] | {"D" + move: x for move, x in zip(onward, delete, strict=True)}
             yield Tail(
                 [dict(zip(rows, earlier, strict=True)), completed, *tail.nodes[1:]],
                 [match, *tail.match],
@@ -185,8 +205,9 @@ def _extensions(columns: Columns, tail: Tail, k: int, plan7: bool) -> Iterator[T
             )
 
 
-def peel(columns: Columns, plan7: bool) -> list[Tail]:
-    """Every profile of the topology that fits `columns`. A `ValueError` names the node that has none."""
+def peel(learned: Matrices, plan7: bool, alphabet: str) -> list[ProfileHMM]:
+    """Every profile of the topology that has these matrices. A `ValueError` names the node that has none."""
+    columns = _ordered(learned)
     k = n = len(columns.directions)
     try:
         rows, total = _rows(SERIES([term[n, n + 1] for term in columns.gaps]), SERIES(0))
@@ -201,4 +222,16 @@ def peel(columns: Columns, plan7: bool) -> list[Tail]:
                 raise ValueError(f"over {MAX_BRANCHES} different models fit the nodes from {k} on")
     except ZeroDivisionError:
         raise ValueError(f"node {k} of {n} is not fixed by the nodes around it") from None
-    return tails
+    return [ProfileHMM(tail.nodes, tail.match, columns.insert, alphabet) for tail in tails]
+
+
+def peel_from_begin(learned: Matrices, alphabet: str) -> list[ProfileHMM]:
+    """`peel` on the reversed words, for a standard profile whose last nodes are too symmetric."""
+    steps = [step.transpose() for step in learned.letters]
+    found = []
+    for mirror in peel(Matrices(learned.stop.transpose(), steps, learned.start.transpose()), False, alphabet):
+        gaps = normalised([Gap.of(node).transposed() for node in reversed(mirror.transitions)])
+        found.append(
+            ProfileHMM([gap.node() or {} for gap in gaps], mirror.match[::-1], mirror.insert, alphabet)
+        )
+    return found

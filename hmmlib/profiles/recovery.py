@@ -5,6 +5,7 @@ from __future__ import annotations
 import random
 import warnings
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from fractions import Fraction
 from functools import cache
 from numbers import Integral, Rational
@@ -14,7 +15,7 @@ from hmmlib.profiles.hankel import learn_matrices
 from hmmlib.profiles.model import ProfileHMM
 from hmmlib.profiles.no_delete import solve_without_deletes
 from hmmlib.profiles.parameters import TOPOLOGIES, Row, Value, checked_emissions, exact_row
-from hmmlib.profiles.peeling import order_columns, peel
+from hmmlib.profiles.peeling import peel, peel_from_begin
 
 MAX_LENGTH = 500
 CHECKED_WORDS = 12
@@ -43,14 +44,18 @@ def _shortest(ask: Oracle, most: int) -> int:
 
 
 def _with_deletes(ask: Oracle, most: int, topology: str | None, alphabet: str) -> list[ProfileHMM]:
-    columns = order_columns(learn_matrices(ask, alphabet, most))
+    learned = learn_matrices(ask, alphabet, most)
+    if topology == "plan7":
+        return peel(learned, True, alphabet)
+    if topology is None:
+        with suppress(ValueError):
+            return peel(learned, True, alphabet)
     try:
-        tails = peel(columns, plan7=topology != "standard")
+        return peel(learned, False, alphabet)
     except ValueError:
-        if topology is not None:
-            raise
-        tails = peel(columns, plan7=False)
-    return [ProfileHMM(tail.nodes, tail.match, columns.insert, alphabet) for tail in tails]
+        with suppress(ValueError):
+            return peel_from_begin(learned, alphabet)
+        raise
 
 
 def _confirm(profile: ProfileHMM, ask: Oracle) -> None:
@@ -95,9 +100,9 @@ def recover_profile(
 ) -> ProfileHMM:
     """The profile whose exact probabilities these are: `recover_profile(profile.probability) == profile`.
 
-    `probability` maps a word, or a pattern with `?` and a final `*`, to a Fraction. The `length`, the
+    `probability` maps a word, or a pattern with `?` and at most one `*`, to a Fraction. The `length`, the
     `topology` (`"no-delete"`, `"plan7"` or `"standard"`) and the `insert` row are found when not given, and
-    checked when given. About 7n queries are made without delete states, and about 13n^2 short ones with them
+    checked when given. About 7n queries are made without delete states, and about 14n^2 short ones with them
     (for four letters).
 
     The insert states must share one row, every match row must differ from it, and the topology's transitions

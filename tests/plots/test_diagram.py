@@ -1,3 +1,5 @@
+from fractions import Fraction
+
 import matplotlib.pyplot as plt
 import pytest
 import sympy as sp
@@ -50,7 +52,9 @@ def test_a_bad_window_is_refused(nodes):
 
 
 def test_highlighting_another_profile_marks_the_edges_that_differ():
-    ax = gaps(0.75, 0.625, alphabet="AB").plot(highlight=gaps(0.75, 0.5, alphabet="AB"), emissions=False)
+    ax = gaps(0.9, 0.625, alphabet="AB").plot(
+        highlight=gaps(Fraction(9, 10), 0.5, alphabet="AB"), emissions=False
+    )
     plain = ax.texts[0].get_color()
     assert {text.get_text() for text in ax.texts if text.get_color() != plain} == {"0.625", "0.375"}
 

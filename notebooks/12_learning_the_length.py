@@ -1,0 +1,393 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # 12. Learning the length from a sample
+#
+# So far an oracle has told us exact probabilities. Real data are $N$ sequences. Without deletions no sequence is
+# shorter than the number $n$ of match states, so the shortest one that you have seen is a natural guess for $n$. It is
+# right as soon as one sequence has no insertion at all. Suppose that each gap has an insertion one time in ten. Will a
+# hundred sequences do for $n = 10$? For $n = 100$?
+#
+# **Goals.** Derive the chance that the shortest sequence misleads, and the sample size that makes it small. Repair
+# the paper's version of both, test them by simulation, and see how the cost grows with $n$.
+#
+# **Prerequisites.** The first two sections of [notebook 10](10_no_deletions.ipynb).
+#
+# **Time.** About 30 minutes.
+#
+# **Verified here.** Equation (54) and the sample size $N'$ of section 2.4 of Pattabiraman and Warnow (2018):
+# symbolically for up to four match states, exactly on a grid of models, and against simulated samples.
+
+# %%
+import math
+from fractions import Fraction
+from itertools import product
+
+import matplotlib.pyplot as plt
+import numpy as np
+import sympy as sp
+
+from hmmlib import ProfileHMM, data
+from hmmlib.derivation import Formulas, claim, close, same, show, slider, table, that, verified
+from hmmlib.formulas import length
+from hmmlib.plots import COLOURS, use_style
+from hmmlib.profiles.closed_forms import sequences_for_length
+from hmmlib.reference import profiles as reference
+
+use_style()
+formulas = Formulas("length", notebook="12_learning_the_length")
+
+# %% [markdown]
+# ## Waiting for a shortest word
+#
+# Only the $x_k$ matter here, the probabilities of crossing each of the $n + 1$ gaps with no insertion. So we fix the
+# rest of the model, and draw 200 sequences for two lengths.
+
+
+# %%
+def no_delete(xs):
+    nodes = [{"MM": x, "MI": 1 - x, "IM": "1/2", "II": "1/2"} for x in xs]
+    return ProfileHMM(nodes, [["0.7", "0.1", "0.1", "0.1"]] * (len(nodes) - 1))
+
+
+def sampled_lengths(profile, count, seed):
+    return np.diff(profile.sample(count, seed=seed).offsets)
+
+
+_, axes = plt.subplots(1, 2, figsize=(7, 2.6))
+for ax, size in zip(axes, (10, 100), strict=True):
+    lengths = sampled_lengths(no_delete([0.9] * (size + 1)), 200, seed=size)
+    ax.bar(*np.unique(lengths, return_counts=True), color=COLOURS["sky"])
+    ax.locator_params(integer=True)
+    ax.axvline(size, color=COLOURS["vermilion"], linestyle="--")
+    ax.set(
+        xlabel="length (letters)",
+        ylabel="sequences",
+        title=f"$n$ = {size} (dashed), shortest seen {lengths.min()}",
+    )
+plt.show()
+
+# %% [markdown]
+# For $n = 10$ the shortest length is also the commonest. For $n = 100$ a typical sequence has ten insertions, and the
+# sample comes nowhere near $n$.
+#
+# The guess fails when all $N$ sequences are longer than $n$. One sequence is longer when it matches
+# $\texttt{?}^{n+1}\texttt{*}$, and the sequences are independent.
+
+# %%
+x = sp.IndexedBase("x")
+i, n, N = sp.symbols("i n N", integer=True, positive=True)
+
+
+def too_long(size):
+    """The probability that one sequence has more than `size` letters, for symbolic transitions."""
+    return sp.expand(no_delete([x[k] for k in range(1, size + 2)]).probability("?" * (size + 1) + "*"))
+
+
+table(["$n$", "probability that the guess fails"], [(size, too_long(size) ** N) for size in (1, 2, 3)])
+
+# %% [markdown]
+# So the failure probability is $(1 - X)^N$, where $X = x_1 \cdots x_{n+1}$ is the probability of a shortest word. The
+# paper goes on to two simpler bounds. The first replaces each $x_k$ by the smallest, $x_{\min}$. The second uses
+# $1 - t \le e^{-t}$, which holds because the difference starts at 0 and never falls.
+
+# %%
+t = sp.Symbol("t", positive=True)
+slack = sp.exp(-t) - (1 - t)
+assert slack.subs(t, 0) == 0 and slack.diff(t).subs(t, 0) == 0 and slack.diff(t, 2).is_positive
+show(slack, "=", sp.series(slack, t, 0, 4))
+
+# %% [markdown]
+# As in its equation (1), the paper counts $n$ edges where there are $n + 1$. We test the whole chain both ways: the
+# equality symbolically, and the two inequalities on every model with $x_k \in \{1/4, 1/2, 9/10\}$ and $n \le 3$.
+
+# %%
+smallest = sp.Symbol(r"x_{\min}", positive=True)
+grid = [
+    xs
+    for size in (1, 2, 3)
+    for xs in product([Fraction(1, 4), Fraction(1, 2), Fraction(9, 10)], repeat=size + 1)
+]
+
+
+def chain(edges):
+    """The three right sides of (54), with the product and the minimum over this many edges."""
+    return [
+        (1 - sp.Product(x[i], (i, 1, edges))) ** N,
+        (1 - smallest**edges) ** N,
+        sp.exp(-N * smallest**edges),
+    ]
+
+
+def check_chain(edges):
+    exact, *bounds = chain(edges)
+    in_order = []
+    for xs, count in product(grid, (1, 7)):
+        case = {n: len(xs) - 1, N: count, smallest: min(xs[: edges.subs(n, len(xs) - 1)])}
+        failure = (1 - no_delete(xs).probability("?" * (len(xs) - 1))) ** count
+        in_order.append(
+            bool(failure <= bounds[0].subs(case)) and bool(bounds[0].subs(case) <= bounds[1].subs(case))
+        )
+    equal = same(
+        [exact.subs(n, size).doit() for size in range(1, 5)], [too_long(size) ** N for size in range(1, 5)]
+    )
+    return that(in_order, "both bounds hold for every model of the grid") & equal
+
+
+# %% [markdown]
+# With $n$ edges the chain is the printed one, and with $n + 1$ it is ours.
+
+
+# %%
+def written(edges):
+    exact, power, exponential = map(sp.latex, chain(edges))
+    return [rf"P(\text{{all longer than }} n) = {exact}", rf"\le {power} \le {exponential}"]
+
+
+claim(
+    "profile",
+    54,
+    "corrected",
+    printed=written(n),
+    derived=written(n + 1),
+    as_printed=check_chain(n),
+    as_derived=check_chain(n + 1),
+    method=f"symbolic probabilities for 1 to 4 match states; the bounds exactly, on {len(grid)} models with N = 1 and 7",
+    note=r"The edge into End is left out of the product and of the minimum. For $n = N = 1$ and $x_1 = x_2 = 1/2$ the true probability is $3/4$, above the printed bound $e^{-1/2}$.",
+)
+
+# %% [markdown]
+# ## How many sequences?
+#
+# To fail with probability at most $\delta$, set a right side of (54) equal to $\delta$ and solve for $N$. The last bound
+# gives the paper's $N'$. The equality gives the least $N$ that will do.
+
+# %%
+X, delta, count = sp.symbols("X delta N", positive=True)
+
+
+def sample_size(failure):
+    """The N at which `failure`, a power whose exponent is proportional to N, equals delta."""
+    (solution,) = sp.solve(sp.expand_log(sp.log(failure.subs(N, count)), force=True) - sp.log(delta), count)
+    return solution
+
+
+needed, enough = sample_size((1 - X) ** N), sample_size(chain(n + 1)[-1])
+printed = sp.log(1 / delta) / smallest**n
+show("N =", needed, r",\qquad N' =", enough)
+
+# %% [markdown]
+# Both go into the library. Its `sequences_for_length` takes a profile, finds $X$, and rounds the first one up.
+
+# %%
+formulas.export(
+    "sequences_needed",
+    needed,
+    equation="(54)",
+    doc="The sample size at which no shortest word appears with probability `failure`, before rounding up.",
+    shortest=(X, 1e-30, 0.999),
+    failure=(delta, 1e-12, 0.999),
+)
+formulas.export(
+    "sequences_enough",
+    enough,
+    equation="(54)",
+    doc="The paper's N', repaired: an upper bound on `sequences_needed` from the smallest match-to-match transition.",
+    smallest=(smallest, 0.1, 1),
+    length=(n, 1, 100),
+    failure=(delta, 1e-12, 0.999),
+)
+
+# %% [markdown]
+# Does the missing edge matter? Take $n = 1$ and $x_1 = x_2 = 1/2$, and ask for $\delta = 0.05$. We draw 20,000 samples of
+# each recommended size, and count how often the shortest sequence is too long.
+
+# %%
+tiny, trials = no_delete([0.5, 0.5]), 20_000
+case = {smallest: 0.5, n: 1, delta: 0.05}
+sizes = {
+    "$N'$ as printed": math.ceil(float(printed.subs(case))),
+    "$N'$ repaired": math.ceil(length.sequences_enough(0.5, 1, 0.05)),
+    "least $N$": int(sequences_for_length(tiny, failure=0.05)),
+}
+lengths = sampled_lengths(tiny, trials * 20, seed=0).reshape(trials, 20)
+simulated = (np.minimum.accumulate(lengths, axis=1) > tiny.length).mean(axis=0)
+one_too_long = reference.probability("??*", tiny.transitions, tiny.match)
+exact = one_too_long ** np.arange(1, 21)
+assert close(simulated, exact, atol=4 * (0.25 / trials) ** 0.5)
+table(
+    ["rule", "sequences", "fails, exactly", "fails, in simulation"],
+    [(rule, size, exact[size - 1], simulated[size - 1]) for rule, size in sizes.items()],
+    digits=2,
+)
+
+# %% [markdown]
+# The whole curves show what went wrong. Each is a straight line, and the printed one falls twice as fast as it should.
+
+# %%
+counts = np.arange(1, 21)
+_, ax = plt.subplots()
+ax.semilogy(counts, exact, label="exact, $(1 - X)^N$")
+for edges, name in [(n + 1, "repaired bound"), (n, "printed bound")]:
+    ax.semilogy(counts, sp.lambdify(N, chain(edges)[-1].subs(case))(counts), label=name)
+ax.semilogy(counts, simulated, "o", color="black", markersize=3.5, label="simulated")
+ax.axhline(0.05, color=COLOURS["grey"], linewidth=0.8, linestyle="-")
+ax.text(20, 0.055, r"$\delta = 0.05$", ha="right")
+ax.set(
+    xlabel="sequences, $N$", ylabel="probability of a wrong length", xticks=[1, 5, 10, 15, 20], ylim=(1e-3, 1)
+)
+ax.legend()
+plt.show()
+
+# %% [markdown]
+# The printed "upper bound" lies below the truth, and its sample size fails more than three times as often as
+# promised. The repaired one keeps the promise, here and on the whole grid.
+
+
+# %%
+def keeps_promise(rule, edges):
+    kept = []
+    for xs, failure in product(grid, (0.05, 0.001)):
+        case = {n: len(xs) - 1, smallest: min(xs[: edges.subs(n, len(xs) - 1)]), delta: failure}
+        shortest = float(no_delete(xs).probability("?" * (len(xs) - 1)))
+        kept.append((1 - shortest) ** math.ceil(float(rule.subs(case))) <= failure)
+    return that(kept, r"the length is wrong with probability at most $\delta$ for every model of the grid")
+
+
+name = sp.Symbol("N'")
+claim(
+    "profile",
+    "N'",
+    "corrected",
+    printed=sp.Eq(name, printed),
+    derived=sp.Eq(name, enough),
+    as_printed=keeps_promise(printed, n),
+    as_derived=keeps_promise(enough, n + 1),
+    method=f"exact failure probabilities of {len(grid)} models, and 20,000 simulated samples of one",
+    note=rf"The sample size after (54) needs the power $n + 1$, and $x_{{\min}}$ over all $n + 1$ edges. For $n = 1$, $x_1 = x_2 = 1/2$ and $\delta = 0.05$ the printed size fails with probability {exact[min(sizes.values()) - 1]:.3f}.",
+)
+
+# %% [markdown]
+# The library's two functions must agree with the independent matrices of `hmmlib.reference` too. At the size that
+# `sequences_for_length` gives, the failure probability has just dropped below $\delta$. And when all $x_k$ are equal
+# and $X$ is small, $N'$ is hardly any larger.
+
+# %%
+steady = no_delete([Fraction(1, 2)] * 12)
+miss = 1 - float(reference.probability("?" * 11, steady.transitions, steady.match))
+least = sequences_for_length(steady, failure=0.01)
+assert miss**least <= 0.01 < miss ** (least - 1)
+assert close(miss ** length.sequences_enough(0.5, 11, 0.01), 0.01, rtol=1e-3)
+print(
+    f"n = 11, every x = 1/2: {least:,.0f} sequences, and N' = {length.sequences_enough(0.5, 11, 0.01):,.0f}"
+)
+
+# %% [markdown]
+# ## The cost of a long model
+#
+# The paper notes that the error falls exponentially with $N$. That is true, but the *rate* $X$ falls exponentially with
+# $n$. The bound is also only as good as the weakest edge: one gap that often has an insertion is charged $n + 1$ times.
+# Move the slider to weaken a single gap.
+
+
+# %%
+def plot_cost(weakest):
+    sizes = np.arange(1, 101, 3)
+    _, ax = plt.subplots()
+    least = [sequences_for_length(no_delete([weakest] + [0.9] * size)) for size in sizes]
+    ax.semilogy(sizes, least, label="least $N$")
+    ax.semilogy(sizes, length.sequences_enough(weakest, sizes, 0.05), label="$N'$, repaired")
+    ax.set(xlabel="match states, $n$", ylabel=r"sequences for $\delta = 0.05$", ylim=(1, 1e12))
+    ax.set_title(f"One gap has $x$ = {weakest:g}, and the others 0.9")
+    ax.legend(loc="upper left")
+
+
+slider(plot_cost, "the weakest x", [0.9, 0.8, 0.7, 0.5, 0.3], start=0.7)
+
+# %% [markdown]
+# Now we can answer the opening question, and try two real families: the transposon MADE1 and the protein domain fn3.
+# To fit this notebook's setting we drop their deletions, and keep each node's odds of an insertion.
+
+
+# %%
+def without_deletes(profile):
+    return no_delete([node["MM"] / (node["MM"] + node["MI"]) for node in profile.transitions])
+
+
+models = {f"every $x_k = 0.9$, $n = {size}$": no_delete([0.9] * (size + 1)) for size in (10, 100)}
+models |= {
+    f"{name}, $n = {data.profile(name).length}$": without_deletes(data.profile(name))
+    for name in ("MADE1", "fn3")
+}
+rows = []
+for name, profile in models.items():
+    weakest = min(node["MM"] for node in profile.transitions)
+    bound = length.sequences_enough(weakest, profile.length, 0.05)
+    rows.append(
+        (name, profile.probability("?" * profile.length), int(sequences_for_length(profile)), weakest, bound)
+    )
+table(["model", "$X$", "least $N$", r"$x_{\min}$", "$N'$, repaired"], rows, digits=2)
+
+# %% [markdown]
+# A hundred sequences are plenty for $n = 10$, and hopeless for $n = 100$. Real families have a few gaps where
+# insertions are common and many where they are rare. There the exact size is modest, and the bound from $x_{\min}$ can
+# be useless.
+#
+# The exponential cost belongs to this *estimator*, which throws away every sequence but one and never reads a letter.
+# With deletions it fails altogether, since even the empty word is then possible. A fit by likelihood uses all the data.
+#
+# ## What this notebook verified
+#
+# The shortest of $N$ sequences misses the length with probability $(1 - x_1 \cdots x_{n+1})^N$. The paper's (54) and
+# $N'$ leave out the last edge, and so promise too much. With it they are true, as exact computation and simulation
+# both show.
+
+# %%
+verified()
+
+# %% [markdown]
+# That is the end of the 2018 paper, and [notebook 13](13_identifiability_theorem.ipynb) takes up the question that it
+# leaves open: standard profiles of any length.
+#
+# ## Exercises
+#
+# **Exercise 1 (routine).** A profile has $n = 20$ and every $x_k = 0.8$. How many sequences give its length with
+# probability 0.99? Estimate it as $\log(1/\delta)/X$ first.
+
+# %% tags=["solution"] jupyter={"source_hidden": true, "outputs_hidden": true}
+# X = 0.8^21 = 0.0092 and log(100) = 4.6, so about 500. The estimate is close because log(1 - X) is close to -X.
+assert 0 <= math.log(100) / 0.8**21 - sequences_for_length(no_delete([0.8] * 21), failure=0.01) < 3
+
+# %% [markdown]
+# **Exercise 2 (moderate).** When the guess is wrong, how wrong is it? Use patterns to find the expected excess of the
+# shortest length over $n$, for $N = 10$, $n = 30$ and every $x_k = 0.9$. Check it by simulation.
+
+# %% tags=["solution"] jupyter={"source_hidden": true, "outputs_hidden": true}
+# The mean of a count is the sum of its tail probabilities, and the excess is at least j when all ten
+# sequences have at least n + j letters.
+profile = no_delete([0.9] * 31)
+expected = sum(profile.probability("?" * (30 + j) + "*") ** 10 for j in range(1, 20))
+excess = sampled_lengths(profile, 40_000, seed=2).reshape(-1, 10).min(axis=1) - 30
+assert close(excess.mean(), expected, atol=4 * excess.std() / len(excess) ** 0.5)
+
+# %% [markdown]
+# **Exercise 3 (hard).** The paper ends by saying that emissions can be estimated too, with bounded errors. Estimate
+# $q_{1A}$ by equation (2): the share of shortest words that begin with A. Find the variance of this estimate for large
+# $N$, and test it. How many sequences does a standard error of 0.01 take when $n = 100$ and every $x_k = 0.9$?
+
+# %% tags=["solution"] jupyter={"source_hidden": true, "outputs_hidden": true}
+# About N X sequences are shortest, and each is one toss of a coin with bias q. So the variance is
+# q (1 - q) / (N X): the cost of a known alignment, times 1 / X.
+profile, size, repeats = no_delete([0.8] * 6), 400, 500
+sample = profile.sample(size * repeats, seed=3)
+is_shortest = (np.diff(sample.offsets) == 5).reshape(repeats, size)
+starts_with_A = (sample.letters[sample.offsets[:-1]] == ord("A")).reshape(repeats, size)
+estimates = (is_shortest & starts_with_A).sum(axis=1) / is_shortest.sum(axis=1)
+assert close(estimates.var(), 0.7 * 0.3 / (size * 0.8**6), rtol=0.2)
+assert 8e7 < 0.7 * 0.3 / (0.01**2 * 0.9**101) < 9e7  # some 90 million sequences
