@@ -63,7 +63,7 @@ def expected_information(
 
     With both strands, each is a gas of its own at half the density and half the fugacity. That the two
     readings of a window exclude each other is ignored like every other overlap, so the result overstates
-    what can be learned about a palindrome, as it does for a repeat.
+    what can be learned about a palindrome, as it does for a run of one letter.
     """
     pwm, background = np.asarray(pwm, float), np.asarray(background_probabilities, float)
     fugacity = hard_rods.fugacity(hard_rods.switching_rate(density, len(pwm)), len(pwm))
@@ -132,10 +132,11 @@ def _mean_fermi(pwm: Floats, fugacity: float, background: Floats) -> Floats:
     best = bounds.argmin(axis=0)
     # The mean of y is below 1 wherever the last line is best; elsewhere it may overflow.
     means = np.choose(best, [1.0, 0.0, np.exp(np.minimum(log_means(1.0), 0))])
-    for index, line in enumerate(lines):
-        s = line + 1j * np.append(0, _HEIGHTS)
+    for index in np.flatnonzero(np.bincount(best.ravel())):
+        s = lines[index] + 1j * np.append(0, _HEIGHTS)
         overall, given = (np.exp(part[..., 1:] - part[..., :1]) for part in log_moments(s))
-        integral = ((given * (_STEP * overall / np.sin(np.pi * s[1:]))) @ given.T).real
+        weighted = given * (_STEP * overall / np.sin(np.pi * s[1:]))
+        integral = weighted.real @ given.real.T - weighted.imag @ given.imag.T
         chosen = best == index
         means[chosen] += np.exp(bounds[index][chosen]) * integral[chosen]
     return means

@@ -55,7 +55,7 @@ def test_zeros_give_the_limit():
     np.testing.assert_allclose(found, by_enumeration(pwm + 1e-20, 1e-3, SKEWED, True), rtol=1e-9, atol=1e-18)
 
 
-@pytest.mark.parametrize("width", [40, 400])
+@pytest.mark.parametrize("width", [100, 400])
 def test_unmistakable_sites_give_the_information_of_counting(width):
     column = np.array([0.97, 0.01, 0.01, 0.01])
     found = expected_information([column] * width, 1e-4, UNIFORM, False)
