@@ -20,7 +20,7 @@ MAY_IMPORT = {
     "plots": MODELS,
     "data": MODELS | {"io"},
     "derivation": {"formulas"},
-    "cli": MODELS | {"io", "plots", "derivation"},
+    "cli": MODELS | {"io", "plots", "derivation", "hmmlib"},
 }
 
 
