@@ -25,10 +25,12 @@ def kernel(function: Any) -> Any:
     Numba's cache watches only a function's own file, and would go on running the old code of a kernel that
     it calls in another. So the cached name carries a checksum of the file and of the kernels it imports.
     """
-    imported = [value.__qualname__ for value in function.__globals__.values() if extending.is_jitted(value)]
+    imported = [
+        value.py_func.__qualname__ for value in function.__globals__.values() if extending.is_jitted(value)
+    ]
     sources = Path(__file__).read_bytes() + Path(function.__code__.co_filename).read_bytes()
     function.__qualname__ += f"_{zlib.crc32(sources + ''.join(imported).encode()):08x}"
-    return njit(cache=True, nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
+    return njit(cache=True, nogil=True, error_model="numpy")(function)
 
 
 class Vector(types.Type):

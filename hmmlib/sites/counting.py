@@ -78,13 +78,22 @@ def count_covered(
 
 @kernel
 def count_pairs(
-    words: Bytes, heads: Integers, start: int, end: int, posterior: Floats, width: int, filtered: Floats
+    words: Bytes,
+    heads: Integers,
+    start: int,
+    end: int,
+    posterior: Floats,
+    width: int,
+    filtered: Floats,
+    first: int,
+    carried: Floats,
 ) -> Floats:
     """A matrix that, added to its transpose, is Cov(counts) - diag(counts), with columns padded to fours.
 
     `mean[x]` is the expected counts when no window from x on may hold a site, so a site at x changes the
     expected counts to its left from `seen` to `mean[x - width]`. Four columns are followed at a time.
     The diagonal is never added and taken away again, so rare bases keep their relative accuracy.
+    The walk begins at `first`, and `carried[g, i]` is `mean[x - i] - seen` there, and afterwards at `end`.
     """
     groups = (width + 3) // 4
     # `opposite[x + 3]` is the word that the other strand reads from x + 3 down to x.
@@ -98,8 +107,10 @@ def count_pairs(
         indicators[i] = _INDICATORS[i]
     for g in range(groups):
         histogram[:] = totals[:] = mean[:] = 0.0
-        current = seen = load16(mean, 0)
-        for x in range(end):
+        seen, current = load16(mean, 0), load16(carried[g], 0)
+        for i in range(width + 1):
+            store(mean, 16 * (first - i & ring - 1), load16(carried[g], 16 * i))
+        for x in range(first, end):
             if x % 256 == 0:  # only differences matter, and small numbers keep them accurate
                 for i in range(ring):
                     store(mean, 16 * i, load16(mean, 16 * i) - seen)
@@ -129,6 +140,8 @@ def count_pairs(
                 for t in range(groups):
                     row = 4096 * t + 16 * opposite[np.uint64(mirror - 4 * t)]
                     store(histogram, row, load16(histogram, row) + (together if t < g else apart))
+        for i in range(width + 1):
+            store(carried[g], 16 * i, load16(mean, 16 * (end - i & ring - 1)) - seen)
         for word in range(256):
             for i in range(4):
                 for t in range(groups):

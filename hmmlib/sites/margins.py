@@ -61,14 +61,14 @@ def _both_margins(stream: Stream, factors: Factors, cut: int, limit: int) -> int
 
 
 @kernel
-def extent(stream: Stream, factors: Factors, start: int, step: int) -> tuple[int, int, int]:
-    """The part that begins at `start`: where its left margin begins, where it ends, and its right margin.
+def extent(stream: Stream, factors: Factors, start: int, step: int) -> tuple[int, int, int, int]:
+    """The span that begins at `start`, as the four bounds of its left margin, itself and its right margin.
 
-    Cuts are tried every `step` windows. A part runs on through any that fail, and none begins at one.
+    Cuts are tried every `step` windows. A span runs on through any that fail, and none begins at one.
     """
     size, end, limit = round_up(stream.positions[-1]), start, min(step, 1 << 17) // 2
     left = right = _both_margins(stream, factors, start, limit)
     while left >= 0 and (end == start or right < 0):
         end = min(end + step, size)
         right = _both_margins(stream, factors, end, limit)
-    return max(start - left, 0), end, min(end + right, size)
+    return max(start - left, 0), start, end, min(end + right, size)

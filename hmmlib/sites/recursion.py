@@ -138,30 +138,43 @@ def _backward(
 
 @kernel
 def solve_in_logs(
-    factors: Factors, words: Bytes, heads: Integers, start: int, end: int, posterior: Floats, filtered: Floats
+    factors: Factors,
+    words: Bytes,
+    heads: Integers,
+    start: int,
+    end: int,
+    posterior: Floats,
+    filtered: Floats,
+    first: int,
+    before: Floats,
+    after: Floats,
 ) -> float:
-    """Solve one window at a time: for weights too large for a float, and stretches too long to copy."""
-    width, size, log_partition = factors.width, max(heads[-1] - factors.width, end), 0.0
-    weights = np.empty(2 * _LANE + PADDING)
-    recent = np.zeros(width + 1)  # log Z[x - width], ..., log Z[x], less log Z[x]
-    for first in range(0, size, _LANE):
-        weigh(factors, words, heads, first, first + _LANE, weights)
+    """Solve one window at a time from `first` to `end`, carrying the state at each end over to the other.
+
+    `before` is log Z[x - width], ..., log Z[x], less log Z[x]. `after` is the posteriors of the next `width`
+    windows, and then the chance that none of them has a site.
+    """
+    width, log_partition, weights = factors.width, 0.0, np.empty(2 * _LANE + PADDING)
+    for low in range(first, end, _LANE):
+        weigh(factors, words, heads, low, low + _LANE, weights)
         part = 0.0
-        for x in range(first, min(first + _LANE, size)):
-            plus = factors.root * np.log(weights[2 * (x - first)]) + recent[0]
-            minus = factors.root * np.log(weights[2 * (x - first) + 1]) + recent[0]
+        for x in range(low, min(low + _LANE, end)):
+            plus = factors.root * np.log(weights[2 * (x - low)]) + before[0]
+            minus = factors.root * np.log(weights[2 * (x - low) + 1]) + before[0]
             growth = np.logaddexp(np.logaddexp(0.0, plus), minus)
             for i in range(width):
-                recent[i] = recent[i + 1] - growth
-            part += growth if start <= x < end else 0.0
+                before[i] = before[i + 1] - growth
+            part += growth if x >= start else 0.0
             for chances in posterior, filtered:
                 if len(chances):
                     chances[x, 0], chances[x, 1] = np.exp(plus - growth), np.exp(minus - growth)
         log_partition += part
-    free = 1.0
-    for x in range(size - 1 if len(posterior) else -1, start - 1, -1):
-        chance = posterior[x, 0] + posterior[x, 1]
-        posterior[x, 0], posterior[x, 1] = min(posterior[x, 0] * free, 1.0), min(posterior[x, 1] * free, 1.0)
-        released = posterior[x + width, 0] + posterior[x + width, 1] if x + width < size else 0.0
-        free = free * max(1 - chance, 0.0) + released
+    for x in range(end - 1 if len(posterior) else -1, first - 1, -1):
+        chance, free = min(posterior[x, 0] + posterior[x, 1], 1.0), min(after[width], 1.0)
+        posterior[x, 0] *= free
+        posterior[x, 1] *= free
+        after[width] = free * (1 - chance) + after[width - 1]
+        for i in range(width - 1, 0, -1):
+            after[i] = after[i - 1]
+        after[0] = chance * free
     return log_partition

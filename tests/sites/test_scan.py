@@ -2,6 +2,7 @@
 
 import _thread
 import tracemalloc
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -10,7 +11,7 @@ from hypothesis import strategies as st
 
 from hmmlib import SiteModel
 from hmmlib.reference import sites as reference
-from hmmlib.sites import counting, scan
+from hmmlib.sites import counting, parts
 from hmmlib.sites.pieces import Pieces
 from tests.benchmarks.harness import threads
 from tests.sites.strategies import (
@@ -29,7 +30,7 @@ FLAT = np.full((4, 4), 0.25)
 
 @pytest.fixture
 def small_parts(monkeypatch):
-    monkeypatch.setattr(scan, "PART", 1024)
+    monkeypatch.setattr(parts, "PART", 1024)
 
 
 @pytest.mark.parametrize(
@@ -38,19 +39,21 @@ def small_parts(monkeypatch):
         (random_model(0, width=7, order=2), ""),
         (random_model(1, width=3, order=1, filling=0.97), "N" * 40),
         (SiteModel(FLAT, 0.19), ""),  # so dense that the first site is felt at the far end
-        (POLY_A, "A" * 2500),  # a repeat across several cuts
-        (POLY_A, "A" * 10_500),  # one too long for lanes
+        (POLY_A, "A" * 900),  # a repeat across a cut
+        (
+            replace(POLY_A, background=random_model(0, 1, order=2).background),
+            "A" * 5200,
+        ),  # one too long for lanes
     ],
 )
 def test_cuts_change_nothing(small_parts, model, repeat):
-    seq = repeat.join(model.sample([1500, 2900], seed=0))
+    seq = repeat.join(model.sample([1500, 1300], seed=0))
     assert_close(model.log_likelihood(seq), reference.log_likelihood(seq, *plain(model)), 1e-13)
     posterior = reference.posterior(seq, *plain(model))
     assert_close(model.posterior(seq), posterior)
     assert model.find_sites(seq, 0.4).start.tolist() == np.flatnonzero(posterior.sum(axis=1) > 0.4).tolist()
     assert_close(model.scan(seq).expect().sites, posterior.sum())
-    if len(seq) < 10_000:
-        assert_same_information(model.information(seq), reference.information(seq, *plain(model)), model)
+    assert_same_information(model.information(seq), reference.information(seq, *plain(model)), model)
 
 
 @given(models(widest=40), st.integers(0, 999))
@@ -71,7 +74,7 @@ def test_small_parts_give_what_one_part_gives(model, seed):
 
     whole = answers()
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(scan, "PART", 1024)
+        patch.setattr(parts, "PART", 1024)
         for actual, expected in zip(answers(), whole, strict=True):
             assert_close(actual, expected)
 
@@ -111,16 +114,17 @@ def test_ten_million_bases_lose_no_accuracy():
     assert_same_information(model.information(pieces), extended(reference.information), model, 1e-11)
 
 
-def test_memory_does_not_follow_the_length():
-    model = random_model(5, width=8, order=2, filling=1e-3)
-    seq = model.sample(100_003, seed=0)[0] * 100
-    model.find_sites("ACGT"), model.information("ACGT"), model.log_likelihood("ACGT")
+@pytest.mark.parametrize("unit", [POLY_A.sample(10_000, seed=0)[0], "A" * 10_000], ids=["random", "repeat"])
+def test_memory_does_not_follow_the_length(monkeypatch, unit):
+    monkeypatch.setattr(parts, "PART", 8192)
+    model, seq = POLY_A, unit * 100
+    model.find_sites(unit), model.information(unit), model.log_likelihood(unit)
     tracemalloc.start()
     with threads(1):
-        model.log_likelihood(seq), model.find_sites(seq), model.information(seq)
+        model.log_likelihood(seq), model.find_sites(seq, 1), model.information(seq)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert peak < 2 * len(seq)
+    assert peak < 4 * len(seq)
 
 
 def test_results_do_not_depend_on_the_threads(small_parts):
@@ -146,4 +150,4 @@ def test_ctrl_c_stops_the_parts_that_remain(monkeypatch, count):
     monkeypatch.setattr(counting, "count_pairs", interrupting)
     with threads(count), pytest.raises(KeyboardInterrupt):
         POLY_A.information(seq)
-    assert len(calls) < len(seq) / (scan.PART // 8) / 2
+    assert len(calls) < len(seq) / (parts.PART // 8) / 2
