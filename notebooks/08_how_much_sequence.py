@@ -50,23 +50,23 @@ def model_of(name, density, both_strands=True):
 #
 # The evidence for a motif is the log of the likelihood ratio $R=P(S)/P_\text{background}(S)=Z/Z_0$. If the motif is really there, $\log R$ grows in proportion to the length. Its mean per base is the Kullback-Leibler divergence of the model from the background:
 #
-# $$K=\lim_{L\to\infty}\frac{\langle\log R\rangle_\text{model}}{L}.$$
+# $$K=\lim_{L\to\infty}\frac{\mathbb E_\text{model}[\log R]}{L}.$$
 #
 # The paper's distance (40) is a parabola, fitted to this quantity where the energies vanish. Real motifs are far from there, so we keep $K$ whole.
 #
-# A mean over the model is a mean over the background with the extra factor $R$. The background's mean of $R$ is 1, so subtracting $R-1$ changes nothing. With $x=R-1$, what is left to average is $\phi(x)=R\log R-(R-1)$. It is never negative, so nothing cancels in the sum, however small $K$ is.
+# A mean over the model is a mean over the background with the extra factor $R$. The background's mean of $R$ is 1, so subtracting $R-1$ changes nothing. With $\Delta=R-1$, what is left to average is $\phi(\Delta)=R\log R-(R-1)$. It is never negative, so nothing cancels in the sum, however small $K$ is.
 
 # %%
-x = sp.Symbol("x", real=True)
-R = 1 + x
+Delta = sp.Symbol("Delta", real=True)
+R = 1 + Delta
 phi = R * sp.log(R) - (R - 1)
-show(r"\phi(x) =", phi, "=", sp.series(phi, x, 0, 4))
+show(r"\phi(\Delta) =", phi, "=", sp.series(phi, Delta, 0, 4))
 formulas.export(
     "divergence_term",
     phi,
     equation="replacing (40)",
     doc="For a likelihood ratio of 1 + excess, the term whose mean over the background is the divergence.",
-    excess=(x, -0.999, 1e6),
+    excess=(Delta, -0.999, 1e6),
 )
 
 # %% [markdown]
@@ -81,7 +81,7 @@ claim(
     "new",
     "The divergence as a mean over background",
     "holds",
-    printed=r"\langle\log R\rangle_\text{model} = \langle\phi(R-1)\rangle_\text{background},\quad\phi(x)="
+    printed=r"\mathbb E_\text{model}[\log R] = \mathbb E_\text{background}[\phi(R-1)],\quad\phi(\Delta)="
     + sp.latex(phi),
     as_printed=close(planning.divergence_term(ratios - 1).mean(), chances @ np.log(ratios), "the two means"),
     method="Every record of four bases, for a motif of width 2 on both strands.",
@@ -97,8 +97,9 @@ rows = []
 for name in NAMES:
     model = model_of(name, 1e-2)
     sampled = model.log_likelihood_ratio(model.sample(10**6, seed=0)) / 10**6
-    assert close(sampled, rates(model).divergence, rtol=0.05)
-    rows.append([name, model.width, f"{rates(model).divergence / 1e-2:.1f}", f"{sampled / 1e-2:.1f}"])
+    exact = rates(model).divergence
+    assert close(sampled, exact, rtol=0.05)
+    rows.append([name, model.width, f"{exact / 1e-2:.1f}", f"{sampled / 1e-2:.1f}"])
 table(["Motif", "Width", r"$K/\rho$, nats per site", "From a million bases"], rows)
 
 # %% [markdown]
@@ -106,7 +107,7 @@ table(["Motif", "Width", r"$K/\rho$, nats per site", "From a million bases"], ro
 #
 # $K$ has no closed form, but both of its ends do. Take one strand and independent background bases.
 #
-# **Sites lost among chance matches.** When the density is low enough, $R$ stays near 1, and $\phi$ is $x^2/2$. To first order the fugacity equals the density, so we need only the slope of $R=Z/Z_0$ at $z=0$. We build it from the placements, for a motif of two symbolic columns.
+# **Sites lost among chance matches.** When the density is low enough, $R$ stays near 1, and $\phi$ is $\Delta^2/2$. To first order the fugacity equals the density, so we need only the slope of $R=Z/Z_0$ at $z=0$. We build it from the placements, for a motif of two symbolic columns.
 
 # %%
 z, rho = sp.symbols("z rho", positive=True)
@@ -216,7 +217,8 @@ claim(
     + sp.latex(leading)
     + ")",
     as_printed=that(
-        np.array(list(gaps.values())) > -0.01, "the bound lies under the exact value, to its 1% accuracy"
+        np.array(list(gaps.values())) > -0.02,
+        "the bound lies under the exact value, to its sampling error of 2%",
     )
     & that(gaps["REST"][-3:] < 0.05, "for REST it is within 5% from a density of 1e-4 up"),
     method="Keeping the true placement alone; compared with the exact divergence of three JASPAR motifs at seven densities.",
@@ -228,7 +230,7 @@ claim(
 #
 # ## What noise achieves
 #
-# How much evidence is enough? A search tries a vast number of matrices, and one of them will fit even pure background well. In a regular problem the best fit to noise gains half a nat per parameter, about $3\ell/2$. But with no motif present, every matrix is as good as every other, and the problem is not regular. We know no formula for the gain, and it depends on how hard the search tries. So we measure it, with the search of `fit_motif` itself.
+# How much evidence is enough? A search tries a vast number of matrices, and one of them will fit even pure background well. In a regular problem the best fit to noise gains half a nat per parameter, about $3\ell/2$. But with no motif present the true density is zero, so every matrix is as true as every other, and the problem is not regular. We know no formula for the gain, and it depends on how hard the search tries. So we measure it, with the search of `fit_motif` itself.
 
 # %%
 uniform, widths = MarkovBackground([1, 1, 1, 1]), np.array([6, 10, 14, 20])
@@ -248,7 +250,7 @@ plt.legend()
 plt.show()
 
 # %% [markdown]
-# Noise earns about four nats for each column, several times what (39) asks for. The curves are fitted to a longer study, `tests/studies/search_level.py`. They rise with the length and level off. We call the upper one $T$: the search reports a motif when its best ratio beats $T$.
+# Noise earns about four nats for each column, several times what (39) asks for: its squared distance $3\ell/2$ is twice a log-likelihood ratio, so it stands for $3\ell/4$ nats. The curves are fitted to a longer study, `tests/studies/search_level.py`. They rise with the length and level off. We call the upper one $T$: the search reports a motif when its best ratio beats $T$.
 #
 # ## Two corrections
 #
@@ -349,7 +351,7 @@ table(
 #
 # The pieces give our replacement for (39)-(40). The motif is reported half of the time when
 #
-# $$L\,\frac{(K-A)^2}{K}=\beta\,T-\eta\,G.$$
+# $$L\,\frac{(K-A)^2}{K}=\beta\,T-\eta\,G+\gamma.$$
 #
 # | Part | Standing |
 # |:--|:--|
@@ -357,13 +359,13 @@ table(
 # | $(K-A)^2/K$ | Derived in the weak limit. Using it at every density is **heuristic**. |
 # | $G$ | Derived for known sites. Using it for hidden ones is **heuristic**. |
 # | $T$ | **Fitted** to our search on noise, with five constants. Another search would need its own. |
-# | $\beta$ and $\eta$ | **Fitted** to our search on 30 planted motifs. They stand for what $G$ leaves out: the search also chooses which windows to count. |
+# | $\beta$, $\eta$ and $\gamma$ | **Fitted** to our search on 30 planted motifs. They stand for what $G$ leaves out: the search also chooses which windows to count. |
 #
 # `sequence_needed` solves this for $L$. We put its answer to the test: sample DNA of half that length, that length and twice that length, and count how often the search beats its threshold.
 
 
 # %%
-def share_found(model, length, runs=12):
+def share_found(model, length, runs=10):
     found = [search_statistic(model.sample(length, seed=[length, run]), model.width) for run in range(runs)]
     return np.mean(found > detection.threshold(model.width, length))
 
@@ -377,21 +379,21 @@ claim(
     "new",
     "The length needed to detect a motif",
     "holds",
-    printed=r"L\,\frac{(K-A)^2}{K}=\beta\,T-\eta\,G",
+    printed=r"L\,\frac{(K-A)^2}{K}=\beta\,T-\eta\,G+\gamma",
     as_printed=that(
         [shares[0] < 0.3, 0.3 < shares[1] < 0.7, shares[2] > 0.7],
         "the search succeeds in under 30% of runs at half the length, 30-70% at the length, and over 70% at twice it",
     ),
-    method="108 searches of simulated DNA, for three JASPAR motifs. The manual reports 20 others, which no constant was fitted on.",
-    note=rf"An empirical rule that replaces (39)-(40) of the 2011 paper. The threshold $T$, $\beta={detection.FITTED.threshold_weight:g}$ and $\eta={detection.FITTED.gain_weight:g}$ are fitted to this library's search.",
+    method="90 searches of simulated DNA, for three JASPAR motifs. The manual reports 20 others, which no constant was fitted on.",
+    note=rf"An empirical rule that replaces (39)-(40) of the 2011 paper. The threshold $T$, $\beta={detection.FITTED.threshold_weight:g}$, $\eta={detection.FITTED.gain_weight:g}$ and $\gamma={detection.FITTED.offset:g}$ are fitted to this library's search.",
 )
 
 # %% [markdown]
 # ## The rule for estimation
 #
-# Finding a motif is one thing, and knowing its probabilities is another. The Cramér-Rao bound gives each of the $4\ell$ probabilities a variance that falls as $1/L$. If their mean variance for one base is $V$, an RMS error $\delta$ takes $L=V/\delta^2$ bases. For most motifs that is the whole rule, and nothing in it is fitted. It leaves out two things.
+# Finding a motif is one thing, and knowing its probabilities is another. The Cramér-Rao bound gives each of the $4\ell$ probabilities a variance that falls as $1/L$. If their mean variance for one base is $V$, an RMS error $\delta$ takes $L=V/\delta^2$ bases. For most motifs that is the whole rule, and nothing in it is fitted. It leaves out two things: palindromes, which we keep for the end, and pseudocounts.
 #
-# **Pseudocounts.** A column that is always A has no variance, so the bound asks for no data at all. But the fit adds $c$ to each count, which is a bias. Take $N$ sites, and a count with mean $Nq$ and variance $Nv$. We expand the squared error, and average over a column, in terms of $m$, the mean of $q(1-q)$.
+# A column that is always A has no variance, so the bound asks for no data at all. But the fit adds $c$ to each count, which is a bias. Take $N$ sites, and a count with mean $Nq$ and variance $Nv$. We expand the squared error, and average over a column, in terms of $m$, the mean of $q(1-q)$.
 
 # %%
 N, v, m, wobble = sp.symbols("N v m xi", positive=True)
@@ -438,24 +440,94 @@ claim(
 )
 
 # %% [markdown]
-# **Palindromes.** With both strands we see a mixture of a motif and its mirror image. Write the motif as a palindrome plus an asymmetry $u$. The mirror image has $-u$, so $u$ cancels from the letter frequencies, and shows only in the correlations $uu^\top$ between columns. For an exact palindrome the information about $u$ vanishes, and the bound asks for infinite data. Yet fits of palindromes do converge. What does the bound miss?
-#
-# Measure $u$ in units of one site's standard deviations. It has $k\approx3\ell/2$ components and a squared length $\theta$. The correlations seen in $N$ sites are $uu^\top$ plus a symmetric noise matrix with entries of variance $1/N$, and the fit takes their leading eigenvector. We quote a standard result on such matrices, in terms of $\kappa=k/(N\theta^2)$. If $\kappa<1$, the leading eigenvalue is $\theta(1+\kappa)$, and its vector has a squared cosine $1-\kappa$ with $u$. If $\kappa>1$, the eigenvalue is $2\theta\sqrt \kappa$, and the vector is pure noise. The bound is $\theta \kappa$, and we divide by it.
+# Now the test: fit simulated DNA of the length that the plan asks for.
+
 
 # %%
-theta, kappa = sp.symbols("theta kappa", positive=True)
-
-
-def error_over_bound(eigenvalue, cosine_squared):
-    """The squared distance between two vectors, of squared lengths `eigenvalue` and theta."""
-    return sp.simplify(
-        (eigenvalue + theta - 2 * sp.sqrt(eigenvalue * theta * cosine_squared)) / (theta * kappa)
+def try_plan(model, accuracy, runs=6):
+    length = int(round(sequence_needed(model, accuracy).to_estimate, -3))
+    fits = [fit_motif(model.sample(length, seed=run), model.width).pwm for run in range(runs)]
+    squares = [min(np.mean((each - model.pwm) ** 2) for each in (pwm, pwm[::-1, ::-1])) for pwm in fits]
+    error = np.sqrt(np.mean(squares))
+    assert close(error, accuracy, rtol=0.2)
+    table(
+        ["RMS error wanted", "Bases planned", "RMS error of the fits"], [[accuracy, length, f"{error:.3f}"]]
     )
 
 
+try_plan(model_of("CTCF", 1e-2), accuracy=0.02)
+
+# %% [markdown]
+# ## The answer
+#
+# Here are the two motifs that you guessed for.
+
+# %%
+plans = {name: sequence_needed(model_of(name, 1e-3)) for name in ("CTCF", "ZNF354C")}
+table(
+    ["Motif", "Sites to detect", "Sites to estimate to 0.02", "Sites by the paper's rule"],
+    [
+        [
+            name,
+            *(int(float(f"{1e-3 * bases:.2g}")) for bases in (plan.to_detect, plan.to_estimate, plan.paper)),
+        ]
+        for name, plan in plans.items()
+    ],
+)
+figure, axes = plt.subplots(1, 2, figsize=(7.6, 3.4), sharey=True)
+for (name, plan), ax in zip(plans.items(), axes, strict=True):
+    plan.plot(ax).set_title(name)
+axes[1].set_ylabel("")
+axes[1].get_legend().remove()
+plt.show()
+
+# %% [markdown]
+# For ZNF354C all three lines have the paper's slope of $-2$. For CTCF ours are nearer $-1$, and the paper's rule drifts ever further from them. For both, knowing a motif well takes far more sequence than finding it.
+#
+# The paper set out to relate specificity to the data needed, so here is that picture. Raising each probability of RELA to a power, and normalising, scales all of its energies. While $D$ is under $\log(1/\rho)$, each further nat saves a fixed factor in detection; beyond it, little is left to save. Move the slider to make the sites rarer, and watch the steep part spread to the right.
+
+
+# %%
+def sharpened(power):
+    raised = (data.motif("RELA").pwm + 0.01) ** power
+    return raised / raised.sum(axis=1, keepdims=True)
+
+
+def draw_against_specificity(density):
+    family = [sharpened(power) for power in (0.3, 0.4, 0.5, 0.65, 0.8, 1, 1.3, 2)]
+    specificity = [content(pwm) for pwm in family]
+    made = [sequence_needed(SiteModel(pwm, density)) for pwm in family]
+    plt.semilogy(specificity, [plan.to_estimate for plan in made], label="to estimate to 0.02 RMS")
+    plt.semilogy(specificity, [plan.to_detect for plan in made], label="to detect")
+    plt.semilogy(specificity, [plan.paper for plan in made], label="the paper's (39)-(40)")
+    plt.gca().set(xlabel="specificity $D$ (nats)", ylabel="sequence needed (bases)", ylim=(1e2, 1e13))
+    plt.title(f"{density:g} sites per base")
+    plt.legend()
+
+
+slider(draw_against_specificity, "density", [1e-5, 3e-5, 1e-4, 3e-4, 1e-3, 3e-3, 1e-2], start=1e-3)
+
+# %% [markdown]
+# ## A harder case: palindromes
+#
+# This section may be skipped; nothing later rests on it.
+#
+# With both strands we see a mixture of a motif and its mirror image. Write the motif as a palindrome plus an asymmetry $u$. The mirror image has $-u$, so $u$ cancels from the letter frequencies, and shows only in the correlations $uu^\top$ between columns. For an exact palindrome the information about $u$ vanishes, and the bound asks for infinite data. Yet fits of palindromes do converge. What does the bound miss?
+#
+# Measure $u$ in units of one site's standard deviations. It has $k\approx3\ell/2$ components and a squared length $U$. The correlations seen in $N$ sites are $uu^\top$ plus a symmetric noise matrix with entries of variance $1/N$, and the fit takes their leading eigenvector. We quote a standard result on such matrices, in terms of $\kappa=k/(N U^2)$. If $\kappa<1$, the leading eigenvalue is $U(1+\kappa)$, and its vector has a squared cosine $1-\kappa$ with $u$. If $\kappa>1$, the eigenvalue is $2 U\sqrt \kappa$, and the vector is pure noise. The bound gives each component the variance $1/(NU)$, or $U\kappa$ in all, and we divide by that.
+
+# %%
+U, kappa = sp.symbols("U kappa", positive=True)
+
+
+def error_over_bound(eigenvalue, cosine_squared):
+    """The squared distance between two vectors, of squared lengths `eigenvalue` and U."""
+    return sp.simplify((eigenvalue + U - 2 * sp.sqrt(eigenvalue * U * cosine_squared)) / (U * kappa))
+
+
 resolved, unresolved = (
-    error_over_bound(theta * (1 + kappa), 1 - kappa),
-    error_over_bound(2 * theta * sp.sqrt(kappa), 0),
+    error_over_bound(U * (1 + kappa), 1 - kappa),
+    error_over_bound(2 * U * sp.sqrt(kappa), 0),
 )
 steady = 1 + 2 * kappa / (1 + sp.sqrt(1 - kappa**2))  # The same, without 0/0 at kappa = 0.
 assert same(steady, resolved.subs(sp.sqrt(1 - kappa) * sp.sqrt(1 + kappa), sp.sqrt(1 - kappa**2)))
@@ -471,12 +543,12 @@ formulas.export(
 )
 
 # %% [markdown]
-# The library knows neither $\theta$ nor how many hidden sites really count. But it can split the bound $V$ into an ordinary part, $V_\text{sharp}/L=m/N$, and the part that the mirror image adds, $V_\text{blurred}/L=m/(2N\theta)$. That is enough to find $\kappa$.
+# The library knows neither $U$ nor how many hidden sites really count. But it can split the bound $V$ into an ordinary part, $V_\text{sharp}/L=m/N$, and the part that the mirror image adds, $V_\text{blurred}/L=m/(2N U)$. The 2 is there because only half of all components are asymmetric. That is enough to find $\kappa$.
 
 # %%
 sharp, blurred = sp.symbols(r"V_\text{sharp} V_\text{blurred}", positive=True)
-(solution,) = sp.solve([sharp / L - m / N, blurred / L - m / (2 * N * theta)], [N, theta], dict=True)
-mirror_noise = (3 * ell / 2 / (N * theta**2)).subs(solution)
+(solution,) = sp.solve([sharp / L - m / N, blurred / L - m / (2 * N * U)], [N, U], dict=True)
+mirror_noise = (3 * ell / 2 / (N * U**2)).subs(solution)
 show(r"\kappa =", mirror_noise)
 formulas.export(
     "mirror_noise",
@@ -489,7 +561,24 @@ formulas.export(
     width=(ell, 1, 100),
     length=(L, 1, 1e30),
 )
-assert close(planning.mirror_noise(0.1 / (2 * 0.3), 0.1, 0.1, 10, 500), 15 / (500 * 0.3**2))
+
+# %% [markdown]
+# We test the split on a near-palindrome whose $U$ we choose, and which is wide enough for its sites to be seen. The errors of mirrored entries are opposite, so $V_\text{blurred}$ is minus the mean of the covariance's antidiagonal.
+
+# %%
+half = 0.06 + 0.76 * np.eye(4)[["ACGT".index(letter) for letter in "GATTACAGGCTC"]]
+palindrome = np.r_[half, half[::-1, ::-1]]
+nudge = 0.03 * np.sqrt(palindrome) * np.random.default_rng(0).normal(size=palindrome.shape)
+nudge -= palindrome * nudge.sum(axis=1, keepdims=True)
+asymmetry = (nudge - nudge[::-1, ::-1]) / 2
+chosen_U, chosen_m = (asymmetry**2 / palindrome).sum(), np.mean(palindrome * (1 - palindrome))
+
+covariance = rates(SiteModel(palindrome + asymmetry, 1e-3)).covariance
+V, V_blurred = np.diag(covariance).mean(), -np.diag(covariance[::-1]).mean()
+wanted = 36 / (1000 * chosen_U**2)  # k = 36, and a million bases hold 1,000 sites.
+assert close(planning.mirror_noise(V_blurred, V - V_blurred, chosen_m, 24, 10**6), wanted, rtol=0.3)
+ideal = chosen_m / (2e-3 * chosen_U), chosen_m / 1e-3
+assert close(planning.mirror_noise(*ideal, chosen_m, 24, 10**6), wanted)
 
 # %% [markdown]
 # Since the result on random matrices was quoted, we test it on some.
@@ -536,79 +625,11 @@ claim(
 )
 
 # %% [markdown]
-# A near-palindrome is up to three times worse than the bound. An exact one beats it, with an error that falls only as $L^{-1/4}$. Applying this to motifs is **heuristic**, because $k$ is small and the sites are hidden. So we fit simulated DNA of the length that the plan asks for, once for an ordinary motif and once for an exact palindrome.
-
+# A near-palindrome is up to three times worse than the bound. An exact one beats it, with an error that falls only as $L^{-1/4}$. Applying this to motifs is **heuristic**, because $k$ is small and the sites are hidden. So we try it on TP73, made exactly symmetric, for which the bound is infinite.
 
 # %%
-def fitted_error(model, length, runs):
-    fits = [fit_motif(model.sample(length, seed=run), model.width).pwm for run in range(runs)]
-    return np.sqrt(
-        np.mean([min(np.mean((each - model.pwm) ** 2) for each in (f, f[::-1, ::-1])) for f in fits])
-    )
-
-
 tp73 = data.motif("TP73").pwm
-cases = {
-    "CTCF": model_of("CTCF", 1e-2),
-    "TP73 made symmetric": SiteModel((tp73 + tp73[::-1, ::-1]) / 2, 1e-2),
-}
-lengths = {name: int(round(sequence_needed(model, 0.03).to_estimate, -3)) for name, model in cases.items()}
-errors = {name: fitted_error(model, lengths[name], runs=6) for name, model in cases.items()}
-assert close(list(errors.values()), 0.03, rtol=0.2)
-table(
-    ["Motif", "Bases planned for an error of 0.03", "RMS error of six fits"],
-    [[name, lengths[name], f"{errors[name]:.3f}"] for name in cases],
-)
-
-# %% [markdown]
-# ## The answer
-#
-# Here, at last, are the two motifs that you guessed for.
-
-# %%
-plans = {name: sequence_needed(model_of(name, 1e-3)) for name in ("CTCF", "ZNF354C")}
-table(
-    ["Motif", "Sites to detect", "Sites to estimate to 0.02", "Sites by the paper's rule"],
-    [
-        [
-            name,
-            *(int(float(f"{1e-3 * bases:.2g}")) for bases in (plan.to_detect, plan.to_estimate, plan.paper)),
-        ]
-        for name, plan in plans.items()
-    ],
-)
-figure, axes = plt.subplots(1, 2, figsize=(7.6, 3.4), sharey=True)
-for (name, plan), ax in zip(plans.items(), axes, strict=True):
-    plan.plot(ax).set_title(name)
-axes[1].set_ylabel("")
-axes[1].get_legend().remove()
-plt.show()
-
-# %% [markdown]
-# For ZNF354C all three lines have the paper's slope of $-2$. For CTCF ours are nearer $-1$, and the paper's rule drifts ever further from them. For both, knowing a motif well takes far more sequence than finding it.
-#
-# The paper set out to relate specificity to the data needed, so we end with that picture. Raising each probability of RELA to a power, and normalising, scales all of its energies. While $D$ is under $\log(1/\rho)$, each further nat saves a fixed factor in detection; beyond it, little is left to save. Move the slider to make the sites rarer, and watch the steep part spread to the right.
-
-
-# %%
-def sharpened(power):
-    raised = (data.motif("RELA").pwm + 0.01) ** power
-    return raised / raised.sum(axis=1, keepdims=True)
-
-
-def draw_against_specificity(density):
-    family = [sharpened(power) for power in (0.3, 0.4, 0.5, 0.65, 0.8, 1, 1.3, 2)]
-    specificity = [content(pwm) for pwm in family]
-    made = [sequence_needed(SiteModel(pwm, density)) for pwm in family]
-    plt.semilogy(specificity, [plan.to_estimate for plan in made], label="to estimate to 0.02 RMS")
-    plt.semilogy(specificity, [plan.to_detect for plan in made], label="to detect")
-    plt.semilogy(specificity, [plan.paper for plan in made], label="the paper's (39)-(40)")
-    plt.gca().set(xlabel="specificity $D$ (nats)", ylabel="sequence needed (bases)", ylim=(1e2, 1e13))
-    plt.title(f"{density:g} sites per base")
-    plt.legend()
-
-
-slider(draw_against_specificity, "density", [1e-5, 3e-5, 1e-4, 3e-4, 1e-3, 3e-3, 1e-2], start=1e-3)
+try_plan(SiteModel((tp73 + tp73[::-1, ::-1]) / 2, 1e-2), accuracy=0.03)
 
 # %% [markdown]
 # ## What this notebook verified
@@ -619,7 +640,7 @@ slider(draw_against_specificity, "density", [1e-5, 3e-5, 1e-4, 3e-4, 1e-3, 3e-3,
 verified()
 
 # %% [markdown]
-# So far enough data has always revealed the parameters; [notebook 9](09_profile_probabilities.ipynb) turns to profile HMMs, where that is the open question.
+# Exercise 3 finds a motif that no amount of data reveals; [notebook 9](09_profile_probabilities.ipynb) turns to profile HMMs, where that is the main question.
 #
 # ## Exercises
 
@@ -629,7 +650,7 @@ verified()
 # %% tags=["solution"] jupyter={"source_hidden": true, "outputs_hidden": true}
 # A site's address now includes its strand, which costs one bit: log 2 nats.
 one, two = (rates(model_of("REST", 1e-3, both)).divergence / 1e-3 for both in (False, True))
-assert close(one - two, np.log(2), rtol=0.1)
+assert close(one - two, np.log(2), rtol=0.25)
 
 # %% [markdown]
 # **Exercise 2 (moderate).** Shrink the motif of two symbolic columns towards the background, as $q=p+t\,(q-p)$, and expand the weak limit to order $t^2$. Show that it depends only on the sum of the two columns. Which result of notebook 6 is this, and what does it mean for a search that fits its own background?

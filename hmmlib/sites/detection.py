@@ -18,15 +18,16 @@ _COUNTS = np.arange(1.0, 200)
 
 
 class Constants(NamedTuple):
-    """What was fitted to the search: the first five on noise, the last two on planted motifs."""
+    """What was fitted to the search: the first five on noise, the last three on planted motifs."""
 
     per_column: float = 4.39
     idle_columns: float = 3.65
     shortage: float = 0.161
     per_order: float = 2.32
     scatter: float = 1.47
-    threshold_weight: float = 0.836
-    gain_weight: float = 0.343
+    threshold_weight: float = 0.724
+    gain_weight: float = 0.484
+    offset: float = 3.44
 
 
 FITTED = Constants()
@@ -66,4 +67,5 @@ def fitting_gain(pwm: Floats, sites: ArrayLike) -> Floats:
 def evidence_needed(pwm: Floats, density: float, length: ArrayLike, fitted: Constants = FITTED) -> Floats:
     """The nats that the true motif must supply in `length` bases, to be reported half of the time."""
     gain = fitting_gain(pwm, np.multiply(density, length))
-    return fitted.threshold_weight * threshold(len(pwm), length, fitted) - fitted.gain_weight * gain
+    needed = fitted.threshold_weight * threshold(len(pwm), length, fitted) + fitted.offset
+    return needed - fitted.gain_weight * gain

@@ -45,16 +45,16 @@ def direct_crossing(model, bases):
     centre, divergence = 1e4, rates(model).divergence
     for _ in range(8):
         centre = noise_level(model.width, centre) / divergence
-    lengths = (centre * np.geomspace(0.5, 2, int(np.clip(bases / centre, 40, 400)))).astype(int)
+    lengths = (centre * np.geomspace(0.5, 2, int(np.clip(bases / centre, 30, 300)))).astype(int)
     found = [model.log_likelihood_ratio(model.sample(n, seed=[run, n])) for run, n in enumerate(lengths)]
     return half_way(lengths, found > noise_level(model.width, lengths))[0], centre
 
 
-def detect(plan, longest=1.2e6, bases=6e6, most=150):
+def detect(plan, longest=1e6, bases=4e6, most=150):
     """The direct crossing, the divergence's prediction of it, and the search's crossing with its error."""
     affordable = plan.to_detect < longest
     searched = search_crossing(plan.model, plan.to_detect, bases, most) if affordable else (np.nan, np.nan)
-    return *direct_crossing(plan.model, 10 * bases), *searched
+    return *direct_crossing(plan.model, 5 * bases), *searched
 
 
 def report(plan, multiple, runs):

@@ -50,7 +50,7 @@ def planted(pwm, density, longest, bases, most):
     return (model, predicted, *search_runs(model, predicted, bases, most)) if predicted < longest else None
 
 
-def measure_planted(motifs, longest=600_000, bases=1.5e6, most=80):
+def measure_planted(motifs, longest=600_000, bases=2.5e6, most=120):
     jobs = (
         delayed(planted)(each.pwm, density, longest, bases, most) for each in motifs for density in DENSITIES
     )
@@ -58,22 +58,21 @@ def measure_planted(motifs, longest=600_000, bases=1.5e6, most=80):
 
 
 def fit_weights(measured, fitted):
-    """The two weights that bring the plans nearest to the simulated crossings, and the log errors left."""
+    """The weights that bring the plans nearest to the simulated crossings, and the log errors left."""
     cases = []
     for model, predicted, lengths, found in measured:
-        crossing, _ = half_way(lengths, found > detection.threshold(model.width, lengths, fitted))
+        crossing, error = half_way(lengths, found > detection.threshold(model.width, lengths, fitted))
         usable = detection.evidence_needed(model.pwm, model.density, predicted) / predicted
-        cases.append((model, crossing, usable))
+        cases.append((model, crossing, usable * crossing, error))
+    supplied, noise = np.array([case[2:] for case in cases]).T
 
     def errors(weights):
         trial = detection.Constants(*fitted[:5], *weights)
-        return [
-            np.log(detection.evidence_needed(model.pwm, model.density, crossing, trial) / usable / crossing)
-            for model, crossing, usable in cases
-        ]
+        needed = [detection.evidence_needed(model.pwm, model.density, at, trial) for model, at, *_ in cases]
+        return np.log(needed / supplied)
 
-    best = least_squares(errors, detection.FITTED[5:], loss="soft_l1", f_scale=0.15)
-    return detection.Constants(*fitted[:5], *best.x), best.fun
+    best = least_squares(lambda weights: errors(weights) / np.hypot(noise, 0.06), detection.FITTED[5:]).x
+    return detection.Constants(*fitted[:5], *best), errors(best)
 
 
 def other_settings(fitted, widths=(8, 15), length=10_000, runs=40):
