@@ -6,17 +6,18 @@ from hmmlib.formulas import Values
 
 
 def labelled_variance(probability: Values, visits: Values) -> Values:
-    """x
+    """The Cramer-Rao variance of a probability, from one word whose path visits its row `visits` times on
+    average.
 
-    Notebook 15_identifiable_not_estimable, equation new.
+    Notebook 15_identifiable_not_estimable, equation for the variance with the path in view.
     """
-    return probability*(1 - probability)/visits
+    return -probability*(probability - 1)/visits
 
 
 def score_interval(estimate: Values, trials: Values, quantile: Values) -> tuple[Values, Values]:
-    """x
+    """The ends of Wilson's interval for a probability estimated from `trials` labelled uses.
 
-    Notebook 15_identifiable_not_estimable, equation new.
+    Notebook 15_identifiable_not_estimable, equation for Wilson's interval.
     """
     _t0 = quantile**2
     _t1 = (1/(_t0 + trials))

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 from io import BufferedReader, BytesIO
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,7 +32,7 @@ def _on_grid(rows: NDArray[np.float64]) -> NDArray[np.float64]:
     return np.where(valid, counts / DENOMINATOR, rows)
 
 
-def _core_model(hmm: HMM) -> ProfileHMM:
+def _core_model(hmm: Any) -> ProfileHMM:
     table = np.asarray(hmm.transition_probabilities, float)
     table = np.hstack([_on_grid(rows) for rows in np.split(table, [3, 5], axis=1)])
     nodes = [dict(zip(TOPOLOGIES["plan7"], row, strict=True)) for row in table.tolist()]

@@ -41,7 +41,7 @@ def encode(seqs: Sequences, alphabet: str) -> tuple[NDArray[np.uint8], NDArray[n
     The first codes are the alphabet's own letters. Only ambiguity codes that occur get further rows.
     """
     sets = letter_sets(alphabet)
-    meanings = [(column,) for column in range(len(alphabet))]
+    meanings: list[tuple[int, ...]] = [(column,) for column in range(len(alphabet))]
     table = bytearray(256)
     text = seqs.letters.tobytes()
     plain = bytes(ord(letter) for letter, columns in sets.items() if len(columns) == 1)
@@ -51,7 +51,7 @@ def encode(seqs: Sequences, alphabet: str) -> tuple[NDArray[np.uint8], NDArray[n
             hint = f"; proteins need alphabet={PROTEIN!r}" * (chr(byte).upper() in "EFILPQ")
             hint += "; remove an alignment's gaps first" * (chr(byte) in "-.")
             raise ValueError(
-                f"record {seqs.names[record]!r} holds {chr(byte)!r}, which is not in the alphabet {alphabet}{hint}"
+                f"record {seqs.names[record]!r} holds {chr(byte)!r}, not a letter of {alphabet}{hint}"
             )
         if sets[chr(byte)] not in meanings:
             meanings.append(sets[chr(byte)])

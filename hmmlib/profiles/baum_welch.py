@@ -40,7 +40,9 @@ class Trainer:
 
     def layout(self, length: int) -> Layout:
         """The parameters of this family's profiles with `length` match states."""
-        moves = np.tile(np.isin(KEYS, TOPOLOGIES[self.topology]), (length + 1, 1)).reshape(-1, 3, 3) * 1.0
+        moves = np.tile(np.isin(KEYS, TOPOLOGIES[self.topology]).reshape(3, 3), (length + 1, 1, 1)).astype(
+            float
+        )
         moves[0, D] = moves[-1, :, D] = 0
         inserts = np.tile(self.background, (length + 1, 1))
         return Layout(Arrays(moves, np.ones_like(inserts[1:]), inserts), self.insert)

@@ -15,7 +15,7 @@ from hmmlib.display import summary_html
 from hmmlib.formulas import estimability
 from hmmlib.profiles.alphabets import checked_alphabet
 from hmmlib.profiles.baum_welch import Estimate, Trainer
-from hmmlib.profiles.forward import Records
+from hmmlib.profiles.forward import MAX_STORED_CELLS, Records
 from hmmlib.profiles.information import MAX_PARAMETERS, ProfileInformation
 from hmmlib.profiles.layout import Floats, InsertRule
 from hmmlib.profiles.model import ProfileHMM
@@ -28,7 +28,6 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 MAX_LENGTH = 2_000
-MAX_RECORD = 10_000
 FEWEST_TRIALS, CLEARANCE = 5, 2
 _START_CELLS, _SURGERY_CELLS = 2e5, 5e7
 
@@ -105,8 +104,10 @@ def _check_request(seqs: Sequences, length: int | None, topology: str | None) ->
         raise ValueError(
             f"a profile of about {size:,} match states is past the limit of {MAX_LENGTH:,} for a fit"
         )
-    if (longest := seqs.lengths.max()) > MAX_RECORD:
-        raise ValueError(f"a record has {longest:,} letters, and a fit takes at most {MAX_RECORD:,} in each")
+    if (longest := seqs.lengths.max()) > (limit := MAX_STORED_CELLS // (size + 1)):
+        raise ValueError(
+            f"a record has {longest:,} letters, past the limit of {limit:,} for {size:,} match states"
+        )
     node_keys(topology or "standard", 0, 0)
     if topology == "no-delete" and (shortest := seqs.lengths.min()) < (length or 1):
         name = seqs.names[seqs.lengths.argmin()]

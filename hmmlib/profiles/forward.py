@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import threading
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,7 @@ from hmmlib.sequences import Sequences
 from hmmlib.threads import map_threads
 
 MAX_CELLS = 1_000_000_000  # nodes times letters, for one record
-_MAX_STORED_CELLS = 5_000_000  # 1 GB; counts of larger records go through log space, with checkpoints
+MAX_STORED_CELLS = 5_000_000  # 1 GB; counts of larger records go through log space, with checkpoints
 _CELLS_A_TASK = 5_000_000
 _SAFE_BITS = 80
 Floats = NDArray[np.float64]
@@ -51,26 +52,29 @@ class Records:
         that the profile cannot emit counts nothing.
         """
         model, nodes = self._model(arrays), len(arrays.transitions)
-        logs = np.full(len(self.lengths), np.nan)
+        logs, thread = np.full(len(self.lengths), np.nan), threading.local()
         counts = np.zeros((len(logs) if by_record else 1, nodes, 9 + 2 * len(self.members)))
 
         def count(groups: Indices) -> Floats:
-            found, tables = np.empty((*groups.shape, 2)), _tables(self.lengths[groups].max() + 2, nodes)
+            # Fresh memory is slow, so a thread keeps its tables. The longest records come first.
+            if (rows := self.lengths[groups].max() + 2) > getattr(thread, "rows", 0):
+                thread.rows, thread.tables = rows, _tables(rows, nodes)
+            found = np.empty((*groups.shape, 2))
             emitted = np.empty((LANES * len(model[1]), nodes, 2))
             tallies = lane_array(nodes + 1, 2), lane_array(nodes, 3, 3), emitted
             slots, total = (groups.copy(), counts) if by_record else (0 * groups, np.zeros_like(counts))
             slots[:, 1:][groups[:, 1:] == groups[:, :-1]] = -1  # a repeated record counts once
-            kernels.count_groups(model, self._packed(groups), tables, tallies, found, slots, total)
+            kernels.count_groups(model, self._packed(groups), thread.tables, tallies, found, slots, total)
             logs[groups] = found[..., 0]
             return total
 
-        small = self._by_length[(self.lengths[self._by_length] + 2) * nodes <= _MAX_STORED_CELLS]
+        small = self._by_length[(self.lengths[self._by_length] + 2) * nodes <= MAX_STORED_CELLS]
         tasks = self._tasks(small, nodes)
         for first in range(0, len(tasks), 256):  # so that the tasks' totals do not pile up
             totals = map_threads(count, tasks[first : first + 256])
             if not by_record:
                 counts += sum(totals)
-        for record in np.flatnonzero(np.isnan(logs)):
+        for record in np.flatnonzero(np.isnan(logs)).tolist():
             logs[record] = log_space.log_probability(*model, self.record(record), counts[record * by_record])
         return logs, self._by_parameter(counts if by_record else counts[0], arrays)
 
@@ -92,10 +96,10 @@ class Records:
         return np.array(arrays.transitions, order="C"), emissions
 
     def _tasks(self, records: Indices, nodes: int) -> list[Indices]:
-        """Records of like length in groups of `LANES`, with the shortest repeated to fill the first."""
+        """Groups of `LANES` records of like length, the longest task first. The shortest record pads."""
         groups = np.concatenate([records[:1].repeat(-len(records) % LANES), records]).reshape(-1, LANES)
         task = np.cumsum((self.lengths[groups[:, -1]] + 4) * nodes * LANES) // _CELLS_A_TASK
-        return np.split(groups, np.flatnonzero(np.diff(task)) + 1) if len(groups) else []
+        return np.split(groups, np.flatnonzero(np.diff(task)) + 1)[::-1] if len(groups) else []
 
     def _score(self, model: tuple[Floats, Floats], records: Indices, floor: float) -> tuple[Floats, Floats]:
         logs, margins = np.empty(len(self.lengths)), np.empty(len(self.lengths))

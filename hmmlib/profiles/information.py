@@ -128,7 +128,7 @@ def expected_information(
             f"the information needs 1 to {MAX_PARAMETERS:,} free parameters, not {layout.free:,}"
         )
     if samples is None:
-        samples = int(np.clip(1e8 / layout.free, max(10 * layout.free, 20_000), 100_000))
+        samples = int(np.clip(3e7 / layout.free, max(10 * layout.free, 20_000), 100_000))
     if samples < 2 * layout.free:
         raise ValueError(
             f"{layout.free:,} free parameters need at least twice as many samples, not {samples}"

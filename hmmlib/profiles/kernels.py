@@ -48,7 +48,7 @@ def _shaped(t: Any, emissions: Any, values: Any) -> bool:
 def _row_codes(codes: Any, starts: Any, lengths: Any, i: int, first: int, stride: int) -> Any:
     """Each lane's i-th code, plus `stride` a lane. Row 0, and rows past a record's end, read `first`."""
 
-    def code(lane: int) -> int:
+    def code(lane: int) -> Any:
         return (np.int64(codes[starts[lane] + i - 1]) if 0 < i <= lengths[lane] else first) + stride * lane
 
     return code(0), code(1), code(2), code(3), code(4), code(5), code(6), code(7)

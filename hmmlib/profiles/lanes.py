@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from hmmlib.vectors import Vector, aligned, broadcast
 
 LANES = 8
+intrinsic: Any = extending.intrinsic  # its first argument is numba's, which a type checker cannot know
 _FLOATS, _INTEGERS = ir.VectorType(ir.DoubleType(), LANES), ir.VectorType(ir.IntType(64), LANES)
 _PAIR = ir.VectorType(ir.DoubleType(), 2)
 _lanes = Vector(LANES)
@@ -22,7 +22,8 @@ _lanes = Vector(LANES)
 
 def lane_array(*shape: int) -> NDArray[np.float64]:
     """An unset array of this shape, with a last axis of lanes."""
-    return aligned(math.prod(shape) * LANES).reshape(*shape, LANES)
+    # Uncompiled, the memory comes from NumPy, whose huge pages make a large table cheaper to touch.
+    return aligned.py_func(math.prod(shape) * LANES).reshape(*shape, LANES)  # type: ignore[attr-defined]
 
 
 def _shuffle(builder: Any, left: Any, right: Any, picks: Any) -> Any:

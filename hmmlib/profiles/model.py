@@ -73,7 +73,7 @@ class ProfileHMM:
                 f"{model}{len(columns)} match rows need {len(columns) + 1} nodes of transitions, "
                 f"from Begin on, not {len(nodes)}"
             )
-        gaps = [Fraction(1, len(alphabet))] * len(alphabet) if insert is None else list(insert)
+        gaps: list[Any] = [Fraction(1, len(alphabet))] * len(alphabet) if insert is None else list(insert)
         if not gaps or isinstance(gaps[0], str) or not isinstance(gaps[0], Iterable):
             gaps = [gaps]
         if len(gaps) not in (1, len(nodes)):

@@ -141,7 +141,7 @@ def _checked_value(value: object, where: str) -> Value:
 
 
 def _check_sum(row: Sequence[Value], where: str) -> None:
-    total = sum(row)
+    total: Value = sum(row)
     if is_symbolic(total):
         total = total.expand()
         if not total.is_number:

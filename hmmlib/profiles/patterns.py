@@ -67,6 +67,7 @@ def automaton(pattern: str, alphabet: str) -> Automaton:
     if unknown := [letter for letter in pattern if letter not in sets and letter != "*"]:
         raise ValueError(f"{unknown[0]!r} is not in the alphabet {alphabet}, nor is it ? or *")
     head, *parts = pattern.split("*")
+    # Each block lists its states' edges, with targets counted from the block's start.
     local = [[[(1, sets[letter])]] for letter in head]
     for part in parts[:-1]:
         # Wildcards at a part's ends commute with the stars, and cost nothing outside the search.
@@ -76,8 +77,10 @@ def automaton(pattern: str, alphabet: str) -> Automaton:
         local += [[[(1, anything)]]] * (len(core) - len(inner))
     tail = parts[-1] if parts else ""
     local += [[[(1, sets[letter])] + [(0, anything)] * (i == 0)] for i, letter in enumerate(tail)]
-    blocks, edges = [], []  # type: list[range], list[list[tuple[int, Letters]]]
-    for block in [*local, [[]]]:
+    local.append([[]])
+    blocks: list[range] = []
+    edges: list[list[tuple[int, Letters]]] = []
+    for block in local:
         blocks.append(range(start := len(edges), start + len(block)))
         edges += [[(start + target, on) for target, on in state] for state in block]
     return Automaton(blocks, edges, pattern.endswith("*"))
@@ -172,7 +175,9 @@ def _forward(profile: ProfileHMM, scaled: Weights, pattern: str) -> Any:
         symbolic = profile.arithmetic == "symbolic"  # free symbols are taken to sum to 1
         return {on: 1 if symbolic and len(on) == letters else sum(row[a] for a in on) for on in classes}
 
-    matched, deleted, total = {0: zero + 1}, {}, zero  # type: dict[int, Any], dict[int, Any], Any
+    # Each dict maps a state of the automaton to the weight of being there, and in this node's M, I or D.
+    matched, total = {0: zero + 1}, zero
+    deleted: dict[int, Any] = {}
     for k, live in enumerate(_live_blocks(profile, pattern, len(blocks) - open_ended)):
         mm, mi, md, im, ii, id_, dm, di, dd = scaled.transitions[k]
         if not profile.transitions[k].keys() & {"IM", "ID"}:

@@ -13,6 +13,7 @@ import numpy as np
 from scipy.special import chdtri
 
 from hmmlib.profiles.baum_welch import Estimate, Trainer
+from hmmlib.profiles.layout import Floats
 from hmmlib.profiles.parameters import Arrays, D, I, M
 from hmmlib.threads import map_threads
 
@@ -35,7 +36,8 @@ class Search:
 
     A node must then pay for itself: it must raise the likelihood as a needless node does once in 10,000
     tries. A few dozen records cannot show that for many true columns, so up to the records' median
-    length the price is at most a quarter of a nat a record.
+    length the price is at most a quarter of a nat a record. An insert state that most records use
+    pays half the price, or every weak column would become one.
     """
 
     def __init__(self, trainer: Trainer, length: int | None) -> None:
@@ -48,8 +50,15 @@ class Search:
 
     def score(self, estimate: Estimate) -> float:
         """The estimate's objective, less the price of its nodes."""
+        if self.length:
+            return estimate.objective
         surplus = max(estimate.length - self.typical, 0)
-        return estimate.objective - self.price * (estimate.length - surplus) - self.full_price * surplus
+        nodes = estimate.length - surplus + (self._opened(estimate.counts) > 0.5).sum() / 2
+        return estimate.objective - self.price * nodes - self.full_price * surplus
+
+    def _opened(self, counts: Arrays) -> Floats:
+        """The share of the records that use each insert state."""
+        return (counts.transitions[:, M, I] + counts.transitions[:, D, I]) / self.count
 
     def _train(self, starts: Iterable[Arrays], steps: int) -> list[Estimate]:
         return map_threads(lambda counts: self.trainer.train(counts, steps, 0.1), starts)
@@ -104,7 +113,7 @@ class Search:
 
     def _ranked(self, counts: Arrays) -> tuple[list[Edit], list[Edit], int, int]:
         """Additions where most words insert, and removals of the emptiest columns; and how many are plain."""
-        opened = (counts.transitions[:, M, I] + counts.transitions[:, D, I]) / self.count
+        opened = self._opened(counts)
         occupied = counts.match.sum(1) / self.count
         odds = (counts.match + 1e-9) / (counts.match.sum(1, keepdims=True) + 1e-9) / self.trainer.background
         worth = (counts.match * np.log(odds)).sum(1)
@@ -153,7 +162,10 @@ class Search:
                 apart[edit.change].append(edit)
         more, fewer = apart[1], apart[-1]
         paired = [
-            edit for pair in zip(more, fewer, strict=False) if sum(map(gains.get, pair)) > 0 for edit in pair
+            edit
+            for pair in zip(more, fewer, strict=False)
+            if gains[pair[0]] + gains[pair[1]] > 0
+            for edit in pair
         ]
         gainful = [edit for edit in more + fewer if gains[edit] > 0]
         return self._best(base, [gainful, paired, more[:1], fewer[:1]]) or self._best(

@@ -2,6 +2,7 @@
 
 import gzip
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -10,11 +11,11 @@ from pyhmmer import easel, plan7
 
 import hmmlib
 from hmmlib.reference import profiles as reference
-from tests.benchmarks.harness import Row, best_time, faster, threads, timed
-from tests.profiles.examples import plain, random_profile
+from tests.benchmarks.harness import best_time, faster, threads, timed
+from tests.profiles.examples import family, plain, random_profile
 
-# HMMER's Forward + Backward + Decoding cannot be called alone from Python. Timed in C, it runs at this
-# fraction of Forward's rate.
+# HMMER's Forward + Backward + Decoding cannot be called alone from Python. It is taken to run at
+# this fraction of Forward's rate.
 DECODING_RATE = 0.42
 
 
@@ -64,6 +65,46 @@ def against_hmmer(name, kind, at_least):
         yield faster("`log_probability`, 50,000 records, two threads", two, "one thread", one, 1.7)
 
 
+def breadth():
+    made1, text = hmmlib.data.profile("MADE1"), gzip.decompress(hmmlib.data.path("fn3.hmm.gz").read_bytes())
+    with tempfile.TemporaryDirectory() as folder:
+        for count in 10, 100:
+            (path := Path(folder) / "models.hmm").write_bytes(text * count)
+            yield timed(
+                f"`read_hmmer`, {count} protein models", best_time(partial(hmmlib.read_hmmer, path), 1)
+            )
+    for count in 10_000, 100_000:
+        yield timed(
+            f"`ProfileHMM.sample`, {count:,} words of MADE1", best_time(partial(made1.sample, count), 1)
+        )
+    for length in 200, 2000:
+        profile = family(0, length)
+        work = partial(profile.log_probability, profile.sample(100, seed=0))
+        yield timed(f"`log_probability`, 100 words, {length:,} nodes", best_time(work, 1))
+    for length in 20, 200:
+        work = partial(random_profile(0, length).probability, "ACGT" * (length // 4))
+        yield timed(f"exact `probability`, {length} nodes and letters", best_time(work, 1))
+    for length in 2, 20:
+        rates = [sp.symbols(f"x{k} y{k}") for k in range(length + 1)]
+        nodes = [{"MM": x, "MI": 1 - x, "IM": y, "II": 1 - y} for x, y in rates]
+        work = partial(
+            hmmlib.ProfileHMM(nodes, random_profile(0, length).match).probability, "A" * (length + 3)
+        )
+        yield timed(f"symbolic `probability`, {length} nodes", best_time(work, 1, warm=False))
+    for length in 8, 80:
+        work = family(0, length).expected_information
+        yield timed(
+            f"`ProfileHMM.expected_information`, {length} nodes", best_time(work, 1, warm=length < 10)
+        )
+    for length, count in (10, 1000), (10, 10_000), (100, 1000):
+        work = partial(hmmlib.fit_profile, family(0, length).sample(count, seed=0))
+        yield timed(
+            f"`fit_profile`, {count:,} words, {length} nodes, length not given",
+            best_time(work, 1, warm=False),
+        )
+
+
 def rows():
     yield from against_hmmer("MADE1", "DNA", 2)
     yield from against_hmmer("fn3", "protein", 1)
+    yield from breadth()

@@ -39,7 +39,7 @@ def plain(profile):
 
 
 def family(seed, length, topology="plan7", alphabet="ACGT", gaps=0.06, conserved=0.75):
-    """A float profile like those of real families: conserved columns, and gaps that open at about this rate."""
+    """A float profile like a real family's: conserved columns, and gaps that open at about this rate."""
     rng = np.random.default_rng(seed)
     nodes = []
     for k in range(length + 1):

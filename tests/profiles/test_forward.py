@@ -54,7 +54,7 @@ def test_logs_agree_with_exact_arithmetic_across_strips(profile, words):
 @given(profiles(longest=2), st.lists(st.text("ACGT", max_size=3), max_size=9))
 def test_counts_agree_with_every_path(stored_cells, profile, words):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(forward, "_MAX_STORED_CELLS", stored_cells)
+        patch.setattr(forward, "MAX_STORED_CELLS", stored_cells)
         patch.setattr(log_space, "_CELLS_A_CALL", 7)
         for found, expected in zip(
             profile.expected_counts(words), counts_by_paths(profile, words), strict=True
@@ -66,7 +66,7 @@ def test_counts_across_strips_agree_with_log_space(monkeypatch):
     profile = family(0, 100, "standard")
     records = forward.Records(hmmlib.Sequences([*profile.sample(9, seed=0), "ACNNT", "", "A" * 300]), "ACGT")
     _, scaled = records.expected_counts(profile.arrays, by_record=True)
-    monkeypatch.setattr(forward, "_MAX_STORED_CELLS", 0)
+    monkeypatch.setattr(forward, "MAX_STORED_CELLS", 0)
     for found, expected in zip(
         scaled, records.expected_counts(profile.arrays, by_record=True)[1], strict=True
     ):

@@ -82,7 +82,7 @@ def test_the_seed_alone_decides_the_result():
         ([], {}, "no letters"),
         (["ACGT"], {"length": 0}, "whole number"),
         (["ACGT"], {"length": 5000}, "limit"),
-        (["ACGT", "A" * 20_000, "A"], {}, "at most 10,000"),
+        (["ACGT", "A" * 20_000], {"length": 499}, "limit of 10,000"),
         (["ACGT"], {"topology": "plan9"}, "topology must be"),
         (["ACGT", "AC"], {"length": 3, "topology": "no-delete"}, "'seq2' has 2 letters"),
         (["ACGT"], {"insert": "tied"}, "insert must be"),

@@ -100,7 +100,7 @@ def test_limits_are_refused():
         random_profile(0, 2).probability("*A????????????C*")
     symbolic = ProfileHMM([gap(*sp.symbols(f"x{k} y{k}")) for k in range(13)], COLUMN * 12)
     with pytest.raises(ValueError, match="symbolic probabilities stop"):
-        symbolic.probability("A" * 500)
+        symbolic.probability("A" * 100)
     with pytest.raises(ValueError, match="terms"):
         symbolic.probability("A" * 26)
     with pytest.raises(ValueError, match="letters; the limit"):
