@@ -155,7 +155,7 @@ plt.show()
 # There is one obstacle: a step into a delete state emits nothing, so steps and letters fall out of time. We remove the
 # delete states first. Call Begin and the states that emit *loud*, and write the moves between the groups as blocks.
 # Between two loud states a path makes one direct move, or enters the delete states, stays any number of moves, and
-# leaves. "Any number of moves" is a geometric series of matrices, $1 + S + S^2 + \dots = (1 - S)^{-1}$.
+# leaves. If $S$ holds the moves among delete states, "any number" is a geometric series, $1 + S + S^2 + \dots = (1 - S)^{-1}$.
 
 
 # %%
@@ -169,6 +169,7 @@ def moves(profile, sources, targets):
     return sp.Matrix([[move(source, target) for target in targets] for source in sources])
 
 
+# %%
 def without_silence(profile):
     """The moves from each loud state to the next loud state, and to End."""
     loud = [(kind, k) for k in range(profile.length + 1) for kind in "MI"]

@@ -30,7 +30,7 @@
 # %%
 from collections import defaultdict
 from fractions import Fraction
-from functools import cache
+from functools import cache, partial
 from itertools import product
 
 import matplotlib.pyplot as plt
@@ -123,6 +123,7 @@ def check_shortest(formula):
     return same([at(formula, n=n, i=i) for n, i in places], [shortest(n, i, "A") for n, i in places])
 
 
+# %%
 with_A, with_B = (
     sp.Symbol(rf"P(\texttt{{?}}^{{i-1}}{b}\,\texttt{{?}}^{{n-i}})") for b in (r"\texttt{A}", "B")
 )
@@ -176,6 +177,7 @@ def claim_pattern(number, pattern, formula, lengths, note=""):
     )
 
 
+# %%
 def mixture(weight, k, letter):
     """A letter that comes from M_k with probability `weight`, and is inserted otherwise."""
     return weight * q[k, letter] + (1 - weight) * quarter
@@ -223,43 +225,21 @@ show(r"M^{(1)} =", linear_system(["?A*", "?T*"], [x[2], y[1]], 3)[0])
 
 
 # %%
-def claim_system(numbers, prime, patterns, printed_matrix, printed_side):
-    """Claim the matrix, the unknowns and the left side of one of the paper's systems."""
+def claim_system(number, prime, patterns, typed_matrix, typed_side):
+    """Claim the matrix of one of the paper's systems, and then its unknowns and its left side."""
     matrix, rest = linear_system(patterns, [x[2], y[1]], 3)
-    side, method = (
-        sp.Matrix([named(w) for w in patterns]) - rest,
-        "linear parts of symbolic probabilities, n = 3",
-    )
-    M, p = (sp.MatrixSymbol(f"{name}^{{(1){prime}}}", 2, width) for name, width in [("M", 2), ("p", 1)])
-    claim(
-        "profile",
-        numbers[0],
-        "holds",
-        printed=sp.Eq(M, printed_matrix),
-        as_printed=same(printed_matrix, matrix),
-        method=method,
-    )
-    claim(
-        "profile",
-        numbers[1],
-        "definition",
-        printed=r"w^{(1)} = (x_2,\; y_1)^\top",
-        method="names the unknowns",
-    )
-    claim(
-        "profile",
-        numbers[2],
-        "holds",
-        printed=sp.Eq(p, printed_side),
-        as_printed=same(printed_side, side),
-        method=method,
-    )
+    side = sp.Matrix([named(w) for w in patterns]) - rest
+    M, p = sp.MatrixSymbol(f"M^{{(1){prime}}}", 2, 2), sp.MatrixSymbol(f"p^{{(1){prime}}}", 2, 1)
+    enter = partial(claim, "profile", method="linear parts of symbolic probabilities, n = 3")
+    enter(number, "holds", printed=sp.Eq(M, typed_matrix), as_printed=same(typed_matrix, matrix))
+    enter(number + 1, "definition", printed=r"w^{(1)} = (x_2,\; y_1)^\top", method="names the unknowns")
+    enter(number + 2, "holds", printed=sp.Eq(p, typed_side), as_printed=same(typed_side, side))
     return matrix
 
 
 # %%
-two_letters = claim_system(
-    (6, 7, 8),
+_ = claim_system(
+    6,
     "",
     ["?A*", "?T*"],
     sp.Matrix([[x[1] * d(2, b), (1 - x[1]) * d(1, b)] for b in (A, T)]),
@@ -288,7 +268,7 @@ claim_pattern(10, "AA*", pair_row[0] * x[2] + pair_row[1] * y[1] + pair_rest, [2
 
 # %%
 one_letter_twice = claim_system(
-    (11, 12, 13),
+    11,
     "'",
     ["?A*", "AA*"],
     sp.Matrix([[x[1] * d(2, A), (1 - x[1]) * d(1, A)], pair_row]),
@@ -360,7 +340,7 @@ claim(
 )
 
 # %% [markdown]
-# The paper gathers all the other openings into a term $g_m(B)$: letter $m$ is $B$, it does not come from $M_m$ or
+# The paper gathers all the other openings into a term $g_m(B)$, for any letter $B$: letter $m$ is $B$, it does not come from $M_m$ or
 # $I_{m-1}$, and letter $m-1$ does not come from $I_{m-2}$. The induction works only if $g_m$ holds nothing that is
 # still unknown. The paper does not show this. The reason is that each of these openings has an insertion among its
 # first $m-2$ letters, and so lags too far behind to use $x_m$ or $y_{m-1}$.
@@ -381,7 +361,7 @@ for step in range(3, 7):
 show("g_3(A) =", g(3, A))
 
 # %% [markdown]
-# Now equations (14) to (16). They are right if $p^{(\text{insrt}:j)}$ means what its words say, and wrong with its
+# Adding the two direct beginnings to $g_m$ gives equations (14) to (16). They are right if $p^{(\text{insrt}:j)}$ means what its words say, and wrong with its
 # printed formula.
 
 # %%
@@ -395,6 +375,7 @@ def check_step(formula, letters, direct):
     return same(values, [P("?" * (step - 1) + f"{b}*", 4) for step, b in cases])
 
 
+# %%
 B = sp.Symbol("B")
 for number, letter, letters in [(14, B, [A, C, T]), (15, A, [A]), (16, T, [T])]:
     formula = rest + matched * mixture(x[m], m, letter) + inserted * mixture(y[m - 1], m - 1, letter)
@@ -427,6 +408,8 @@ def check_matrix(formula, ends):
 c0 = sp.Product(x[i], (i, 1, m - 2))
 plain = sp.ImmutableMatrix([[x[m - 1] * d(m, b), (1 - x[m - 1]) * d(m - 1, b)] for b in (A, T)])
 paired = sp.ImmutableMatrix([plain[0, :], [plain[0, 0] * q[m - 1, A], plain[0, 1] * quarter]])
+
+# %%
 method = "linear parts of symbolic probabilities, n = 4 and m = 2 to 4"
 claim(
     "profile",
@@ -701,6 +684,7 @@ def claim_run(number, name, formula, lengths, note=""):
     )
 
 
+# %%
 claim_run(20, named("A"), x[1] * quarter * x[2], [1])
 claim_run(21, named("AA"), (1 - x[1]) * y[1] * x[2] * quarter**2 + x[1] * (1 - x[2]) * y[2] * quarter**2, [2])
 # %% [markdown]
@@ -723,7 +707,7 @@ claim_run(
 # %% [markdown]
 # Each of these is unchanged when the two gaps trade places. The reason is plain: the word's length is 1 plus the
 # lengths of two gaps, and addition does not care about order. The same swap works around a background state
-# anywhere in a longer model. These are the paper's figures 3 and 4 in one, with numbers of our own: $M_2$ is a
+# anywhere in a longer model. This is the paper's figure 4, with numbers of our own: $M_2$ is a
 # background state, and the coloured gaps are swapped. `equivalent` decides exactly whether two profiles agree on
 # all words; [notebook 14](14_profile_tools.ipynb) explains how.
 
@@ -783,16 +767,28 @@ table(
 )
 
 # %% [markdown]
-# Different gaps give *four* models, two more than the paper shows, because poles and zeros can be swapped
-# separately. Equal gaps give just one: a double pole and a double zero split in only one way. Any rival must have the
+# Different gaps give *four* models, because poles and zeros can be swapped separately. The top row below is the swap
+# of the paper's figure 3. The bottom row has the same distribution too.
+
+# %%
+four = [no_delete(models["different"][place], [["1/4"] * 4]) for place in (3, 0, 2, 1)]
+assert all(equivalent(four[0], model).equal for model in four[1:])
+_, axes = plt.subplots(2, 2, figsize=(8, 3.2))
+for model, ax in zip(four, axes.flat, strict=True):
+    model.plot(ax, emissions=False)
+plt.show()
+
+# %% [markdown]
+# Equal gaps give just one: a double pole and a double zero split in only one way. Any rival must have the
 # same length and emissions, by (2), so this model is identifiable although its match state is background.
 #
 # The general statement follows the same lines. Background states join neighbouring gaps into *runs*.
 #
-# 1. Write each match row as $p + d_k$ and multiply out. The term that uses every non-zero $d_k$ has a letter
-#    from each of those states, and between them stretches of background letters, one for each run.
-# 2. The stretches are independent, so this term gives the distribution of each run's length: the product of its
-#    $G$'s. Nothing else about the gaps affects any probability.
+# 1. Write each match row as $p + d_k$, and multiply out the probability of a word. Each letter then carries a factor
+#    $p$ or a factor $d_k$. The probabilities fix each term separately, because $p$ sums to 1 and every $d_k$ to 0.
+# 2. Take the term that uses every non-zero $d_k$. Between them lie stretches of letters that carry $p$, one for each
+#    run, with independent lengths. So this term gives each run's product of $G$'s. And nothing else about the gaps
+#    affects any probability.
 # 3. If the gaps of a run are all equal, the product has one pole and one zero, each of full order, and it factors
 #    in one way. If two differ, swapping them gives another model.
 #

@@ -190,7 +190,7 @@ claim(
 # ## What is left: three equations
 #
 # We have $\alpha_2$, $\alpha_4$, $\alpha_6$, $\alpha_7$, $\alpha_8$ and $\gamma = \alpha_3\alpha_5/\alpha_1$.
-# Differences can tell us no more about the paths through $D_1$, since they cancel them. So the paper turns to the
+# Differences cancel the paths through $D_1$, and can tell us nothing about them. So the paper turns to the
 # lengths of words: none, one letter and two. $\varnothing$ is the empty word.
 
 # %%
@@ -461,6 +461,7 @@ second_models = {
 }
 
 
+# %%
 def differences(name):
     return [(value.xreplace(second_models[name]) - value).subs(point) for value in (before, after, both)]
 
@@ -486,11 +487,11 @@ def check_difference(formula, words):
     found = [
         formula.subs(k, len(word)).subs(zip(deltas, differences(name), strict=True)) for name, word in cases
     ]
-    return same(found, [by_paths(*case) for case in cases]) & same(
-        found[: len(words)], [0] * len(words), "zero for the twin"
-    )
+    vanishes = same(found[: len(words)], [0] * len(words), "zero for the twin")
+    return same(found, [by_paths(*case) for case in cases]) & vanishes
 
 
+# %%
 def tenths(count):
     return sp.UnevaluatedExpr(sp.Rational(count, 10))
 
@@ -526,7 +527,7 @@ for number, words, formula, relation in short_words:
     )
 
 # %% [markdown]
-# Equation (25) is our sum for general $k$, with two factors lost on the way.
+# Equation (25) should be our sum for general $k$. It has lost two factors on the way.
 
 # %%
 ends = D1 * tenths(3) ** (k - 1) + D2 * tenths(4) ** (k - 1)
