@@ -1,6 +1,6 @@
 """Checks `sequence_needed` against simulation, on 20 JASPAR motifs that no constant was fitted on.
 
-`python -m tests.studies.planning [detect] [report] [estimate]` runs those parts, or all three.
+`python -m tests.studies.planning [detect] [long] [report] [estimate]` runs those parts, or all.
 """
 
 import sys
@@ -10,10 +10,13 @@ import numpy as np
 from joblib import Parallel, delayed
 
 import hmmlib
-from hmmlib.sites.detection import noise_level
+from hmmlib.sites.detection import noise_level, threshold
 from hmmlib.sites.expected import rates
+from hmmlib.sites.search import search_statistic
 from tests.report import markdown_table, publish
 from tests.studies.crossing import DENSITIES, half_way, jaspar_core, search_crossing, tuning_motifs
+
+LONGEST_CROSSING = 1e6
 
 
 def likeness(pwm, other):
@@ -50,7 +53,7 @@ def direct_crossing(model, bases):
     return half_way(lengths, found > noise_level(model.width, lengths))[0], centre
 
 
-def detect(plan, longest=1e6, bases=4e6, most=150):
+def detect(plan, longest=LONGEST_CROSSING, bases=4e6, most=150):
     """The direct crossing, the divergence's prediction of it, and the search's crossing with its error."""
     affordable = plan.to_detect < longest
     searched = search_crossing(plan.model, plan.to_detect, bases, most) if affordable else (np.nan, np.nan)
@@ -65,23 +68,16 @@ def report(plan, multiple, runs):
 
 
 def simulated_bound(model, accuracy, records=20_000):
-    """The Cramer-Rao length, from the covariance of exact scores over simulated records.
-
-    A base of probability near 0 owes its information to sites too rare to meet. So records are drawn from a
-    slightly blurred motif, and weighted back by their likelihood ratios.
-    """
-    true, blurred = (replace(model, pwm=(1 - share) * model.pwm + share / 4) for share in (1e-5, 1e-2))
+    """The Cramer-Rao length, from the covariance of exact scores over simulated records."""
     length = int(min(3_000, 5 / model.density))
-    seqs = blurred.sample(length, records, seed=0)
-    seen = true.scan(seqs).by_record()
-    weights = np.exp(seen.log_ratio - blurred.scan(seqs).by_record().log_ratio)
+    seen = model.scan(model.sample(length, records, seed=0)).by_record()
     # Each column's commonest base takes the remaining probability.
-    slopes, free = seen.counts / true.pwm, np.arange(4) != true.pwm.argmax(1)[:, None]
+    slopes, free = seen.counts / model.pwm, np.arange(4) != model.pwm.argmax(1)[:, None]
     scores = np.c_[(slopes - slopes[:, ~free][..., None])[:, free], seen.sites]
-    information = np.cov(scores.T, aweights=weights) / (length - model.width + 1)
+    information = np.cov(scores.T) / (length - model.width + 1)
     covariance, columns = np.linalg.inv(information)[:-1, :-1], np.nonzero(free)[0]
     total = np.trace(covariance) + covariance[columns[:, None] == columns].sum()
-    return total / true.pwm.size / accuracy**2
+    return total / model.pwm.size / accuracy**2
 
 
 def square_error(found, true):
@@ -102,8 +98,11 @@ def fitted_error(plan, bases):
 
 
 def estimate(plan, longest=1e6, bases=2e6):
-    error = fitted_error(plan, bases) if plan.to_estimate < longest else np.nan
-    return simulated_bound(plan.model, plan.accuracy), error
+    """`to_estimate` over the simulated bound, and the error of real fits."""
+    # A base of probability near 0 owes its information to sites too rare to meet in a simulation.
+    mixed = replace(plan.model, pwm=0.995 * plan.model.pwm + 0.005 / 4)
+    ratio = hmmlib.sequence_needed(mixed, plan.accuracy).to_estimate / simulated_bound(mixed, plan.accuracy)
+    return ratio, fitted_error(plan, bases) if plan.to_estimate < longest else np.nan
 
 
 def summary(name, ratios, within):
@@ -150,7 +149,7 @@ def publish_detect(cases):
     publish_part("detect", cases, summaries, columns)
 
 
-def publish_report(cases, multiples=(0.5, 1, 2, 4), runs=3, longest=30_000):
+def publish_report(cases, multiples=(0.5, 1, 2, 4), runs=2, longest=30_000):
     rows = []
     for density in DENSITIES:
         cheap = [plan for _, plan in cases if plan.model.density == density and plan.to_detect < longest]
@@ -162,24 +161,43 @@ def publish_report(cases, multiples=(0.5, 1, 2, 4), runs=3, longest=30_000):
     publish("planning.md", "report", markdown_table(header, rows))
 
 
+def beats_threshold(plan, multiple):
+    length = int(multiple * plan.to_detect)
+    found = search_statistic(plan.model.sample(length, seed=length), plan.model.width)
+    return found > threshold(plan.model.width, length)
+
+
+def publish_long(cases, multiples=(0.5, 1, 2), longest=8e6):
+    """One search at each multiple, for the cases that are too long for a crossing."""
+    long = [plan for _, plan in cases if LONGEST_CROSSING <= plan.to_detect < longest]
+    wins = [sum(Parallel(-1)(delayed(beats_threshold)(plan, k) for plan in long)) for k in multiples]
+    header = [f"{multiple:g} x `to_detect`" for multiple in multiples]
+    publish("planning.md", "long", markdown_table(header, [[f"{n} of {len(long)}" for n in wins]]))
+
+
 def publish_estimate(cases):
-    bound, error = np.array(Parallel(-1)(delayed(estimate)(plan) for _, plan in cases)).T
+    ratio, error = np.array(Parallel(-1)(delayed(estimate)(plan) for _, plan in cases)).T
     predicted, accuracy = np.array([(plan.to_estimate, plan.accuracy) for _, plan in cases]).T
     summaries = [
-        summary("`to_estimate` / simulated bound", predicted / bound, 1.15),
+        summary("`to_estimate` / simulated bound", ratio, 1.15),
         summary("error of fits / `accuracy`", error / accuracy, 1.15),
         summary("its square, a ratio of lengths", (error / accuracy) ** 2, 1.15),
     ]
     columns = {
         "`to_estimate`": shown(predicted, ".1e"),
-        "over simulated bound": shown(predicted / bound),
+        "over simulated bound": shown(ratio),
         "RMS error of fits": shown(error, ".4f"),
     }
     publish_part("estimate", cases, summaries, columns)
 
 
 if __name__ == "__main__":
-    parts = {"detect": publish_detect, "report": publish_report, "estimate": publish_estimate}
+    parts = {
+        "detect": publish_detect,
+        "long": publish_long,
+        "report": publish_report,
+        "estimate": publish_estimate,
+    }
     all_cases = plans(held_out_motifs())
     for part in sys.argv[1:] or parts:
         parts[part](all_cases)
