@@ -4,24 +4,25 @@ from hmmlib.formulas import Values
 
 
 def site_probability(count: Values, total: Values, pseudocount: Values) -> Values:
-    """x
+    """The M step for a letter that was counted `count` times in `total` sites.
 
-    Notebook 07_fitting_a_motif, equation (23).
+    Notebook 07_fitting_a_motif, equation (23) with pseudocounts.
     """
     return (count + pseudocount)/(4*pseudocount + total)
 
 
 def density_slope(density: Values, width: Values) -> Values:
-    """x
+    """The slope of the density in mu = log z.
 
-    Notebook 07_fitting_a_motif, equation (6).
+    Notebook 07_fitting_a_motif, equation (6), differentiated.
     """
-    return density*(-density*width + 1)*(-density*(width + 1) + 1)
+    _t0 = density*width - 1
+    return _t0*density*(_t0 + density)
 
 
 def probability_slope(probability: Values, other: Values, same: Values) -> Values:
-    """x
+    """The slope of a probability in the log weight of an `other` letter; `same` is 1 if that is itself.
 
-    Notebook 07_fitting_a_motif, equation (6).
+    Notebook 07_fitting_a_motif, equation (14) by the delta method.
     """
     return probability*(-other + same)

@@ -13,9 +13,10 @@ from hmmlib.sites.model import SiteModel
 from hmmlib.sites.pieces import Floats, Pieces
 from hmmlib.sites.repeats import past_repeats
 from hmmlib.sites.search import WIDTHS, Search, spaced, usual_order
-from hmmlib.sites.significance import MAX_ORDER, SETTLED, bound, needed_order, p_value
+from hmmlib.sites.significance import MAX_ORDER, SETTLED, bound, p_value, stricter
 
 MAX_WIDTH = 50
+MAX_LETTERS = 300_000_000
 _START_WEIGHT = 25  # A known motif counts as so many sites, which lifts its zeros.
 
 
@@ -39,10 +40,12 @@ def fit_motif(
     bootstrap behind a modest p-value. `progress` is called with the name of the stage as work goes on.
     """
     sequences = as_sequences(seqs)
+    if len(sequences.letters) > MAX_LETTERS:
+        raise ValueError(f"a fit takes at most {MAX_LETTERS:,} letters, not {len(sequences.letters):,}")
     data = spaced(sequences)
     known = None if start is None else _start_matrix(start, width)
     width = width if known is None else len(known)
-    _check(data, width, order)
+    _check(data, width, order, seed)
 
     def find(search: Search) -> Candidate:
         return search.best() if known is None else search.climb(known, 1 + data.bases / 1000, cycles=30)
@@ -51,14 +54,10 @@ def fit_motif(
         """The search, its best motif, and that motif fitted together with the background."""
         search = Search(data, width, both_strands, order, progress)
         search, motif = past_repeats(search, find(search)) if known is None else (search, find(search))
-        return search, motif, climb(search.data, *motif[:4], cycles=50, tolerance=1e-3, with_background=True)
+        return search, motif, _with_background(search.data, motif)
 
     search, motif, fitted = examine(usual_order(data.bases) if order is None else order)
-    # The motif must also stand against any richer chain that the rest of the DNA calls for.
-    strict, tested = search, motif
-    if order is None and (needed := needed_order(search.data, fitted)) > search.order:
-        strict = Search(search.data, width, both_strands, needed, progress)
-        tested = strict.climb(motif.pwm, motif.sites, cycles=2)
+    strict, tested = stricter(search, motif, fitted) if order is None else (search, motif)
     if (p := bound(strict, tested)) > SETTLED:
         if strict is not search:
             search, motif, fitted = examine(strict.order)
@@ -81,12 +80,18 @@ def _start_matrix(start: Any, width: int | None) -> Floats:
     return to_pwm(_START_WEIGHT * pwm)
 
 
-def _check(data: Pieces, width: int | None, order: int | None) -> None:
-    for name, value, least, most in (("width", width, 1, MAX_WIDTH), ("order", order, 0, MAX_ORDER)):
+def _check(data: Pieces, width: int | None, order: int | None, seed: int | None) -> None:
+    limits = ("width", width, 1, MAX_WIDTH), ("order", order, 0, MAX_ORDER), ("seed", seed, 0, 2**64)
+    for name, value, least, most in limits:
         if value is not None and not (isinstance(value, int | np.integer) and least <= value <= most):
             raise ValueError(f"the {name} must be a whole number from {least} to {most}, not {value!r}")
     if not data.windows(width or WIDTHS[0]):
         raise ValueError(f"no record has {width or WIDTHS[0]} bases (A, C, G, T) in a row to hold a site")
+
+
+def _with_background(data: Pieces, motif: Candidate) -> Candidate:
+    model = motif.pwm, motif.density, motif.background, motif.both_strands
+    return climb(data, *model, cycles=50, tolerance=1e-3, with_background=True)
 
 
 def _forward(data: Pieces, motif: Candidate) -> Candidate:

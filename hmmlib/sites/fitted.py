@@ -60,8 +60,8 @@ class MotifFit:
 
     @property
     def consensus(self) -> str:
-        """The motif in IUPAC letters, which stand for the bases at least 40% as likely as the likeliest."""
-        likely = self.pwm >= 0.4 * self.pwm.max(1, keepdims=True)
+        """The motif in IUPAC letters, which stand for the bases at least half as likely as the likeliest."""
+        likely = self.pwm >= 0.5 * self.pwm.max(1, keepdims=True)
         return "".join(_IUPAC[code] for code in likely @ [1, 2, 4, 8])
 
     @property
@@ -135,8 +135,9 @@ class MotifFit:
 
     def _summary(self) -> tuple[str, dict[str, str]]:
         strands = "both strands" if self.model.both_strands else "one strand"
+        records = f"{len(self.sequences):,} record{'s' * (len(self.sequences) > 1)}"
         rows = {
-            "data": f"{len(self.sequences):,} records, {len(self.sequences.letters):,} letters, {strands}",
+            "data": f"{len(self.sequences.letters):,} letters in {records}, {strands}",
             "background": f"Markov order {self.model.background.order}",
             "p-value": f"{self.p_value:.2g}" if self.p_value > 1e-99 else "under 1e-99",
         }

@@ -88,7 +88,8 @@ class Search:
         padded = np.pad(palindrome, ((1, 1), (0, 0)), constant_values=0.25)
         starts = [(padded[first:][: motif.width], motif.sites) for first in ([1] if self.width else range(3))]
         rival = self._climb_all(starts, cycles=15)[0]
-        slack = -0.1 if self.width else motif.width  # A near tie goes to the peak beside the palindrome.
+        # A near tie goes to the peak beside the palindrome.
+        slack = -0.1 if self.width else 0.01 * motif.log_ratio
         return self._settle(rival) if rival.log_ratio + slack > motif.log_ratio else motif
 
     def climb(self, pwm: Floats, sites: float, cycles: int = 15) -> Candidate:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from hmmlib.sites.background import MarkovBackground
 from hmmlib.sites.pieces import Bytes, Floats, Integers
-from hmmlib.sites.vectors import kernel
+from hmmlib.vectors import kernel
 
 Chances = NDArray[np.float32]
 CUT = 4  # The code of every letter that is not a base.

@@ -1,7 +1,7 @@
 """A p-value that accounts for the search: a bound from the evidence, and else a parametric bootstrap."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
@@ -17,6 +17,9 @@ _BOUND_SHARE = 1 / 3  # of the level; the bootstrap has the rest.
 _DENSITIES = np.exp(-0.1 * np.arange(1, 251))  # The prior's grid, in units of the densest packing.
 # Up to so many bases: stop when noise has won so often, or after so many data sets.
 _EFFORT = ((10_000, 3, 199), (300_000, 2, 63), (math.inf, 1, 31))
+_NOTICED = 2.0  # standard deviations of chi-square
+_CAUSED = 0.5  # chi-square for each nat of a true motif
+_SAFE = 8.0  # nats a column: twice what noise gives
 _log_gamma = np.vectorize(math.lgamma, otypes=[float])
 
 
@@ -52,9 +55,9 @@ def p_value(search: Search, motif: Candidate, find: Callable[[Search], Candidate
     quick, weight = bound(search, motif), 1 / (1 - _BOUND_SHARE)
     if quick <= weight / (most + 1):
         return quick
-    rng, wins = np.random.default_rng(seed), 0
+    chain, rng, wins = _noise_chain(search), np.random.default_rng(seed), 0
     for drawn in range(1, most + 1):
-        noise = search.background.sample(len(search.codes), seed=rng).letters
+        noise = chain.sample(len(search.codes), seed=rng).letters
         again = search.replace(
             np.where(search.codes == CUT, search.data.letters, noise), "comparing with noise"
         )
@@ -64,23 +67,48 @@ def p_value(search: Search, motif: Candidate, find: Callable[[Search], Candidate
     return min(quick, weight * (wins + 1) / (most + 1))
 
 
-def needed_order(data: Pieces, fitted: Candidate) -> int:
-    """The order of chain that the DNA outside the sites calls for, and at least that of `fitted`.
+def stricter(search: Search, motif: Candidate, fitted: Candidate) -> tuple[Search, Candidate]:
+    """The search and motif under the chain that `motif` must beat, which may be of a higher order.
 
-    A motif can stand in for dependence that the background lacks. Order 3 is judged by AIC. Higher ones
-    could themselves swallow a short motif, and must pass BIC.
+    A motif can stand in for dependence that the background lacks. If longer contexts vary `spread` times
+    as much as chance allows, noise gives about `spread` times its usual ratio. A motif far above that is
+    safe, and a richer chain would only swallow it. `fitted` is the motif fitted along with its background.
     """
+    for order, spread in _overdispersions(search.data, fitted):
+        if motif.log_ratio < _SAFE * motif.width * spread:
+            search = Search(search.data, search.width, search.both_strands, order, search.progress)
+            motif = search.climb(motif.pwm, motif.sites, cycles=2)
+    return search, motif
+
+
+def _overdispersions(data: Pieces, fitted: Candidate) -> Iterator[tuple[int, float]]:
+    """Each higher order that the DNA outside the sites shows, with its chi-square per degree of freedom."""
     lowest = fitted.background.order
-    highest = max(
-        order for order in range(MAX_ORDER + 1) if order <= lowest or 16 * 4 ** (order + 1) <= data.bases
-    )
+    orders = [order for order in range(lowest + 1, MAX_ORDER + 1) if 4 ** (order + 2) <= data.bases]
+    highest = max(orders, default=lowest)
     same_chain = MarkovBackground(np.tile(fitted.background.transitions, (4 ** (highest - lowest), 1)))
     inside = fitted._replace(background=same_chain).scan(data).expect(covered=True).covered
     outside = np.maximum(data.word_counts(highest) - inside, 0)
+    for order in orders:
+        spread, freedom = _spread(outside.reshape(-1, 4**order, 4).sum(0)), 9 * 4 ** (order - 1)
+        if order == lowest + 1:  # A false motif can mimic most of this dependence; a true one causes little.
+            spread = max(spread, _spread(data.word_counts(order)) - _CAUSED * fitted.log_ratio / freedom)
+        if spread > 1 + _NOTICED * math.sqrt(2 / freedom):
+            yield order, spread
 
-    def merit(order: int) -> float:
-        counts = outside.reshape(-1, 4**order, 4).sum(0)
-        charge = 1.0 if order <= 3 else math.log(data.bases) / 2
-        return (counts * np.log(to_pwm(counts))).sum() - 3 * 4**order * charge
 
-    return max(range(lowest, highest + 1), key=merit)
+def _spread(words: Floats) -> float:
+    """Chi-square per degree of freedom, for whether the oldest base of a context matters."""
+    counts = words.reshape(4, -1, 4)
+    expected = counts.sum(2, keepdims=True) * to_pwm(counts.sum(0))
+    return float(((counts - expected) ** 2 / (expected + 1e-9)).sum() / (9 * counts.shape[1]))
+
+
+def _noise_chain(search: Search) -> MarkovBackground:
+    """The search's background, plus as much dependence on one more base as the data show beyond chance.
+
+    Dependence too weak for `stricter` to notice still helps a search, so the noise must have it too.
+    """
+    words, shorter = search.data.word_counts(search.order + 1), np.tile(search.background.transitions, (4, 1))
+    longer = (words + shorter) / (words.sum(1, keepdims=True) + 1)
+    return MarkovBackground(shorter + math.sqrt(1 - 1 / max(_spread(words), 1)) * (longer - shorter))

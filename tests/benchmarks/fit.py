@@ -1,0 +1,111 @@
+"""`fit_motif` beside Debian's glam2, at scale, and through its plot and command."""
+
+import io
+import re
+import subprocess
+import sys
+import tempfile
+import time
+import tracemalloc
+from functools import partial
+from pathlib import Path
+
+import matplotlib.pyplot as plt
+import numpy as np
+
+import hmmlib
+from tests.benchmarks.harness import best_time, costs, faster, timed, within
+from tests.sites.matching import correlation, rms_error
+
+PWM = 0.98 * hmmlib.data.motif("CTCF").pwm + 0.005
+WIDTH = len(PWM)
+
+
+def peaks(records, length):
+    """Half a site a record."""
+    return hmmlib.SiteModel(PWM, 0.5 / (length + 1 - WIDTH)).sample(length, records, seed=0)
+
+
+def write_fasta(seqs, path):
+    path.write_text("".join(f">{name}\n{seq}\n" for name, seq in zip(seqs.names, seqs, strict=True)))
+    return path
+
+
+def whole_fit(seqs, width):
+    fit = hmmlib.fit_motif(seqs, width)
+    assert fit.significant and len(fit.sites) and fit.interval()
+    return fit
+
+
+def glam2(fasta):
+    """Its time with default effort, both strands and the width given, and its best motif."""
+    widths = [word for flag in ("-a", "-b", "-w") for word in (flag, str(WIDTH))]
+    started = time.perf_counter()
+    report = subprocess.run(["glam2", "-2", *widths, "n", fasta], check=True, capture_output=True, text=True)
+    seconds = time.perf_counter() - started
+    rows = re.findall(r"^ *(\d+) +(\d+) +(\d+) +(\d+) +(\d+) +\S+ *$", report.stdout, re.MULTILINE)
+    table = np.array(rows[:WIDTH], float)
+    counts = table[table[:, :4].sum(1) > table[:, 4], :4]  # It may keep a column that most sites delete.
+    return seconds, counts / counts.sum(1, keepdims=True)
+
+
+def peak_memory(seqs):
+    tracemalloc.start()
+    whole_fit(seqs, WIDTH)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak / len(seqs.letters)
+
+
+def draw(fit):
+    figure = fit.plot().figure
+    figure.savefig(io.BytesIO())
+    plt.close(figure)
+
+
+def beside_glam2(folder):
+    seqs = peaks(2000, 100)
+    fit, given = whole_fit(seqs, WIDTH), best_time(lambda: whole_fit(seqs, WIDTH))
+    peer_seconds, peer_pwm = glam2(write_fasta(seqs, folder / "peaks.fa"))
+    assert correlation(peer_pwm, fit.pwm) > 0.9
+    yield faster("`fit_motif`, 2,000 x 100 bp, width 15, all included", given, "glam2", peer_seconds, 50)
+    yield within(
+        f"the same: RMS error (glam2's is {rms_error(peer_pwm, PWM):.3f})", rms_error(fit.pwm, PWM), "", 0.025
+    )
+    yield costs(
+        "the same, choosing the width", best_time(lambda: whole_fit(seqs, None), 3), "width given", given, 4
+    )
+
+
+def at_scale():
+    tenth, full = peaks(5000, 200), peaks(50_000, 200)
+    small, large = (
+        best_time(lambda: whole_fit(tenth, WIDTH), 2),
+        best_time(lambda: whole_fit(full, WIDTH), 1, False),
+    )
+    yield costs("`fit_motif`, 50,000 x 200 bp", large, "a tenth of that", small, 12)
+    yield within("the same: memory", peak_memory(full), "bytes a base", round(peak_memory(tenth)))
+
+
+def others(folder):
+    noise = hmmlib.MarkovBackground([0.25] * 4).sample(100, 2000, seed=0)
+    for job, seqs, width in (
+        ("CTCF peaks, 500 x 200 bp, width chosen", hmmlib.data.peaks("CTCF"), None),
+        ("no motif, 2,000 x 100 bp, width 15", noise, WIDTH),
+        ("crp0, 18 x 105 bp, width chosen, 199 bootstrap searches", hmmlib.data.peaks("crp0"), None),
+    ):
+        yield timed(f"`fit_motif`, {job}", best_time(partial(hmmlib.fit_motif, seqs, width), 1, False))
+    fit = whole_fit(peaks(500, 100), WIDTH)
+    yield timed("`fit.plot()`, width 15", best_time(lambda: draw(fit), 2))
+    command = Path(sys.executable).parent / "hmmlib", "fit", "--out", folder / "out", "--force"
+    for records in 500, 5000:
+        fasta = write_fasta(peaks(records, 200), folder / "peaks.fa")
+        seconds = best_time(partial(subprocess.run, [*command, fasta], check=True, capture_output=True), 1)
+        yield timed(f"`hmmlib fit --out`, {records:,} x 200 bp", seconds)
+
+
+def rows():
+    with tempfile.TemporaryDirectory() as folder:
+        yield from beside_glam2(Path(folder))
+        yield from at_scale()
+        yield from others(Path(folder))
