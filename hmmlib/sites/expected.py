@@ -50,13 +50,13 @@ def rates(model: SiteModel, samples: int = POINTS, seed: int = 0) -> Rates:
 
     def work(task: tuple[Floats, int]) -> tuple[Floats, Floats, Floats]:
         shift, first = task
-        scores, weights, ratios = score_draws(
+        scores, weights, log_ratios = score_draws(
             design, (shift + first * step) % 1, step, min(_TASK, POINTS - first)
         )
-        return scores.T @ scores, weights, ratios
+        return scores.T @ scores, weights, log_ratios
 
     tasks = [(shift, first) for shift in shifts for first in range(0, POINTS, _TASK)]
-    squares, weights, ratios = zip(*map_threads(work, tasks), strict=True)
+    squares, weights, log_ratios = zip(*map_threads(work, tasks), strict=True)
     square = np.sum(squares, axis=0) / (len(shifts) * POINTS * design.block)
     gram, cross, drawn = square[:-3, :-3], square[:-3, -3:], square[-3:, -3:]
     if model.background.order == 0:
@@ -68,7 +68,7 @@ def rates(model: SiteModel, samples: int = POINTS, seed: int = 0) -> Rates:
     scale = np.append(pwm, rate * (1 - rate) / (1 + model.width * rate) / model.fugacity)  # the last is da/dz
     return Rates(
         matrix_to_energies(gram * scale * scale[:, None], pwm),
-        _divergence(np.concatenate(weights), np.concatenate(ratios)) / design.block,
+        _divergence(np.concatenate(weights), np.concatenate(log_ratios)) / design.block,
         _covariance(gram, design.pwm),
     )
 
@@ -109,10 +109,11 @@ def _composition_square(model: SiteModel, block: int) -> Floats:
     return square[:3, :3]
 
 
-def _divergence(weights: Floats, ratios: Floats) -> float:
-    """The mean log of the likelihood ratios R, steadied by the fact that the mean of 1 / R is 1."""
-    ratios = np.maximum(ratios, 1e-15)
-    terms, control = weights * planning.divergence_term(ratios - 1) / ratios, weights * (1 / ratios - 1)
+def _divergence(weights: Floats, log_ratios: Floats) -> float:
+    """The mean log of the likelihood log_ratios R, steadied by the fact that the mean of 1 / R is 1."""
+    clipped = np.clip(log_ratios, -30, 30)  # beyond this, a term is linear in log R
+    terms = planning.divergence_term(np.expm1(clipped)) / np.exp(clipped) + (log_ratios - clipped)
+    terms, control = weights * terms, weights * np.expm1(-clipped)
     spread = control - control.mean()
     slope = terms @ spread / max(spread @ spread, 1e-300)
     return max(float(terms.mean() - slope * control.mean()), 0.0)

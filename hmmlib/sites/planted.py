@@ -1,7 +1,7 @@
 """Short draws from the stationary site model, most with a site planted, and the exact score of their end.
 
-A draw is `past` bases and then a `block`. Here windows are counted from `width` before its first base,
-since a site may hang over either end.
+A draw is `past` bases and then a `block` of three widths. Here windows are counted from `width`
+before its first base, since a site may hang over either end.
 """
 
 from typing import NamedTuple
@@ -56,14 +56,14 @@ class Design(NamedTuple):
 
 @kernel
 def score_draws(design: Design, point: Floats, step: Floats, count: int) -> tuple[Floats, Floats, Floats]:
-    """For `count` lattice points: the block's scores, the importance weight, the block's likelihood ratio.
+    """For `count` lattice points: the block's scores, importance weight and log-likelihood ratio.
 
     A row of scores has the derivatives in the probabilities and the rate, then the block's excess of A, C and
     G over background, all times the root of the weight.
     """
     pwm, contexts, rate, past, block = design.pwm, design.contexts, design.rate, design.past, design.block
     width, length = len(pwm), past + block
-    scores, weights, ratios = np.empty((count, 4 * width + 4)), np.empty(count), np.empty(count)
+    scores, weights, log_ratios = np.empty((count, 4 * width + 4)), np.empty(count), np.empty(count)
     rows, letters, emissions = np.empty(length, np.int64), np.empty(length, np.int64), np.empty(length)
     work, counts = np.zeros((6, 4 * (length + 2 * width + 8))), np.empty((2, 4, 8 * ((width + 3) // 4)))
     for k in range(count):
@@ -77,7 +77,9 @@ def score_draws(design: Design, point: Floats, step: Floats, count: int) -> tupl
         total, slope, planted = _solve(design, letters, emissions, length, work, counts[1])
         sites = (block + width) * rate / (1 + width * rate)
         weights[k] = 1 / (_UNPLANTED + (1 - _UNPLANTED) * planted / sites)
-        ratios[k] = total / earlier / emissions[past:].prod()
+        log_ratios[k] = np.log(total / earlier)
+        for t in range(past, length, 3):
+            log_ratios[k] -= np.log(emissions[t] * emissions[t + 1] * emissions[t + 2])
 
         score = scores[k]
         for i in range(width):
@@ -100,7 +102,7 @@ def score_draws(design: Design, point: Floats, step: Floats, count: int) -> tupl
             score[i] *= np.sqrt(weights[k])
         for j in range(len(point)):
             point[j] += step[j] - (point[j] + step[j] >= 1)
-    return scores, weights, ratios
+    return scores, weights, log_ratios
 
 
 @kernel
