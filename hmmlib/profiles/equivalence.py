@@ -11,10 +11,11 @@ from flint import nmod
 
 from hmmlib.display import summary_html
 from hmmlib.profiles.certificate import Combination, System, joint_system, proves_equality
+from hmmlib.profiles.core import used_nodes
 from hmmlib.profiles.gaps import rational
 from hmmlib.profiles.model import ProfileHMM
 from hmmlib.profiles.modular import Futures, primes, reductions, small_fraction
-from hmmlib.profiles.stretches import rewritten, used_nodes
+from hmmlib.profiles.stretches import rewritten
 
 MAX_LENGTH = 5_000
 

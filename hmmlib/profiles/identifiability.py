@@ -9,11 +9,13 @@ from typing import Literal
 
 from hmmlib.display import summary_html
 from hmmlib.profiles import twins as changes
+from hmmlib.profiles.core import Core
 from hmmlib.profiles.equivalence import MAX_LENGTH, equivalent
 from hmmlib.profiles.jacobian import MAX_COLUMNS, column_count, missing_rank
 from hmmlib.profiles.model import ProfileHMM
+from hmmlib.profiles.parameters import node_keys
 from hmmlib.profiles.theorems import Proof, best_proof
-from hmmlib.profiles.twins import Change, Core
+from hmmlib.profiles.twins import Change
 
 Verdict = Literal["identifiable", "locally identifiable", "not identifiable", "undecided"]
 
@@ -49,10 +51,11 @@ class Identifiability:
 def identifiability(profile: ProfileHMM) -> Identifiability:
     """Whether unlimited sequences would fix every transition and match emission of `profile`.
 
-    Its rivals are the profiles with the same length and insert emissions that use no transition which it
-    lacks. The verdict is `"identifiable"` if a theorem excludes them all, `"not identifiable"` if one is
-    found and confirmed by `equivalent`, `"locally identifiable"` if the exact Jacobian rank excludes only
-    the nearby ones, and otherwise `"undecided"`. Floats are read as in `ProfileHMM.exact`.
+    Its rivals are the profiles with its length, `topology` and insert emissions that visit no state which
+    it never visits. The verdict is `"identifiable"` if a theorem shows that none has its distribution,
+    `"not identifiable"` if one is found and confirmed by `equivalent`, `"locally identifiable"` if the exact
+    Jacobian rank excludes only the nearby ones, and otherwise `"undecided"`. Floats are read as in
+    `ProfileHMM.exact`.
 
     The theorems apply at any length, twins are sought up to 5,000 match states, and the rank is computed
     for up to 3,000 directions, which is about 425 Plan7 nodes.
@@ -62,22 +65,21 @@ def identifiability(profile: ProfileHMM) -> Identifiability:
     core = Core(profile.exact)
     proof = best_proof(core)
     wanted = max(1, min(_MOST_TWINS, _TWIN_NODES // (core.length + 1)))
-    found = list(islice(_twins(core, proof), wanted if core.length <= MAX_LENGTH else 0))
-    values = _parameters(core.profile)
-    others = [_parameters(twin) for twin, _ in found]
-    ambiguous = [
-        name for name, value in values.items() if any(other.get(name, 0) != value for other in others)
-    ]
+    twins = dict(islice(_twins(core, proof), wanted if core.length <= MAX_LENGTH else 0))
+    values, *others = (_parameters(each, profile.topology) for each in (core.profile, *twins))
+    ambiguous = [name for name, value in values.items() if any(other[name] != value for other in others)]
     fixed = {f"{key}[{k}]" for k, key in proof.transitions}
     determined = [name for name in values if name in fixed or (proof.emissions and name[1].isdigit())]
-    verdict, basis, reason = _finding(core, proof, [change for _, change in found], len(determined))
-    return Identifiability(
-        verdict, reason, basis, tuple(twin for twin, _ in found), tuple(determined), tuple(ambiguous)
-    )
+    verdict, basis, reason = _finding(core, proof, list(twins.values()), len(determined))
+    return Identifiability(verdict, reason, basis, tuple(twins), tuple(determined), tuple(ambiguous))
 
 
-def _parameters(profile: ProfileHMM) -> dict[str, object]:
-    transitions = {f"{key}[{k}]": p for k, node in enumerate(profile.transitions) for key, p in node.items()}
+def _parameters(profile: ProfileHMM, topology: str) -> dict[str, object]:
+    transitions = {
+        f"{key}[{k}]": node[key]
+        for k, node in enumerate(profile.transitions)
+        for key in node_keys(topology, k, profile.length)
+    }
     return transitions | {
         f"M{k}[{letter}]": q
         for k, row in enumerate(profile.match, 1)
@@ -96,7 +98,7 @@ def _candidates(core: Core, proof: Proof) -> Iterator[Change]:
 def _twins(core: Core, proof: Proof) -> Iterator[tuple[ProfileHMM, Change]]:
     seen = [core.profile]
     for change in _candidates(core, proof):
-        if (twin := core.changed(change)) not in seen and equivalent(core.profile, twin):
+        if (twin := change.applied_to(core.profile)) not in seen and equivalent(core.profile, twin):
             seen.append(twin)
             yield twin, change
 
@@ -115,14 +117,20 @@ def _finding(core: Core, proof: Proof, found: list[Change], determined: int) -> 
             f"Other parameters give every sequence the same probability: {found[0].cause}.{count}{known}",
         )
     if not (proof.obstacle or unused or core.count_swaps()):
+        lacking = any(
+            len(edges) < len(node_keys(core.profile.topology, k, core.length))
+            for k, edges in enumerate(core.edges)
+        )
         return (
             "identifiable",
             proof.theorem,
             "No other model of this length, topology and insert emissions gives the same sequences, so "
-            "enough of them would fix every transition and match emission. Some may still need a great many.",
+            "enough of them would fix every transition and match emission. Some may still need a great many."
+            + " The states that this model never visits are left out of the others too."
+            * lacking,
         )
     why = f"The theorems do not settle this model, because {proof.obstacle}"
-    if core.length > MAX_LENGTH or column_count(core.profile) > MAX_COLUMNS:
+    if core.length > MAX_LENGTH or column_count(core) > MAX_COLUMNS:
         return (
             "undecided",
             "size limit",
@@ -130,7 +138,7 @@ def _finding(core: Core, proof: Proof, found: list[Change], determined: int) -> 
             f"identifiability: the rank test stops at {MAX_COLUMNS:,} directions, and the search for twins "
             f"at {MAX_LENGTH:,} match states.{known}",
         )
-    if missing := missing_rank(core.profile):
+    if missing := missing_rank(core):
         return (
             "undecided",
             "rank drop",

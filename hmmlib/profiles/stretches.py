@@ -11,19 +11,11 @@ from fractions import Fraction
 
 from flint import fmpq_poly
 
+from hmmlib.profiles.core import used_nodes
 from hmmlib.profiles.gaps import ENTRIES, Gap, U
 from hmmlib.profiles.model import ProfileHMM
-from hmmlib.profiles.parameters import reachable_states
 
 _SHORTEST = 4
-
-
-def used_nodes(profile: ProfileHMM) -> list[dict[str, Fraction]]:
-    """The transitions out of the states that some path visits."""
-    return [
-        {key: value for key, value in node.items() if key[0] in reached}
-        for node, reached in zip(profile.transitions, reachable_states(profile.transitions), strict=True)
-    ]
 
 
 def rewritten(b: ProfileHMM, a: ProfileHMM) -> ProfileHMM:

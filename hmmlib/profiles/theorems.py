@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from flint import fmpq_mat
 
+from hmmlib.profiles.core import Core
 from hmmlib.profiles.gaps import rational
 from hmmlib.profiles.parameters import node_keys
-from hmmlib.profiles.twins import Core
 
 
 class Proof(NamedTuple):
@@ -36,9 +36,9 @@ def best_proof(core: Core) -> Proof:
     return Proof("", fixed, any(attempt.emissions for attempt in attempts), attempts[0].obstacle)
 
 
-def _used(core: Core, *keys: str) -> set[tuple[int, str]]:
-    """The transitions with these keys, or all of them, out of states that some path visits."""
-    return {(k, key) for k, node in enumerate(core.nodes) for key in node if key in keys or not keys}
+def _edges(core: Core, *keys: str) -> set[tuple[int, str]]:
+    """The transitions with these keys, or all of them, that a rival may use."""
+    return {(k, key) for k, edges in enumerate(core.edges) for key in edges if key in keys or not keys}
 
 
 def _theorem_c(core: Core) -> Proof:
@@ -47,14 +47,14 @@ def _theorem_c(core: Core) -> Proof:
         return Proof("", set(), False, obstacle)
     first_seen = {row: k for k, row in reversed(core.match.items())}
     distinct = all(k in core.insert or first_seen[row] == k for k, row in core.match.items())
-    if distinct and not _used(core, "ID", "DI"):
-        return Proof("Theorem C", _used(core), True)
+    if distinct and not _edges(core, "ID", "DI"):
+        return Proof("Theorem C", _edges(core), True)
     if obstacle := next(_confusions(core), ""):
-        return Proof("", _used(core, "II"), True, obstacle)
+        return Proof("", _edges(core, "II"), True, obstacle)
     fixed = {
         (k, key)
-        for k, key in _used(core)
-        if all(version.get(key) == core.nodes[k][key] for version in core.swaps[k].values())
+        for k, key in _edges(core)
+        if all(version.get(key) == core.nodes[k].get(key) for version in core.swaps[k].values())
     }
     return Proof("Theorem C", fixed, True)
 
@@ -92,13 +92,13 @@ def _theorem_b(core: Core) -> Proof:
     d = [[rational(q - p) for q, p in zip(row, core.insert[0], strict=True)] for row in core.match.values()]
     plan7 = all(node.keys() == set(node_keys("plan7", k, core.length)) for k, node in enumerate(core.nodes))
     if plan7 and all(fmpq_mat(d[k : k + 3]).rank() == len(d[k : k + 3]) for k in range(core.length)):
-        return Proof("Theorem B", _used(core), True)
-    return Proof("", _used(core, "II"), False, "not Plan7 with independent match rows")
+        return Proof("Theorem B", _edges(core), True)
+    return Proof("", _edges(core, "II"), False, "not Plan7 with independent match rows")
 
 
 def _no_deletions(core: Core) -> Proof:
     """The shortest words give the emissions. Gaps joined by background states are known only as a product."""
-    if _used(core, "MD", "ID") or len(_used(core, "MM")) <= core.length:
+    if _edges(core, "MD", "ID") or not all("MM" in node for node in core.nodes):
         return Proof("", set(), False, "the shortest words do not pass through every match state")
     inserts = set(core.insert.values())
     if len(inserts) > 1:
@@ -108,7 +108,7 @@ def _no_deletions(core: Core) -> Proof:
         run_of.append(run_of[-1] + (row not in inserts))
     runs = [list(run) for _, run in groupby(range(core.length + 1), run_of.__getitem__)]
     mixed = {k for run in runs if any(core.nodes[j] != core.nodes[run[0]] for j in run) for k in run}
-    fixed = {(k, key) for k, key in _used(core) if k not in mixed}
+    fixed = {(k, key) for k, key in _edges(core) if k not in mixed}
     return Proof(
         "Theorem 2.1, corrected", fixed, True, "unequal gaps around a background state" * bool(mixed)
     )

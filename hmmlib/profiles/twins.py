@@ -4,21 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
-from functools import cached_property
-from itertools import combinations, pairwise, product
+from itertools import combinations, pairwise
 from typing import NamedTuple
 
 from flint import fmpq, fmpq_mat, fmpq_poly
 
 from hmmlib.profiles.certificate import joint_system
+from hmmlib.profiles.core import Core, Transitions
 from hmmlib.profiles.gaps import ENTRIES, Gap, U, fraction, normalised
 from hmmlib.profiles.model import ProfileHMM
 from hmmlib.profiles.modular import Futures, primes, reductions
-from hmmlib.profiles.parameters import Row, reachable_states
-from hmmlib.profiles.stretches import used_nodes
+from hmmlib.profiles.parameters import Row, node_keys
 
-Transitions = dict[str, Fraction]
-_ONE = fmpq_poly([1])
 _STEPS = [fmpq(sign, 8**size) for size in (1, 2, 3, 5, 8, 13) for sign in (1, -1)]
 _LONGEST_REVERSAL = 100
 
@@ -30,72 +27,13 @@ class Change(NamedTuple):
     nodes: Mapping[int, Transitions]
     match: Mapping[int, Row]
 
-
-class Core:
-    """An exact profile without the rows that no path uses."""
-
-    def __init__(self, profile: ProfileHMM) -> None:
-        self.profile, self.length = profile, profile.length
-        self.reached = reachable_states(profile.transitions)
-        self.nodes = used_nodes(profile)
-        self.gaps = [Gap.of(node) for node in self.nodes]
-        self.match = dict(enumerate(profile.match, 1))
-        self.insert = {k: row for k, row in enumerate(profile.insert) if "I" in self.reached[k]}
-
-    def changed(self, change: Change) -> ProfileHMM:
-        nodes: list[Mapping[str, Fraction]] = list(self.profile.transitions)
-        for k, node in change.nodes.items():
+    def applied_to(self, profile: ProfileHMM) -> ProfileHMM:
+        nodes: list[Mapping[str, Fraction]] = list(profile.transitions)
+        for k, node in self.nodes.items():
             replaced = {key[0] for key in node}
             nodes[k] = {key: value for key, value in nodes[k].items() if key[0] not in replaced} | node
-        match = {**self.match, **change.match}.values()
-        return ProfileHMM(nodes, match, self.profile.insert, self.profile.alphabet, self.profile.name)
-
-    def allowed(self, start: int, gaps: Sequence[Gap]) -> dict[int, Transitions] | None:
-        """The nodes from `start` on that have these gaps, if they are valid and use no new transition."""
-        nodes = {}
-        for k, gap in enumerate(gaps, start):
-            node = gap.node()
-            if node is None or not node.keys() <= self.nodes[k].keys():
-                return None
-            nodes[k] = node
-        return nodes
-
-    @cached_property
-    def swaps(self) -> list[dict[tuple[bool, bool], Transitions]]:
-        """Each node's versions in the valid models made by swaps, by whether D_k and D_(k+1) are swapped."""
-        ratios = [{False: (_ONE, _ONE)} for _ in range(self.length + 2)]
-        for k in range(1, self.length + 1):
-            before, after = self.gaps[k - 1].numerators["MD"], self.gaps[k].numerators["DM"]
-            alike = self.insert.get(k - 1) == self.insert.get(k)
-            if alike and before and after and before * after(1) != after * before(1):
-                ratios[k][True] = before / before(1), after / after(1)
-        versions = []
-        for k, (numerators, loop) in enumerate(self.gaps):
-            versions.append({(False, False): self.nodes[k]})
-            for choice in set(product(ratios[k], ratios[k + 1])) - {(False, False)}:
-                row, column = ({"M": (_ONE, _ONE), "D": ratios[k + i][choice[i]]} for i in (0, 1))
-                parts = {
-                    x + y: divmod(numerators[x + y] * row[x][0] * column[y][1], row[x][1] * column[y][0])
-                    for x, y in product("MD", repeat=2)
-                }
-                if not any(remainder for _, remainder in parts.values()) and (
-                    nodes := self.allowed(k, [Gap({key: parts[key][0] for key in ENTRIES}, loop)])
-                ):
-                    versions[k][choice] = nodes[k]
-        # Keep the versions that lie on a whole path from Begin to End.
-        for sweep, near in ((versions, 0), (versions[::-1], 1)):
-            for previous, current in pairwise(sweep):
-                ends = {choice[1 - near] for choice in previous}
-                for choice in [choice for choice in current if choice[near] not in ends]:
-                    del current[choice]
-        return versions
-
-    def count_swaps(self) -> int:
-        """How many other valid models the swaps give."""
-        counts = {False: 1}
-        for versions in self.swaps:
-            counts = {end: sum(counts[a] for a, b in versions if b == end) for end in (False, True)}
-        return counts[False] - 1
+        match = [self.match.get(k, row) for k, row in enumerate(profile.match, 1)]
+        return ProfileHMM(nodes, match, profile.insert, profile.alphabet, profile.name)
 
 
 def delete_swaps(core: Core) -> Iterator[Change]:
@@ -118,14 +56,13 @@ def delete_swaps(core: Core) -> Iterator[Change]:
 def unused_rows(core: Core) -> Iterator[Change]:
     """Changes to the states that no path visits."""
     for k, node in enumerate(core.profile.transitions):
-        for state in "MID":
+        for state in (state for state in "MID" if state not in core.reached[k]):
             cause = f"no sequence ever visits {state}{k}, so its probabilities can be anything"
-            row = {key: value for key, value in node.items() if key[0] == state}
-            if state not in core.reached[k] and len(row) > 1:
-                yield Change(cause, {k: _shifted(row, *list(row)[:2])}, {})
-            if state not in core.reached[k] and state == "M" and len(core.profile.alphabet) > 1:
-                least = core.match[k].index(min(core.match[k]))
-                yield Change(cause, {}, {k: tuple(int(i == least) for i in range(len(core.match[k])))})
+            keys = [key for key in node_keys(core.profile.topology, k, core.length) if key[0] == state]
+            if len(keys) > 1 and node.keys() & keys:
+                yield Change(cause, {k: _shifted(node, *sorted(keys, key=node.__getitem__)[-2:])}, {})
+            if state == "M" and len(row := core.match[k]) > 1:
+                yield Change(cause, {}, {k: tuple(int(i == row.index(min(row))) for i in range(len(row)))})
 
 
 def equal_futures(core: Core) -> Iterator[Change]:
@@ -133,15 +70,17 @@ def equal_futures(core: Core) -> Iterator[Change]:
     system, prime = next(reductions(joint_system(core.profile, core.profile), primes()))
     future = dict(zip(system.names, Futures(system, prime, core.length + 4, 3).samples.tolist(), strict=True))
     for k, node in enumerate(core.nodes):
-        for one, other in combinations(node, 2):
+        for one, other in combinations(core.edges[k], 2):
             targets = [f"{key[1]}{k + (key[1] != 'I')}" for key in (one, other)]
             if one[0] == other[0] and future.get("a." + targets[0]) == future.get("a." + targets[1]):
                 cause = f"states {' and '.join(targets)} have the same future, so either will do"
                 yield Change(cause, {k: _shifted(node, one, other)}, {})
 
 
-def _shifted(row: Transitions, source: str, target: str) -> Transitions:
-    return row | {source: row[source] / 2, target: row[target] + row[source] / 2}
+def _shifted(node: Transitions, one: str, other: str) -> Transitions:
+    """`node`, with half of the larger of two transitions moved to the smaller."""
+    (small, target), (large, source) = sorted((node.get(key, Fraction(0)), key) for key in (one, other))
+    return {**node, source: large / 2, target: small + large / 2}
 
 
 def reversals(core: Core) -> Iterator[Change]:

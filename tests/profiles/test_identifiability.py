@@ -7,14 +7,18 @@ from hypothesis import strategies as st
 
 import hmmlib
 from hmmlib import ProfileHMM, equivalent, identifiability
-from hmmlib.profiles.jacobian import missing_rank
+from hmmlib.profiles import jacobian
+from hmmlib.profiles.alphabets import PROTEIN
+from hmmlib.profiles.core import Core
+from hmmlib.profiles.parameters import TOPOLOGIES, reachable_states
 from hmmlib.reference import profiles as reference
 from tests.profiles.examples import plain, random_profile
 from tests.profiles.pairs import altered, flat, padded, tied_pair, with_background
 from tests.studies.identifiability import audit
 
-TOPOLOGIES = ["no-delete", "plan7", "standard"]
-PROTEIN = "ACDEFGHIKLMNPQRSTVWY"
+
+def missing_rank(profile):
+    return jacobian.missing_rank(Core(profile))
 
 
 def assert_true_twins(profile, result):
@@ -23,9 +27,9 @@ def assert_true_twins(profile, result):
     assert not set(result.determined) & set(result.ambiguous)
     for twin in result.twins:
         assert twin.insert == profile.insert
-        assert all(
-            new.keys() <= old.keys() for new, old in zip(twin.transitions, profile.transitions, strict=True)
-        )
+        assert set(TOPOLOGIES[twin.topology]) <= set(TOPOLOGIES[profile.topology])
+        visited = (reachable_states(each.transitions) for each in (twin, profile))
+        assert all(set(new) <= set(old) for new, old in zip(*visited, strict=True))
         for word in ("", "A", "TA", "ATT"):
             assert reference.probability(word, *plain(twin)) == reference.probability(word, *plain(profile))
 
@@ -56,13 +60,34 @@ def test_one_match_state_has_a_twin_exactly_when_it_is_valid(seed):
 @given(
     st.integers(0, 10**6),
     st.integers(0, 4),
-    st.sampled_from(TOPOLOGIES),
+    st.sampled_from(list(TOPOLOGIES)),
     st.booleans(),
     st.sets(st.integers(1, 4)),
 )
 def test_twins_are_true_with_zeros_and_background_states(seed, length, topology, zeros, positions):
     profile = with_background(random_profile(seed, length, topology, zeros=zeros), positions)
     assert_true_twins(profile, identifiability(profile))
+
+
+def test_a_twin_may_use_a_transition_that_is_zero():
+    profile = altered(
+        random_profile(0, 1),
+        {
+            0: {"MM": "1/10", "MI": "3/5", "MD": "3/10", "IM": "3/10", "II": "3/10", "ID": "2/5"},
+            1: {"IM": "9/10", "II": "1/10", "DM": 1, "DI": 0},
+        },
+    )
+    result = identifiability(profile)
+    assert_true_twins(profile, result)
+    assert result.twins[0].transitions[1]["DI"] > 0 and "DI[1]" in result.ambiguous
+
+
+def test_a_model_without_its_end_inserts_says_so():
+    profile = random_profile(0, 4, "plan7")
+    nodes = [{"MM": "9/10", "MD": "1/10"}, *profile.transitions[1:-1], {"MM": 1, "DM": 1}]
+    result = identifiability(ProfileHMM(nodes, profile.match, profile.insert))
+    assert result.verdict == "identifiable" and "never visits" in result.reason
+    assert "never visits" not in identifiability(profile).reason
 
 
 def test_tied_transitions():
@@ -129,6 +154,8 @@ def test_a_state_that_no_path_visits():
     result = identifiability(profile)
     assert result.ambiguous == ("DM[1]", "DI[1]") and "visits D1" in result.reason
     assert "MM[1]" in result.determined
+    certain = altered(profile, {1: {"DM": 1, "DI": 0}, 2: {"DM": "1/2", "DI": "1/2"}})
+    assert "DM[1]" in identifiability(certain).ambiguous
 
 
 def test_the_rank_decides_only_locally():

@@ -12,7 +12,7 @@ import numpy as np
 from joblib import Parallel, delayed
 
 import hmmlib
-from hmmlib.profiles.parameters import node_keys
+from hmmlib.profiles.parameters import TOPOLOGIES, node_keys, reachable_states
 from tests.report import markdown_table, publish
 
 PRIME = 2**31 - 1
@@ -99,8 +99,20 @@ class Census:
     def varying(self, index):
         """The parameters in which some rival with the same fingerprint differs."""
         ours, others = self.table[index], self.table[self.look_alikes(index)]
-        lacking = (ours == 0) & [name[:2].isalpha() for name in self.names]
-        rivals = others[~others[:, lacking].any(1)]
+        profile = self.profile(index)
+        visited = [*reachable_states(profile.transitions), "M"]
+        barred = [
+            self.names.index(name)
+            for k in range(self.length + 1)
+            for x, y in node_keys("standard", k, self.length)
+            if (name := f"{x}{y}[{k}]") in self.names
+            and (
+                x + y not in TOPOLOGIES[profile.topology]
+                or x in visited[k]
+                and y not in visited[k + (y != "I")]
+            )
+        ]
+        rivals = others[~others[:, barred].any(1)]
         return {name for name, differs in zip(self.names, (rivals != ours).any(0), strict=True) if differs}
 
 
