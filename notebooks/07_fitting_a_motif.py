@@ -9,9 +9,9 @@
 # %% [markdown]
 # # 7. Fitting a motif
 #
-# You search 2,000 bases for a motif of width 12, and the best one raises the log-likelihood by 30 nats. It has
-# about a dozen sites and a crisp logo. The data are $e^{30}$, or ten trillion, times as likely with the motif
-# as without it. Would you publish it?
+# You search 2,000 bases for a motif of width 12. The best one has a plausible logo, and raises the
+# log-likelihood by 30 nats. The data are $e^{30}$, or ten trillion, times as likely with the motif as without
+# it. Would you publish it?
 #
 # **Goals.** Turn Baum-Welch into a tool that works on real peaks. Put error bars on what it learns, and test
 # them. Tell a motif from the best that a search can make of noise.
@@ -35,7 +35,7 @@ import sympy as sp
 
 import hmmlib
 from hmmlib.derivation import Formulas, claim, close, same, show, table, that, verified
-from hmmlib.formulas import fitting
+from hmmlib.formulas import fitting, hard_rods
 from hmmlib.plots import COLOURS, use_style
 from hmmlib.plots.logo import plot_logo
 from hmmlib.reference import sites as reference
@@ -100,18 +100,22 @@ assert close(ten.pwm[0], np.array([10.25, 0.25, 0.25, 0.25]) / 11, atol=1e-4)
 #
 # But the highest peak is only as good as the model. The paper's background has independent letters, and a
 # genome does not: it avoids CG, for one, and likes runs of A. Given the chance, the motif spends itself on
-# mending the background. We search 400 peaks of the factor p73 twice. The second background is a Markov chain
-# of order 2, in which each base depends on the two before it.
+# mending the background. We search 1,000 peaks of the factor p73 twice. The second background is a Markov
+# chain of order 2, in which each base depends on the two before it. We call the bare search, since `fit_motif`
+# has further guards; `spaced` packs the records for it.
 
 # %%
-p73 = spaced(hmmlib.data.peaks("TAp73")[600:])
-found = {order: Search(p73, width=16, both_strands=True, order=order).best() for order in (0, 2)}
+peaks = hmmlib.data.peaks("TAp73")
+found = {order: Search(spaced(peaks), width=16, both_strands=True, order=order).best() for order in (0, 2)}
 
 fig, axes = plt.subplots(2, figsize=(6.4, 3.8), sharex=True)
 for ax, (order, motif) in zip(axes, found.items(), strict=True):
-    plot_logo(motif.pwm, ax).set_title(f"background of order {order}: {motif.sites / 400:.1f} sites a peak")
+    plot_logo(motif.pwm, ax).set_title(
+        f"background of order {order}: {motif.sites / len(peaks):.1f} sites a peak"
+    )
     ax.label_outer()
 plt.show()
+assert found[0].sites > 3 * found[2].sites
 
 # %% [markdown]
 # The lower logo is the known motif, two copies of CATG six bases apart. The upper one is vague and is
@@ -125,10 +129,10 @@ plt.show()
 # ## From curvature to error bars
 #
 # Notebook 3 showed that the covariance of an estimate is about $\mathcal I^{-1}$, the inverse curvature of the
-# log-likelihood. The curvature is easiest in parameters that enter linearly: $\mu = \log z$, and
-# $\eta_\alpha$ with $q_\alpha \propto e^{\eta_\alpha}$. What we want to report are the probabilities $q$ and
-# the density $\rho$. Small errors pass through a smooth function by its slope, so with $J$ the matrix of
-# slopes,
+# log-likelihood. The library takes the curvature in logarithms, where tiny probabilities lose no digits:
+# $\mu = \log z$, and $\eta_\alpha$ with $q_\alpha \propto e^{\eta_\alpha}$. A column has only three freedoms, so
+# the $\eta$ of its likeliest letter is held fixed. What we want to report are the probabilities $q$ and the
+# density $\rho$. Small errors pass through a smooth function by its slope, so with $J$ the matrix of slopes,
 #
 # $$\mathrm{Cov}(q, \rho) \approx J\, \mathcal I^{-1} J^{\mathsf T}.$$
 #
@@ -167,15 +171,14 @@ assert close(
 )
 
 # %% [markdown]
-# The density and the fugacity both depend on the switching rate $a$, as notebook 2 found. The chain rule gives
-# the slope of one in the logarithm of the other.
+# Notebook 2 exported the switching rate $a$ for a density, and the fugacity for a rate. The chain rule joins
+# them.
 
 # %%
 a, rho = sp.symbols("a rho", positive=True)
 ell = sp.Symbol("ell", positive=True, integer=True)
-density, mu = a / (1 + ell * a), sp.log(a) - (ell + 1) * sp.log(1 - a)
-(rate,) = sp.solve(density - rho, a)
-density_slope = sp.factor((density.diff(a) / mu.diff(a)).subs(a, rate))
+rate, mu = hard_rods.switching_rate(rho, ell), sp.log(hard_rods.fugacity(a, ell))
+density_slope = sp.factor(1 / (sp.simplify(mu.diff(a)).subs(a, rate) * rate.diff(rho)))
 show(r"\frac{d\rho}{d\mu} =", density_slope)
 
 formulas.export(
@@ -260,7 +263,7 @@ for seed in range(12):
 # %%
 edges = np.linspace(-5, 5, 26)
 fig, ax = plt.subplots(figsize=(6.4, 2.9))
-for name, misses in ("from the curvature", ours), ("as if the sites were known", usual):
+for name, misses in ("the library's errors", ours), ("as if the sites were known", usual):
     label = f"{name}:\n{np.mean(np.abs(misses) < 1.96):.0%} within 1.96"
     ax.stairs(np.histogram(np.clip(misses, -5, 5), edges, density=True)[0], edges, label=label, lw=1.8)
 x = np.linspace(-5, 5, 200)
@@ -272,7 +275,8 @@ assert np.mean(np.abs(usual) < 1.96) < 0.9 < np.mean(np.abs(ours) < 1.96)
 
 # %% [markdown]
 # The usual formula is too sure of itself. It leaves out our doubt about which windows are sites, which is the
-# second covariance of notebook 3. The manual repeats this test on sixteen motifs.
+# second covariance of notebook 3. FOXD3 is a weak motif, so its gap is wider than most. The manual repeats
+# this test on sixteen motifs.
 #
 # ## When the model is wrong
 #
@@ -283,12 +287,11 @@ assert np.mean(np.abs(usual) < 1.96) < 0.9 < np.mean(np.abs(ours) < 1.96)
 #
 # $$\mathcal I^{-1}\, V\, \mathcal I^{-1}.$$
 #
-# The slope is a sum over independent records, so their scatter measures $V$ without trusting the model. We
-# have no truth for real peaks, but we can fit two random halves. They should differ by about one standard
+# The slope is a sum over independent records, so their scatter measures $V$ without trusting the model. (With
+# few records that is noisy, and the library leans back towards $\mathcal I^{-1}$.) We have no truth for real peaks, but we can fit two random halves. They should differ by about one standard
 # error of the difference.
 
 # %%
-peaks = hmmlib.data.peaks("TAp73")
 whole = hmmlib.fit_motif(peaks, width=16)
 
 
@@ -359,8 +362,8 @@ assert np.mean(gains > 30) > 0.5
 # $$\mathcal L(q) \ge \mathcal L(\hat q) + \sum_{i,\alpha} N_{i\alpha} \log (q_{i\alpha} / \hat q_{i\alpha}).$$
 #
 # What is left to average is $\prod q^{N}$, column by column. With the Dirichlet weights
-# $\pi \propto \prod_\alpha q_\alpha^{c - 1}$, that is a ratio of gamma functions. It does not matter how hard
-# we looked for $\hat q$.
+# $\pi \propto \prod_\alpha q_\alpha^{c - 1}$, that is a ratio of gamma functions. (They are the pseudocounts'
+# $\prod_\alpha q_\alpha^c$ again, read as a density in $\eta$.) It does not matter how hard we looked for $\hat q$.
 #
 # For a motif of width 2 in five bases we can list every placement and every sequence, and find $B$ exactly.
 

@@ -35,7 +35,7 @@ def run(arguments: argparse.Namespace) -> int:
     if len(starts) > 1:
         raise ValueError(f"{arguments.start} holds {len(starts)} motifs, and --start takes one")
     seqs = hmmlib.read_fasta(arguments.fasta)
-    with tqdm(bar_format="{desc}{n} starts climbed [{elapsed}]", delay=1, leave=False) as bar:
+    with tqdm(bar_format="{desc}step {n} [{elapsed}]", delay=1, leave=False) as bar:
 
         def progress(stage: str) -> None:
             bar.set_description(stage, refresh=False)
@@ -70,9 +70,11 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _logo(fit: MotifFit) -> bytes:
-    import matplotlib
+    import matplotlib.pyplot as plt
 
-    matplotlib.use("agg")
+    plt.switch_backend("agg")
     picture = io.BytesIO()
-    fit.plot().figure.savefig(picture, format="png", dpi=200)
+    fit.plot()
+    plt.savefig(picture, format="png", dpi=200)
+    plt.close()
     return picture.getvalue()

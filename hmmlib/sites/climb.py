@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -11,7 +12,7 @@ from hmmlib.formulas import fitting
 from hmmlib.sites.background import MarkovBackground
 from hmmlib.sites.pieces import Floats, Pieces
 from hmmlib.sites.prior import best_density
-from hmmlib.sites.scan import Scan
+from hmmlib.sites.scan import Expectation, Scan
 
 PSEUDOCOUNT = 0.25
 FEWEST_SITES = 1e-3  # Keeps the density of a motif that occurs nowhere off zero.
@@ -49,6 +50,12 @@ def to_density(data: Pieces, width: int, sites: float) -> float:
     return best_density(data, width, max(sites, FEWEST_SITES))
 
 
+def outside(words: Floats, seen: Expectation) -> Floats:
+    """The counts of context and base that are left to the background, after an E step with `covered`."""
+    assert seen.covered is not None
+    return np.maximum(words - seen.covered, 0)
+
+
 def climb(
     data: Pieces,
     pwm: Floats,
@@ -80,7 +87,7 @@ def climb(
         height = seen.log_ratio + PSEUDOCOUNT * np.log(rows).sum()
         if with_background:
             height += (words * np.log(table)).sum()
-            table = to_pwm(np.maximum(words - seen.covered, 0))
+            table = to_pwm(outside(words, seen))
         following = pack(to_pwm(seen.counts), to_density(data, width, seen.sites), table)
         return height, following, Candidate(pwm, density, chain, both_strands, seen.log_ratio, seen.counts)
 
@@ -97,7 +104,7 @@ def _squarem(
         start = height
         passed, twice, _ = step(once)
         move, bend = once - point, twice - 2 * once + point
-        stride = min(max(np.sqrt((move @ move) / (bend @ bend + 1e-300)), 1.0), longest)
+        stride = min(max(math.sqrt((move @ move) / (bend @ bend + 1e-300)), 1.0), longest)
         point = point + 2 * stride * move + stride**2 * bend
         height, once, candidate = step(point)
         if stride > 1 and not height >= passed:

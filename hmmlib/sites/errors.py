@@ -9,7 +9,7 @@ import numpy as np
 from hmmlib.formulas import fitting
 from hmmlib.sequences import Sequences
 from hmmlib.sites.background import MarkovBackground
-from hmmlib.sites.climb import PSEUDOCOUNT, Candidate
+from hmmlib.sites.climb import PSEUDOCOUNT, Candidate, outside
 from hmmlib.sites.frames import symmetrised
 from hmmlib.sites.pieces import Floats, Pieces
 from hmmlib.sites.prior import prior
@@ -83,15 +83,15 @@ def _from_background(
 
     def scores(model: Candidate) -> tuple[Floats, Floats, Floats]:
         seen = model.scan(data).expect(covered=True)
-        outside = np.maximum(data.word_counts(model.background.order) - seen.covered, 0) + PSEUDOCOUNT
-        chain_score = outside - outside.sum(1, keepdims=True) * model.background.transitions
-        return to_score @ seen.counts.ravel(), chain_score, outside
+        words = outside(data.word_counts(model.background.order), seen) + PSEUDOCOUNT
+        chain_score = words - words.sum(1, keepdims=True) * model.background.transitions
+        return to_score @ seen.counts.ravel(), chain_score, words
 
-    motif_score, chain_score, outside = scores(motif)
+    motif_score, chain_score, words = scores(motif)
     step = _NUDGE * jacobian @ inverse[-1] / np.abs(inverse[-1]).max()
     density = motif.density + step[-1] * fitting.density_slope(motif.density, motif.width)
     moved = motif._replace(pwm=motif.pwm + step[:-1].reshape(-1, 4), density=density)
-    direction = (scores(moved)[1] - chain_score) / outside
+    direction = (scores(moved)[1] - chain_score) / words
     direction /= np.abs(direction).max() + 1e-300
     after = scores(motif._replace(background=MarkovBackground(table * np.exp(_NUDGE * direction))))
     coupling = (after[0] - motif_score) / _NUDGE

@@ -32,8 +32,8 @@ def surroundings(
     for flank in (bases[:, FLANK - 1 :: -1], bases[:, -FLANK:]):
         flank[np.logical_or.accumulate(flank == CUT, axis=1)] = CUT  # What is beyond a cut is another piece.
     cells = 8 * columns + (bases ^ 3 * reverse)
-    counts = np.bincount(cells.ravel(), weights.repeat(len(columns)), 8 * len(columns)).reshape(-1, 8)
-    counts = counts[:, :4].astype(float)
+    tallies = np.bincount(cells.ravel(), weights.repeat(len(columns)), 8 * len(columns)).reshape(-1, 8)
+    counts = tallies[:, :4].astype(float)
     as_background = weights @ np.where(bases == CUT, 0, np.log(chances.take(places, mode="clip")))
     return Surroundings(counts, (counts * np.log(to_pwm(counts))).sum(1) - as_background)
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from hmmlib.sites.background import MarkovBackground
-from hmmlib.sites.climb import PSEUDOCOUNT, Candidate, climb, to_pwm
+from hmmlib.sites.climb import PSEUDOCOUNT, Candidate, climb, outside, to_pwm
 from hmmlib.sites.pieces import Floats, Pieces
 from hmmlib.sites.search import Search
 from hmmlib.sites.seeds import CUT
@@ -87,10 +87,10 @@ def _overdispersions(data: Pieces, fitted: Candidate) -> Iterator[tuple[int, flo
     orders = [order for order in range(lowest + 1, MAX_ORDER + 1) if 4 ** (order + 2) <= data.bases]
     highest = max(orders, default=lowest)
     same_chain = MarkovBackground(np.tile(fitted.background.transitions, (4 ** (highest - lowest), 1)))
-    inside = fitted._replace(background=same_chain).scan(data).expect(covered=True).covered
-    outside = np.maximum(data.word_counts(highest) - inside, 0)
+    seen = fitted._replace(background=same_chain).scan(data).expect(covered=True)
+    words = outside(data.word_counts(highest), seen)
     for order in orders:
-        spread, freedom = _spread(outside.reshape(-1, 4**order, 4).sum(0)), 9 * 4 ** (order - 1)
+        spread, freedom = _spread(words.reshape(-1, 4**order, 4).sum(0)), 9 * 4 ** (order - 1)
         if order == lowest + 1:  # A false motif can mimic most of this dependence; a true one causes little.
             spread = max(spread, _spread(data.word_counts(order)) - _CAUSED * fitted.log_ratio / freedom)
         if spread > 1 + _NOTICED * math.sqrt(2 / freedom):
