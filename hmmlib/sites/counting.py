@@ -16,7 +16,7 @@ _REVERSE_COMPLEMENT = ((3 - _BASES) @ 4 ** np.arange(4)).astype(np.uint8)
 @kernel
 def count_sites(words: Bytes, heads: Integers, start: int, end: int, posterior: Floats, width: int) -> Floats:
     """The expected number of each base in each column of the motif: `weights.weigh` run backwards."""
-    count = words_reached(width)
+    count = words_reached(width, 4)
     histogram = aligned(2048 * count)
     histogram[:] = 0.0
     for x in range(start, end, 4):

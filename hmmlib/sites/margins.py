@@ -32,7 +32,7 @@ def margin(weights: Floats, cut: int, direction: int, limit: int, width: int, ro
         total = 0.0
         for i in range(width):
             weight = weights[np.uint64(2 * x)] + weights[np.uint64(2 * x + 1)]
-            total, x, empty = total + weight, x + direction, (empty + 1) * (weight == 0)
+            total, x, empty = total + weight, x + direction, empty + 1 if weight == 0 else 0
             if empty == width:  # the gap between two pieces, wherever the runs fall
                 return size + i + 1
         total = total if root == 1 else total**root

@@ -46,10 +46,10 @@ class Scan:
     ) -> None:
         self._pieces, self._density, self._background, self._width = pieces, density, background, len(pwm)
         fugacity = hard_rods.fugacity(hard_rods.switching_rate(density, len(pwm)), len(pwm))
-        tables = tabulate(np.array(pwm, float, order="C"), fugacity, background.contexts, both_strands)
-        self._map = partial(
-            map_parts, stream=pieces.stream, factors=Factors(background.order, len(pwm), *tables)
-        )
+        strands = 2 if both_strands else 1
+        tables = tabulate(np.array(pwm, float, order="C"), fugacity, background.contexts, strands)
+        factors = Factors(background.order, len(pwm), strands, *tables)
+        self._map = partial(map_parts, stream=pieces.stream, factors=factors)
 
     def log_ratio(self) -> float:
         """log P(S) - log P_background(S), which is log Z - log Z_0."""

@@ -2,6 +2,7 @@
 
 Arrays named `weights` hold the two strands of each window side by side, so a vector of eight is four
 windows. A word of four bases gives a factor to each of them, and a table holds the eight in one row.
+With one strand, a row serves eight windows.
 """
 
 from typing import NamedTuple
@@ -25,43 +26,41 @@ class Factors(NamedTuple):
 
     order: int
     width: int
+    strands: int
     tables: Floats
     corrections: Floats
     root: float
 
 
 @kernel
-def words_reached(width: int) -> int:
-    """The number of words that four neighbouring windows reach."""
-    return (width + 6) // 4
+def words_reached(width: int, windows: int) -> int:
+    """The number of words that this many neighbouring windows reach."""
+    return (width + windows + 2) // 4
 
 
 @kernel
 def row(words: Bytes, x: int, t: int) -> int:
-    """Where table `t` has its row for the four windows from x on."""
+    """Where table `t` has its row for the windows from x on."""
     return 2048 * t + 8 * words[np.uint64(x + 4 * t)]
 
 
 @kernel
-def tabulate(
-    pwm: Floats, fugacity: float, contexts: Floats, both_strands: bool
-) -> tuple[Floats, Floats, float]:
+def tabulate(pwm: Floats, fugacity: float, contexts: Floats, strands: int) -> tuple[Floats, Floats, float]:
     """The last three fields of `Factors`."""
-    width, count = len(pwm), words_reached(len(pwm))
+    width, count = len(pwm), words_reached(len(pwm), 8 // strands)
     singles, largest = np.empty(contexts.size), 1.0
     for i in range(contexts.size):
         singles[i] = contexts[1, i & 3] / contexts[i >> 2, i & 3]
         largest = max(largest, singles[i])
     bound = width * np.log(largest) + np.log(max(fugacity, 1.0))
     # By base, the columns run backwards: the next window meets a base one column earlier.
-    columns, last = np.ones((4, 4 * count + 3, 2)), 4 * count - 1
+    columns, last = np.ones((4, 4 * count + 7, strands)), 4 * count - 1
     for i in range(width):
         largest = 1.0
         for base in range(4):
-            plus, minus = pwm[i, base], pwm[width - 1 - i, 3 - base] * both_strands
-            columns[base, last - i, 0] = plus / contexts[1, base]
-            columns[base, last - i, 1] = minus / contexts[1, base]
-            largest = max(largest, max(plus, minus) / contexts[1, base])
+            for strand in range(strands):
+                ratio = (pwm[width - 1 - i, 3 - base] if strand else pwm[i, base]) / contexts[1, base]
+                columns[base, last - i, strand], largest = ratio, max(largest, ratio)
         bound += np.log(largest)
     root = np.floor(bound * (2 if width < 3 else 1) / _LOG_LARGEST) + 1
     if root > 1:
@@ -79,14 +78,14 @@ def tabulate(
         )
     tables, size = aligned(2048 * count), columns[0].size
     for t in range(count):
-        scale, at = (fugacity / (1 + both_strands)) ** (1 / root) if t == 0 else 1.0, 2 * (last - 4 * t)
+        scale, at = (fugacity / strands) ** (1 / root) if t == 0 else 1.0, strands * (last - 4 * t)
         for stem in range(64):
             product = scale * load8(columns, size * (stem >> 4) + at)
-            product *= load8(columns, size * (stem >> 2 & 3) + at - 2) * load8(
-                columns, size * (stem & 3) + at - 4
-            )
+            product *= load8(columns, size * (stem >> 2 & 3) + at - strands)
+            product *= load8(columns, size * (stem & 3) + at - 2 * strands)
             for base in range(4):
-                store(tables, 2048 * t + 32 * stem + 8 * base, product * load8(columns, size * base + at - 6))
+                fourth = load8(columns, size * base + at - 3 * strands)
+                store(tables, 2048 * t + 32 * stem + 8 * base, product * fourth)
     return tables, corrections, root
 
 
@@ -96,20 +95,27 @@ def weigh(factors: Factors, words: Bytes, heads: Integers, first: int, last: int
 
     Windows that leave the stretch, or hold a spacer, weigh 0.
     """
-    width, tables = factors.width, factors.tables
+    width, tables, span = factors.width, factors.tables, 8 // factors.strands
     low = min(max(first, 0), last)
     high = max(min(last, heads[-1] - width), low)
-    inside = weights[2 * (low - first) :]
-    for x in range(low, high, 16):
-        a, b = load8(tables, row(words, x, 0)), load8(tables, row(words, x + 4, 0))
-        c, d = load8(tables, row(words, x + 8, 0)), load8(tables, row(words, x + 12, 0))
-        for t in range(1, words_reached(width)):
+    inside, nothing = weights[2 * (low - first) :], load8(tables, 0) * 0.0
+    for x in range(low, high, 4 * span):
+        a, b = load8(tables, row(words, x, 0)), load8(tables, row(words, x + span, 0))
+        c, d = load8(tables, row(words, x + 2 * span, 0)), load8(tables, row(words, x + 3 * span, 0))
+        for t in range(1, words_reached(width, span)):
             a *= load8(tables, row(words, x, t))
-            b *= load8(tables, row(words, x + 4, t))
-            c *= load8(tables, row(words, x + 8, t))
-            d *= load8(tables, row(words, x + 12, t))
-        for i, product in enumerate((a, b, c, d)):
-            store(inside, 2 * (x - low) + 8 * i, product)
+            b *= load8(tables, row(words, x + span, t))
+            c *= load8(tables, row(words, x + 2 * span, t))
+            d *= load8(tables, row(words, x + 3 * span, t))
+        at = 2 * (x - low)
+        for product in a, b, c, d:
+            if span == 4:
+                store(inside, at, product)
+            else:
+                early, late = interleave(product, nothing)
+                store(inside, at, early)
+                store(inside, at + 8, late)
+            at += 2 * span
     heads = heads[np.searchsorted(heads, low - factors.order) : np.searchsorted(heads, high + width)]
     if factors.order and high > low:
         _correct(factors, words, heads, low, high, inside)

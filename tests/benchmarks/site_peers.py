@@ -1,9 +1,12 @@
 """The binding-site model in hmmlearn and in JAX: one strand, independent bases, `codes` from 0 to 3."""
 
+import os
+
 import jax
 import jax.numpy as jnp
 import numpy as np
 
+os.environ["NPROC"] = "1"  # the size of XLA's thread pool, which XLA_FLAGS does not set
 jax.config.update("jax_enable_x64", True)
 
 

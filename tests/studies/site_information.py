@@ -21,10 +21,7 @@ def score_covariance(model, bases, length=5000):
 def errors(name, density, lattices, bases):
     """The relative error of each standard error, against more draws or, given `bases`, sampled records."""
     model = hmmlib.SiteModel(0.98 * hmmlib.data.motif(name).pwm + 0.005, density)
-    if bases:
-        truth = score_covariance(model, bases)
-    else:
-        truth = rates(model, lattices * POINTS, seed=1).information
+    truth = score_covariance(model, bases) if bases else rates(model, lattices * POINTS, seed=1).information
     ours, true = (np.diag(np.linalg.inv(matrix)) for matrix in (model.expected_information(), truth))
     return abs(np.sqrt(ours / true) - 1)
 
