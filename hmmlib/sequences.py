@@ -2,38 +2,48 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+import ctypes
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from itertools import pairwise
+from itertools import filterfalse, pairwise
+from types import SimpleNamespace
 from typing import TypeAlias, overload
 
 import numpy as np
 from numpy.typing import NDArray
 
-_BLOCK = 1 << 16
+# Part of CPython's stable ABI. An ASCII string is its own UTF-8.
+_UTF8_ADDRESS = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_void_p)(
+    ("PyUnicode_AsUTF8AndSize", ctypes.pythonapi)
+)
 
 
 class Sequences(Sequence[str]):
     """An immutable list of strings with names.
 
     Record `i` is `letters[offsets[i]:offsets[i + 1]]`, one ASCII byte a letter.
-    Records without names are called `seq1`, `seq2`, ...
+    A dictionary gives names and records. Records without names are called `seq1`, `seq2`, ...
     """
 
     letters: NDArray[np.uint8]
     offsets: NDArray[np.int64]
 
     def __init__(self, records: str | Iterable[str], names: Iterable[str] | None = None) -> None:
+        if isinstance(records, Mapping):
+            records, names = records.values(), map(str, records) if names is None else names
+        elif hasattr(records, "upper") and not isinstance(records, str):
+            # Iterating over a Biopython sequence would make each letter a record.
+            raise TypeError(f"a sequence must be a string, not a {type(records).__name__}; convert it first")
         texts = [records] if isinstance(records, str) else list(records)
         try:
-            offsets = np.zeros(len(texts) + 1, np.int64)
-            np.cumsum(np.fromiter(map(len, texts), np.int64, len(texts)), out=offsets[1:])
-            letters = _packed(texts, offsets)
+            text = "".join(texts)
         except TypeError:
             raise TypeError("sequences must be a string, a list of strings or a Sequences") from None
-        except UnicodeEncodeError as error:
-            raise ValueError(f"{error.object[error.start]!r} is not a sequence letter") from None
-        self._hold(letters, offsets, names)
+        if not text.isascii():
+            raise ValueError(f"{next(filterfalse(str.isascii, text))!r} is not a sequence letter")
+        offsets = np.zeros(len(texts) + 1, np.int64)
+        np.cumsum(np.fromiter(map(len, texts), np.int64, len(texts)), out=offsets[1:])
+        self._hold(_bytes_of(text), offsets, names)
 
     @classmethod
     def from_packed(
@@ -102,19 +112,15 @@ class Sequences(Sequence[str]):
         return f"<Sequences: {len(self):,} records, {len(self.letters):,} letters>"
 
 
-def _packed(texts: list[str], offsets: NDArray[np.int64]) -> NDArray[np.uint8]:
-    """The letters end to end. Copied in blocks, since large temporaries cost as much as a likelihood."""
-    letters = np.empty(offsets[-1], np.uint8)
-    target, filled = letters.data, 0
-    groups = {0, len(texts), *np.searchsorted(offsets, range(_BLOCK, len(letters), _BLOCK)).tolist()}
-    for first, last in pairwise(sorted(groups)):
-        # A group's last record may be a chromosome, and joining one string does not copy it.
-        for text in ("".join(texts[first : last - 1]), "".join(texts[last - 1 : last])):
-            for start in range(0, len(text), _BLOCK):
-                block = text[start : start + _BLOCK].encode("ascii")
-                target[filled : filled + len(block)] = block
-                filled += len(block)
-    return letters
+def _bytes_of(text: str) -> NDArray[np.uint8]:
+    """A read-only view of an ASCII string. Encoding would copy a chromosome, on one core."""
+    layout = {
+        "data": (_UTF8_ADDRESS(text, None), True),
+        "shape": (len(text),),
+        "typestr": "|u1",
+        "version": 3,
+    }
+    return np.asarray(SimpleNamespace(__array_interface__=layout, keeps_alive=text))
 
 
 SequencesLike: TypeAlias = str | Iterable[str] | Sequences

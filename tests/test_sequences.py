@@ -1,6 +1,7 @@
 import pickle
 
 import pytest
+from Bio.Seq import Seq
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -15,10 +16,21 @@ def test_it_behaves_as_the_list_it_was_made_from(records):
     assert pickle.loads(pickle.dumps(seqs)) == seqs
 
 
-@given(st.lists(st.sampled_from([0, 1, 5, 30_000, 65_536, 200_000]), max_size=8))
-def test_long_and_empty_records_pack_in_order(lengths):
-    records = [("ACGTN"[i % 5 :] * length)[:length] for i, length in enumerate(lengths)]
-    assert list(Sequences(records)) == records
+def test_the_letters_outlive_their_string_and_cannot_change_it():
+    letters = Sequences("".join(["ACGT"] * 100_000)).letters[4:]
+    overwriting = ["T" * (400_000 + i) for i in range(4)]
+    assert letters.tobytes() == b"ACGT" * 99_999 and overwriting
+    with pytest.raises(ValueError):
+        letters.flags.writeable = True
+
+
+def test_a_dictionary_gives_names_and_records():
+    assert Sequences({"a": "AC", "b": "G"}) == Sequences(["AC", "G"], ["a", "b"])
+
+
+def test_a_biopython_sequence_is_not_taken_for_a_list_of_letters():
+    with pytest.raises(TypeError, match="not a Seq"):
+        Sequences(Seq("ACGT"))
 
 
 def test_a_string_is_one_record():
