@@ -7,6 +7,7 @@ import shutil
 import sys
 import tempfile
 from collections import Counter
+from importlib import import_module
 from pathlib import Path
 
 import nbformat
@@ -97,17 +98,25 @@ def api_page() -> str:
 
     public = {name: getattr(hmmlib, name) for name in hmmlib.__all__}
     results = {}
-    for function in filter(inspect.isfunction, public.values()):
-        for word in re.findall(r"\w+", str(function.__annotations__["return"])):
-            kind = function.__globals__.get(word)
-            if inspect.isclass(kind) and kind.__module__.startswith("hmmlib") and word not in public:
-                results[f"{kind.__module__}.{word}"] = kind
+    returned = " ".join(
+        str(function.__annotations__.get("return"))
+        for thing in public.values()
+        for name, function in [("", thing), *vars(thing).items()]
+        if inspect.isfunction(function) and not name.startswith("_")
+    )
+    for found in pkgutil.walk_packages(hmmlib.__path__, "hmmlib."):
+        for name, kind in inspect.getmembers(import_module(found.name), inspect.isclass):
+            if kind.__module__ == found.name and name in re.findall(r"\w+", returned) and name not in public:
+                results[f"{found.name}.{name}"] = kind
     tools = {
         f"hmmlib.derivation.{name}": getattr(hmmlib.derivation, name) for name in hmmlib.derivation.__all__
     }
     parts = ["API reference\n============="]
     parts += section("The library", [documented(f"hmmlib.{name}", thing) for name, thing in public.items()])
     parts += section("Results", [documented(*result) for result in results.items()])
+    parts += section(
+        "Closed forms for profiles", [".. automodule:: hmmlib.profiles.closed_forms\n   :members:"]
+    )
     parts += section("Example data", [".. automodule:: hmmlib.data\n   :members:"])
     parts += section("Derivation tools", [documented(*tool) for tool in tools.items()])
     for package, title in (

@@ -12,6 +12,7 @@ html_css_files = ["book.css"]
 myst_enable_extensions = ["dollarmath"]
 myst_heading_anchors = 3
 myst_dmath_double_inline = True
+smartquotes = False  # A prime is not an apostrophe.
 nb_execution_mode = "off"  # `make test` checks the stored outputs.
 nb_render_markdown_format = "myst"
 nb_code_prompt_show = "Show the solution"

@@ -31,6 +31,7 @@ def test_all_maths_renders_offline(book, page):
 
 
 def test_each_ledger_link_leads_to_the_cell_of_its_claim(book, page):
+    page.route("**/mathjax/**", lambda route: route.abort())  # Typesetting would only cost time here.
     page.goto((book / "ledger.html").as_uri())
     links = page.eval_on_selector_all(
         "article td a", "links => links.map(link => [link.href, link.innerText])"
@@ -41,7 +42,7 @@ def test_each_ledger_link_leads_to_the_cell_of_its_claim(book, page):
         for href, label in links:
             if href.startswith(address + "#"):
                 cell = page.locator(f"[id='{href.split('#')[1]}']").locator("xpath=ancestor-or-self::div[1]")
-                assert f"{label}: " in cell.inner_text().replace("’", "'").replace("′", "'"), href
+                assert f"{label}: " in cell.inner_text(), href
 
 
 def test_solutions_start_folded(book, page):
