@@ -21,7 +21,7 @@
 # **Prerequisites.** [Notebook 9](09_profile_probabilities.ipynb), the twin of
 # [notebook 11](11_one_match_state.ipynb), and linear independence.
 #
-# **Time.** About two hours.
+# **Time.** About three hours: one each for Theorem A, the exceptions and Theorem C.
 #
 # **Verified here.** The transfer-matrix form, against path enumeration. Each algebraic step of three theorems,
 # in sympy, at the sizes stated. Five kinds of exception, by an exact test of equality and by brute force. The
@@ -216,6 +216,8 @@ claim(
 #
 # Each fails only on a set of measure zero, provided for (H) that there are at least four letters.
 #
+# A *standard* profile is one that may use all nine transitions of a node.
+#
 # **Theorem A.** A standard profile with $n\ge2$, positive transitions, (H), (G) and (U) shares its distribution
 # with no other standard profile that has the same length and insert row.
 #
@@ -242,8 +244,10 @@ for kept in [(1, 2, 3), (2, 3), (3,)]:
 
 # %% [markdown]
 # **Step 1: the term with every $d$.** It is the single product $A_0d_1A_1\cdots d_nA_n$, and no other term has
-# $n$ factors $d$. Such a product fixes each factor up to a constant, as an outer product of vectors does. So
-# $A_k'=a_kA_k$ and $d_k'=\lambda_kd_k$. Now $A_k$ really has a pole, because its numerator does not vanish there:
+# $n$ factors $d$. The $d$'s act as walls: a power of $u$ cannot move past one, so we can tell which $A$ it came
+# from. The product is therefore an outer product of its factors, and like any outer product of non-zero vectors it
+# fixes each of them up to a constant. So $A_k'=a_kA_k$ and $d_k'=\lambda_kd_k$. Now $A_k$ really has a pole, because
+# its numerator does not vanish there:
 
 # %%
 at_pole = sp.factor(numerator.as_expr().subs(u, 1 / II))
@@ -256,7 +260,9 @@ step_1 &= that(at_pole.is_positive, "the pole never cancels")
 #
 # **Step 2: the terms that lose one $d$, or two.** In such a term the $i$-th factor $d$ can only be $d_i$,
 # $d_{i+1}$ or $d_{i+2}$. By (H) these are independent, so different terms cannot mix, and each must agree with
-# the rival's. Losing $d_k$ alone leaves $uA_{k-1}A_k+B_{k-1}C_k$ in its place. Dividing by step 1,
+# the rival's. Losing $d_k$ alone leaves $uA_{k-1}A_k+B_{k-1}C_k$ in its place: the path either emits a background
+# letter from $M_k$ or passes through $D_k$. All other factors are those of step 1, so they cancel but for their
+# constants:
 #
 # $$uA'_{k-1}A'_k+B'_{k-1}C'_k=a_{k-1}a_k\lambda_k\,(uA_{k-1}A_k+B_{k-1}C_k).$$
 #
@@ -292,12 +298,13 @@ step_3 = same(sp.solve(growth, lam), [1], "the scale of d")
 
 # %% [markdown]
 # The two long brackets are exactly what (G) says is not zero. So $\lambda_k=1$: **the match emissions are
-# determined**. The first summands now cancel, which leaves $B_{k-1}C_k$ determined up to the constants $a$. In
-# the term that loses two neighbouring $d$'s, shown above, everything is then known except $B_{k-1}D_kC_{k+1}$,
-# so that is determined too.
+# determined**. The first summands now cancel, which leaves $B_{k-1}C_k$ determined up to the constants $a$. Look
+# again at the last of the three terms shown above, which loses two neighbouring $d$'s. Three of its four summands
+# are now known, so the fourth, $B_{k-1}D_kC_{k+1}$, is determined too.
 #
 # **Step 4: split the product.** The denominators of $B_{k-1}C_k$ are known. Its numerator is a product of two
-# linear polynomials, and the rival must split it into two linear polynomials as well.
+# linear polynomials, and the rival must split it into two linear polynomials as well. Scale each to the form
+# $1-su$, and write $t$ for the rival's $s$.
 
 # %%
 s_in, s_out, t_in, t_out = sp.symbols("s_0 s_1 t_0 t_1")
@@ -312,8 +319,8 @@ step_4 = that(set(splits) == {(s_in, s_out), (s_out, s_in)}, "there are two ways
 #
 # $$B'_{k-1}\propto B_{k-1}/h_k,\qquad C'_k\propto h_kC_k,\qquad D'_k\propto h_kD_k/h_{k+1},$$
 #
-# where $h_k=1$ without the swap and $h_k=N^{\mathrm{MD}}_{k-1}/N^{\mathrm{DM}}_k$ with it. So at most $2^n$
-# profiles share a distribution.
+# where $h_k=1$ without the swap and $h_k=N^{\mathrm{MD}}_{k-1}/N^{\mathrm{DM}}_k$ with it. The third relation is what
+# keeps $B_{k-1}D_kC_{k+1}$ as it was. Step 6 will remove the constants, so at most $2^n$ profiles share a distribution.
 #
 # **Step 5: the edge from $D_k$ to $D_{k+1}$ objects.** The numerator of $D_k'$ must stay linear. If only $D_k$
 # is swapped, $N_k^{\mathrm{DM}}$ has to cancel against $N_k^{\mathrm{DD}}$. If only $D_{k+1}$ is,
@@ -346,9 +353,11 @@ step_5 = same(
 # The only way left is the last case that (U) forbids. So there are no swaps. With $n=1$ there is no edge DD to
 # object, and that is why the paper's twin exists.
 #
-# **Step 6: the constants.** At $u=1$ an entry of $T$ is the probability of crossing the node from X to Y, so
-# each row sums to 1. Suppose that the columns of $T_k'$ carry no stray constants, which is true at End. Then the
-# row sums remove the constants of its rows, which are those of the columns of $T'_{k-1}$. Work back to Begin. ∎
+# **Step 6: the constants.** What is left is a stray constant for each state, which multiplies its row in one
+# matrix and divides its column in the matrix before. At $u=1$ an entry of $T$ is the probability of crossing the
+# node from X to Y, so each row sums to 1. Suppose that the columns of $T_k'$ carry no stray constants, which is true
+# at End. Then the row sums force the constants of its rows to be 1, and these are the constants of the columns of
+# $T'_{k-1}$. Work back to Begin. Every $T_k'$ equals $T_k$, and a matrix gives back its transitions. ∎
 
 # %%
 stochastic = {x + "I": 1 - node[x + "M"] - node[x + "D"] for x in "MID"}
@@ -523,7 +532,8 @@ old_A, old_B = T(flat.transitions[0])[0, :]
 gap = sp.Poly(new_A * (u + lam * d1) + new_B - old_A * (u + d1) - old_B, d1)
 solution = sp.solve(gap.coeffs(), [new_A, new_B])
 sliding = transitions_of(sp.Matrix([[solution[new_A], solution[new_B]], [0, 0]]), R(1, 3))
-table(list(sliding), [sliding.values()])
+keys = node_keys("standard", 0, 2)
+table(keys, [[sliding[key] for key in keys]])
 
 
 def slid(stretch):
@@ -551,7 +561,7 @@ claim(
 # %%
 def draw_family(stretch):
     figure, axes = plt.subplots(1, 3, figsize=(8.6, 2.9), width_ratios=[3, 2, 4])
-    keys, words = ["MM", "MI", "MD", "IM", "II", "ID"], ["A", "C", "G", "T", "AA", "AT", "TA", "AAT"]
+    words = ["A", "C", "G", "T", "AA", "AT", "TA", "AAT"]
     moved = slid(R(str(stretch)))
     for offset, profile, label, hatch in [(-0.2, flat, "λ = 1", ""), (0.2, moved, f"λ = {stretch}", "///")]:
         heights = (
@@ -594,10 +604,11 @@ mirrors = [twins(each, like(each, backwards(each.transitions))) for each in blan
 
 # %% [markdown]
 # One background state is enough if it is the first or the last of a standard profile. Nodes 0 and 1 then enter
-# $F$ only through the row $uA_0(A_1,B_1)+B_0(C_1,D_1)$, whose numerators are two cubics. Choose any other $A_0'$
-# and $B_0'$ with the same pole: the cubics then fix the eight coefficients of $T_1'$ by linear equations. One
-# condition remains, since step 1 showed that the numerators of a node have rank one at its pole. Two choices
-# less one condition leave a curve. `identifiability` takes a step along it.
+# $F$ only through the row $uA_0(A_1,B_1)+B_0(C_1,D_1)$, whose numerators are two cubics. Give $A_0'$ and $B_0'$ the
+# old pole and any two new roots. The eight coefficients of the cubics then fix the eight of $T_1'$, by linear
+# equations. But not every matrix comes from a node: at the pole its numerators must be
+# $\mathrm{XI}\cdot\mathrm{IY}/r$, as in step 1, and so have determinant zero. Two free roots less one condition leave
+# a curve. `identifiability` takes a step along it.
 
 # %%
 blank_first = like(base, match=[base.insert[0], *base.match[1:]])
@@ -616,7 +627,7 @@ claim(
 # %% [markdown]
 # ### Padding
 #
-# Step 1 also reads off the length, as the largest number of $d$'s in a term, but only if no match state is
+# Step 1 of Theorem A also reads off the length, as the largest number of $d$'s in a term, but only if no match state is
 # background. Otherwise the length is *never* identifiable. Append a background state $M_{n+1}$, and let it and
 # $I_{n+1}$ continue with the probability $r$ of the old last insert. All three then behave like that insert. Each
 # old state X must only keep its chance of ending without another letter, which now means passing $D_{n+1}$.
@@ -667,29 +678,42 @@ table(
 )
 
 # %% [markdown]
-# We need another idea: look at the states, and not at the terms. Give each emitting state $s$ two series. Its
+# We need another idea: look at the states, and not at the terms. List the emitting states in the order
+# $I_0,M_1,I_1,\dots,M_n,I_n$, with Begin before them and End after. Give each state $s$ two series. Its
 # **future** $X_s$ is the distribution of what is still to come on entering it. Its **remainder** $R_s$ is what is
 # to come once it has emitted its letter $e_s$, which is an $m_k$ or a $u_k$. So
 #
-# $$X_s=e_sR_s,\qquad R_s=\sum_t P_{st}X_t,\qquad X_{\mathrm{End}}=1,\qquad R_{\mathrm{Begin}}=F,$$
+# $$X_s=e_sR_s,\qquad R_s=\sum_t W_{st}X_t,\qquad X_{\mathrm{End}}=1,\qquad R_{\mathrm{Begin}}=F,$$
 #
-# where $P_{st}$ is the chance that $t$ is the next emitting state, or End. In the order
-# $M_0,I_0,M_1,\dots,I_n,M_{n+1}$ the matrix $P$ is triangular. Let $V_k$ be the span of the futures from $I_k$ on.
-# We replace (H) by something much weaker.
+# where $W_{st}$ is the chance that $t$ is the next emitting state, or End, after any run of deletes. No path goes
+# backwards, so $W$ is triangular. There are $2n+2$ futures, from $I_0$ to End, and $2n+2$ remainders, from Begin
+# to $I_n$. We replace (H) by something much weaker.
 #
 # - **(E)** No match state emits like an insert state beside it: $q_k\ne p_{k-1}$ and $q_k\ne p_k$.
 #
-# **Theorem C.** Let MI, IM and II be positive at every node, and let (E) and (G) hold. The alphabet and the insert
+# **Theorem C.** Let MI and IM be positive at every node, and let (E) and (G) hold. The alphabet and the insert
 # rows are arbitrary. Take any rival of the same length with the same distribution.
 #
 # 1. The rival has the same emissions $q_k$ and $p_k$, and the same loops II.
-# 2. If both are Plan7, they are the same profile, apart from delete states that no path visits.
+# 2. If both are Plan7 and every II is positive, they are the same profile, apart from delete states that no path
+#    visits.
 # 3. Let all transitions be positive, and let each $q_k$ differ from $q_{k+1}$, $q_{k+2}$ and $p_{k-3},\dots,p_{k+2}$.
 #    Then the rival arises by swaps, and a swap at $D_k$ needs $p_{k-1}=p_k$. So the profile is identifiable if
 #    (U) holds and $n\ge2$, and for every $n$ if neighbouring insert rows differ.
 #
-# **Step 1: no state is redundant.** Modulo $V_{k+1}$, the remainders of $M_k$ and $I_k$ are combinations of
-# $X_{M_{k+1}}$ and $X_{I_k}$. Their determinant is (G).
+# The plan is to show that the profile has no state to spare. A rival's states must then be mixtures of ours, and
+# the hypotheses leave less and less to mix. One tool serves throughout, **peeling off a letter**: keep the words of
+# a series that begin with the letter $\alpha$, and drop that letter. This is linear. It turns $X_s$ into
+# $e_{s\alpha}R_s$, where $e_{s\alpha}$ is the chance that $s$ emits $\alpha$, and it turns the constant
+# $X_{\mathrm{End}}$ into 0. So if some remainders are linearly independent, then so are their futures, with End's.
+#
+# ### Step 1: no state is redundant
+#
+# Let $V_k$ be the span of the futures of the states after $M_k$. Up to terms in $V_{k+1}$,
+#
+# $$R_{M_k}=\mathrm{MM}\,X_{M_{k+1}}+\mathrm{MI}\,X_{I_k},\qquad R_{I_k}=\mathrm{IM}\,X_{M_{k+1}}+\mathrm{II}\,X_{I_k}.$$
+#
+# The determinant of these two equations is (G), which we met as the slope of $N^{\mathrm{MM}}$.
 
 # %%
 block = sp.Matrix([[node["MM"], node["MI"]], [node["IM"], node["II"]]])
@@ -697,15 +721,26 @@ show(r"\det", block, "=", block.det())
 block_is_G = same(block.det(), -N(node, "MM").diff(u), "the determinant is (G)")
 
 # %% [markdown]
-# So if the futures from $I_k$ on are independent, the remainders from $M_k$ on are a second basis of $V_k$. Go
-# back one node, and suppose that $R_{I_{k-1}}$ lay in $V_k$, with a coefficient $c$ on $R_{M_k}$. Then
-# $r\,u_{k-1}R_{I_{k-1}}+\mathrm{IM}\,m_kR_{M_k}$ would lie in $V_k$ too. No element of $V_k$ has a letter followed
-# by $R_{M_k}$, so $rc\,u_{k-1}+\mathrm{IM}\,m_k=0$, which (E) forbids. Hence $R_{I_{k-1}}$ is independent of the
-# later remainders, and so the futures from $I_{k-1}$ on are independent. By induction all $2n+2$ remainders are.
+# So the equations can be solved for the futures, node by node, and the remainders from $M_k$ on span $V_k$ too.
+# We show that they are a *basis* of it, working back from End. At $k=n$ they are, since $X_{I_n}$ and 1 are
+# independent.
 #
-# Read from right to left, the same argument uses MI and $q_k\ne p_k$, and shows that the $2n+2$ *pasts* are
-# independent. The table of $P(vw)$, with a row for each prefix $v$ and a column for each suffix $w$, is pasts times
-# remainders. So its rank is $2n+2$. Let us see that, and see it drop without (G).
+# Suppose that it holds at $k$, and that $R_{I_{k-1}}$ lay in $V_k$, with some coefficient $c$ on $R_{M_k}$. The
+# equation for $R_{I_{k-1}}$ would then put $\mathrm{II}\,X_{I_{k-1}}+\mathrm{IM}\,X_{M_k}$ in $V_k$. Peel off a letter,
+# and look at the coefficient of $R_{M_k}$. For an element of $V_k$ it is zero, because only later states are
+# involved. For ours it is
+#
+# $$\mathrm{II}\,c\,p_{k-1,\alpha}+\mathrm{IM}\,q_{k\alpha}.$$
+#
+# If this vanished for every $\alpha$, the two rows would be proportional, and so equal, against (E). Hence the
+# remainders from $I_{k-1}$ on are independent. So are their futures, and $V_{k-1}$ has the full dimension. By
+# induction all $2n+2$ remainders are independent.
+#
+# Now read the words from right to left. The **past** of a state is the sum of all the prefixes whose last letter
+# it emits, and Begin's is 1. The same argument, with MI for IM and $q_k\ne p_k$, shows that the $2n+2$ pasts are
+# independent. Make a table of $P(vw)$, with a row for each prefix $v$ and a column for each suffix $w$. Summing over
+# the state that emits the last letter of $v$ writes it as pasts times remainders, so its rank is $2n+2$. Let us see
+# that, and see it drop without (G).
 
 
 # %%
@@ -730,22 +765,31 @@ def hankel_rank(profile):
 binary = [random_profile(n + 30, n, kind, "AT", n + 1) for kind in ("standard", "plan7") for n in (1, 2, 3)]
 two = binary[1]
 without_G = like(two, [*two.transitions[:2], node_of(M=(1, 2), I=(1, 2), D=(1, 1))])
-ranks = [hankel_rank(each) for each in (*binary, without_G)]
-names = [each.topology for each in binary] + ["standard, (G) fails"]
-table(["profile over two letters", "2n + 2", "rank"], zip(names, [4, 6, 8, 4, 6, 8, 6], ranks, strict=True))
-minimal = same(ranks[:6], [2 * each.length + 2 for each in binary], "rank") & that(
-    ranks[6] < 6, "it drops without (G)"
+table(
+    ["profile over two letters", "n", "rank"],
+    [[each.topology, each.length, hankel_rank(each)] for each in binary]
+    + [["standard, (G) fails", 2, hankel_rank(without_G)]],
 )
+minimal = that([hankel_rank(each) == 2 * each.length + 2 for each in binary], "the rank is 2n + 2")
+minimal &= that(hankel_rank(without_G) < 6, "it drops without (G)")
 
 # %% [markdown]
-# **Step 2: a rival can only mix states that emit alike.** The rows of that table span $V_0$. The rival has only
-# $2n+2$ futures with which to span it, so they are another basis: $X'=SX$ for an invertible matrix $S$. Now
-# compare the two ways to write one of them,
+# ### Step 2: a rival can only mix states that emit alike
 #
-# $$e'_s\,R'_s=\sum_t S_{st}\,e_t\,R_t .$$
+# The rows of that table depend only on the distribution, and they span $V_0$. They are also combinations of the
+# rival's $2n+2$ futures, so those must be another basis of $V_0$. That is, $X'_s=\sum_tS_{st}X_t$ for an invertible
+# matrix $S$. Say that $s$ **mixes in** $t$ if $S_{st}\ne0$. Peel off a letter:
 #
-# The $R_t$ are independent. So $S_{st}=0$ unless $e_t=e'_s$, and $R'=SR$, which is to say $P'S=SP$. Here is $S$ for
-# the local swap above. It mixes two insert states and nothing else.
+# $$e'_{s\alpha}\,R'_s=\sum_t S_{st}\,e_{t\alpha}\,R_t .$$
+#
+# Summing over $\alpha$ gives $R'_s=\sum_tS_{st}R_t$. Put that back in. The $R_t$ are independent, so
+# $S_{st}\,e'_{s\alpha}=S_{st}\,e_{t\alpha}$ for each $t$: a state mixes in only states that emit like it. By (E) it
+# never mixes in two neighbours in the list. Begin and End mix with nothing, and $R'=W'X'$ becomes
+#
+# $$W'S=SW.$$
+#
+# Here is $S$ for the local swap above, with rows and columns for $M_0,I_0,\dots,M_3,I_3$. The twin's $I_0$ mixes our
+# $I_0$ and $I_1$, and nothing else changes.
 
 # %%
 words = list(reference.words(4, "AT"))
@@ -758,28 +802,40 @@ only_alike = that(
 )
 
 # %% [markdown]
-# **Step 3: $S$ is triangular.** Suppose that $V'_{k+1}=V_{k+1}$, working back from End. The remainder of the
-# rival's $M_{k+1}$ lies in that space, so it is a combination of our remainders from $M_{k+1}$ on. By independence
-# it must use $M_{k+1}$ itself, and step 2 gives $q'_{k+1}=q_{k+1}$.
+# ### Step 3: no state mixes in an earlier one
 #
-# For the rival's $I_k$, the series $R'-r'X'$ lies in the span of the futures from $M_{k+1}$ on. Let $t$ be the
-# earliest of our states that it mixes in, which by independence is no later than $I_k$. If $t$ were a match state
-# $M_j$, then $X_{I_j}$ would appear in $R'-r'X'$ with the weight MI, and by (E) $I_j$ is not there to cancel it. If
-# $t$ were an earlier insert $I_j$, then $X_{M_{j+1}}$ would appear with the weight IM, uncancelled for the same
-# reason. So $t=I_k$, and with it $p_k'=p_k$, $r_k'=r_k$ and $V_k'=V_k$. That proves part 1.
+# Work back from End again, and suppose that the rival's states after $M_{k+1}$ mix in only our states after
+# $M_{k+1}$. There are equally many, so $V'_{k+1}=V_{k+1}$.
 #
-# **Step 4: Plan7.** Suppose that the futures from $M_{k+1}$ on are ours. The rival's $I_k$ can only loop and then
-# enter $M_{k+1}$, so its future is ours too. Its $M_k$ cannot reach a later insert $I_j$ without emitting first. But
-# mixing in $M_j$ or $I_j$ would put $X_{I_j}$ into its remainder, and by (E) it cannot mix in both and cancel them. So
-# $S$ is the identity, $P'=P$, and the transitions can be read off $P$. That proves part 2.
+# *The rival's $M_{k+1}$.* Its remainder lies in $V_{k+1}$, so by step 1 it mixes in only our states from $M_{k+1}$ on.
+# It must mix in $M_{k+1}$ itself, or $S$ would be singular. By step 2, $q'_{k+1}=q_{k+1}$.
+#
+# *The rival's $I_k$.* Call it $s$, and its loop $r'$. Unless it loops it moves on to $M_{k+1}$ or beyond, so
+# $R'_s-r'X'_s$ holds no future of a state before $M_{k+1}$. Let $t$ be the earliest state that $s$ mixes in. It is no
+# later than $I_k$, again because $S$ is invertible. If it were earlier, the state $t^+$ just after it in the list would
+# come before $M_{k+1}$. By (E) $t^+$ is not mixed in, so its future enters $R'_s-r'X'_s$ only from $R_t$, with the
+# coefficient $S_{st}W_{tt^+}$. But $W_{tt^+}$ is an MI or an IM, which is positive. So $t=I_k$, and $p'_k=p_k$. The
+# coefficient of $X_{I_k}$ is then $S_{st}(r_k-r')$, so the loops agree too. That proves part 1.
+#
+# ### Step 4: Plan7
+#
+# Suppose that the rival's futures from $M_{k+1}$ on are ours. Its $I_k$ can only loop and then enter $M_{k+1}$, so that
+# future is ours too. Now let $s$ be its $M_k$, and take a later node $j$. Without the edge DI, only $M_j$ and $I_j$ lead
+# straight to $I_j$. So the coefficient of $X_{I_j}$ in $R'_s$ is
+#
+# $$0=S_{sM_j}\,\mathrm{MI}_j+S_{sI_j}\,\mathrm{II}_j .$$
+#
+# By (E) one of the two entries of $S$ is zero, and then so is the other. Thus $s$ mixes in $M_k$ alone, with the weight 1
+# because both futures are distributions. So $S$ is the identity and $W'=W$. That gives MM, MI, IM and II directly, and
+# MD as the rest of its row. Jumps over one, two, ... match states then give each DM and DD in turn. That proves part 2.
 #
 # Sympy can take this step alone. We grant the rival the most that (E) allows, with all match rows equal and all
-# insert rows equal, and solve $P'S=SP$ for two match states and symbolic transitions.
+# insert rows equal, and solve $W'S=SW$ for two match states and symbolic transitions.
 
 
 # %%
 def next_state_matrix(nodes):
-    """P, in the order M_0, I_0, ..., M_n, I_n, End."""
+    """W, in the order M_0, I_0, ..., M_n, I_n, End."""
     n = len(nodes) - 1
     _, step, stop = reference.transfer_matrices(nodes, [[1]] * n, [1], "A")
     return sp.Matrix(step["A"]).row_join(sp.Matrix(stop)).col_join(sp.zeros(1, 2 * n + 3))
@@ -807,16 +863,16 @@ def mixing(n):
 
 # %%
 def rivals(n, topology):
-    """Every solution of P'S = SP in which S is invertible."""
+    """Every solution of W'S = SW in which S is invertible."""
     ours, theirs, S = symbolic_profile(n, topology), symbolic_profile(n, topology, "'"), mixing(n)
     theirs = [
         {key: sp.S(p).subs(node["II"], ours[k]["II"]) for key, p in node.items()}
         for k, node in enumerate(theirs)
     ]
-    P, rival_P = next_state_matrix(ours), next_state_matrix(theirs)
-    unknowns = sorted((S.free_symbols | rival_P.free_symbols) - P.free_symbols, key=str)
-    found = sp.solve([e for e in (rival_P * S - S * P).expand() if e != 0], unknowns, dict=True)
-    return [(S.subs(each), rival_P.subs(each) - P) for each in found if S.subs(each).det() != 0]
+    W, rival_W = next_state_matrix(ours), next_state_matrix(theirs)
+    unknowns = sorted((S.free_symbols | rival_W.free_symbols) - W.free_symbols, key=str)
+    found = sp.solve([e for e in (rival_W * S - S * W).expand() if e != 0], unknowns, dict=True)
+    return [(S.subs(each), rival_W.subs(each) - W) for each in found if S.subs(each).det() != 0]
 
 
 plan7_rivals = rivals(2, "plan7")
@@ -824,11 +880,20 @@ show(r"\text{solutions: }", len(plan7_rivals), r",\qquad S =", plan7_rivals[0][0
 only_itself = that(plan7_rivals == [(sp.eye(7), sp.zeros(7))], "symbolic Plan7 has no rival but itself")
 
 # %% [markdown]
-# **Step 5: the standard topology.** Triangular matrices multiply window by window, so $P'S=SP$ holds on the states
-# from $M_k$ to $M_{k+3}$ alone. By the hypothesis of part 3, $S$ mixes only inserts there. (It may link $M_k$ to
-# $M_{k+3}$, but that entry meets only the zero diagonal entries of $P$ and $P'$.) Changing the basis of
-# inserts that emit alike cannot change the total weight of going from one match state to another through inserts
-# only. Those weights are $A_k$, $B_kC_{k+1}$ and $B_kD_{k+1}C_{k+2}$, so the rival has ours up to constants.
+# ### Step 5: the standard topology
+#
+# An entry $(s,t)$ of a product of triangular matrices involves only the states between $s$ and $t$. So $W'S=SW$ still
+# holds if we keep only the window from $M_k$ to $M_{k+3}$. There, by the hypothesis of part 3, $S$ mixes inserts that
+# emit alike, and only scales each match state $M_i$ by a constant $c_i$. (It may link $M_k$ to $M_{k+3}$, but that entry
+# meets only zeros on the diagonals of $W$ and $W'$.)
+#
+# Take the total weight of going from $M_i$ to $M_j$ with only inserted letters between. In blocks of $W$, with the
+# letters $u_k$ on the diagonal of $U$, it is
+#
+# $$f_{ij}=W_{ij}+W_{i,\mathrm{ins}}\,U\,(1-W_{\mathrm{ins},\mathrm{ins}}\,U)^{-1}\,W_{\mathrm{ins},j}.$$
+#
+# The insert block of $S$ commutes with $U$, so it cancels from this product, and $f'_{ij}=c_if_{ij}/c_j$. But these
+# weights are old friends: $f_{k,k+1}=A_k$, $f_{k,k+2}=B_kC_{k+1}$ and $f_{k,k+3}=B_kD_{k+1}C_{k+2}$.
 #
 # That is where step 3 of Theorem A arrived, and its steps 4 to 6 finish the proof, with one change. If
 # $p_{k-1}\ne p_k$, then $u_{k-1}$ and $u_k$ are independent and do not commute, and a product splits in one way
@@ -846,7 +911,9 @@ show(sp.Tuple(t_in, t_out), r"\in", sp.FiniteSet(*one_split))
 no_swap = that(one_split == [(s_in, s_out)], "different insert rows allow one split")
 
 # %% [markdown]
-# A proof can hide a gap, so we end with a check that uses none of it. List *every* standard profile with one match
+# ### A census
+#
+# A proof can hide a gap, so we make a check that uses none of it. List *every* standard profile with one match
 # state and two letters whose probabilities are positive eighths. Eighths are exact in floating point. Fingerprint
 # each by its word probabilities, and count the profiles whose fingerprint is not unique.
 
@@ -890,10 +957,29 @@ most_twins = [others[hypotheses].max() for others, hypotheses in census.values()
 # %% [markdown]
 # Under the hypotheses a profile has at most one twin, its swap, and none at all once the two insert rows differ.
 #
-# The library uses a slightly wider form of the theorem, with the same proof. A node may lack its insert state, as
-# the end nodes of HMMER 2 models do. Its block in step 1 is then the single number MM, which must be positive, and
-# step 4 needs its match row to differ from all earlier ones. Part 3 allows zeros among the transitions, so long as
-# $B_{k-1}$ and $C_k$ are not zero wherever $D_k$ is visited.
+# ### Missing states and zeros
+#
+# Real files go a little beyond the theorem: the end nodes of HMMER 2 models have no insert state. So let a profile
+# lack any of its insert and delete states, and compare it with the rivals that lack them too. A node with no insert
+# must have a positive MM. Three places in the proof need another look.
+#
+# - In step 1 such a node has one remainder and one new future, and MM takes the place of the determinant.
+# - In step 3 the earliest state $t$ may be a match state with no insert after it. Then $t^+$ is a match state, and
+#   it *can* be mixed in, if $r'S_{st^+}=S_{st}\,\mathrm{MM}$. But this gives it the sign of $S_{st}$, and likewise for each
+#   further match state up to the next insert. The contributions to that insert's future all have one sign, so they
+#   cannot cancel, and the contradiction stands.
+# - Step 4 fails at a node with no loop, where the equation says nothing of its last emitting state. We require
+#   that this state emit unlike every earlier match state, so that step 2 keeps it out.
+#
+# Part 3 allows zeros too, in the profile and in its rivals. Splitting $B_{k-1}C_k$ needs only that it is not zero
+# wherever $D_k$ exists. The library applies the theorem in this form. Here is step 1 once more, on a profile that has
+# no $I_0$, no $I_3$ and no loop at $I_1$. It has six remainders.
+
+# %%
+sparse_nodes = [node_of(M=(3, 0, 1)), node_of(M=(2, 1, 1), I=(1, 0, 1), D=(1, 1, 0))]
+sparse = like(binary[2], [*sparse_nodes, binary[2].transitions[2], {"MM": 1, "DM": 1}])
+show(r"\text{rank} =", hankel_rank(sparse))
+minimal &= same(hankel_rank(sparse), 6, "with missing inserts")
 
 # %%
 claim(
@@ -901,8 +987,8 @@ claim(
     "Theorem C",
     "holds",
     printed=[
-        r"\text{With any insert rows, positive MI, IM, II, (E) and (G), the emissions}",
-        r"\text{and loops are determined, and a Plan7 profile is identifiable.}",
+        r"\text{With any insert rows, positive MI and IM, (E) and (G), the emissions and loops}",
+        r"\text{are determined, and a Plan7 profile with positive loops is identifiable.}",
         r"\text{A positive standard profile whose match rows differ from}",
         r"\text{the rows near them is determined up to swaps.}",
     ],

@@ -45,7 +45,11 @@ from hmmlib.reference import profiles as reference
 
 use_style()
 
+# %% [markdown]
+# Four small helpers build the examples, and check them without the library.
 
+
+# %%
 def make(rows, match, topology="standard"):
     """A profile with the same weights at every node, scaled so that each row sums to 1."""
     n, nodes = len(match), []
@@ -95,10 +99,11 @@ print(f"witness: {answer.witness} ({len(answer.witness)} letters)")
 print(f"its probability changes by a fraction {float(change):.2e}")
 
 # %% [markdown]
-# The witness has 61 letters, the fewest that can visit an insert state. There are $4^{61}$ words of that length,
-# so it was not found by trying them. Give each place in the word a random weight for each letter. One backward
-# pass then gives a weighted sum over *all* the words of a length, and a difference anywhere almost surely shows
-# in the sum. Fixing one letter at a time, so that the difference survives, spells out a witness.
+# The witness has 61 letters, the fewest that can visit an insert state. Here the first word of that length happens
+# to do, but there are $4^{61}$ of them, so no search can rely on trying words. Instead, give each place in the word
+# a random weight for each letter. One backward pass then gives a weighted sum over *all* the words of a length,
+# and a difference anywhere almost surely shows in the sum. Fixing one letter at a time, so that the difference
+# survives, spells out a witness.
 #
 # The pass runs modulo a prime, to keep the numbers small. That is safe in this direction: two fractions with
 # different remainders are different.
@@ -125,8 +130,8 @@ for relation in answer.certificate:
 
 # %% [markdown]
 # Each symbol is the future of a state of profile $a$ or $b$: the distribution of the letters still to come on
-# entering it. Two lines say that states correspond. The last says that one profile's first insert state behaves
-# like a mixture of the other's two.
+# entering it. Two lines say that states correspond. The last says that $a$'s first insert state behaves
+# like a mixture of $b$'s two, since $I^a_1=I^b_1$. These are the rows of the matrix $S$ in the proof of Theorem C.
 #
 # Why is this a proof? Each of these states emits a letter, so every line holds for the empty word. Reading one
 # letter turns a line into a combination of the lines, which is a finite thing to check. By induction the lines
@@ -177,14 +182,17 @@ for ax, profile, other, title in zip(axes, (a, b), (b, a), ("the profile", "its 
 plt.show()
 
 # %% [markdown]
-# The rivals of a profile are those with its length and its insert emissions that use no transition which it
-# lacks. There are four verdicts, and each needs its own kind of evidence.
+# The rivals of a profile are those with its length, topology and insert emissions, less any state that it never
+# visits. There are four verdicts, and each needs its own kind of evidence.
 #
 # - **Identifiable**: the hypotheses of a theorem hold, checked in exact arithmetic.
 # - **Not identifiable**: a twin was built, and `equivalent` confirmed it.
 # - **Locally identifiable**: the derivatives of the distribution with respect to the parameters are linearly
 #   independent. That rules out nearby twins, but not distant ones.
 # - **Undecided**: none of these. Dependent derivatives prove nothing, just as $x^3$ is flat at 0 and yet one to one.
+#
+# Here is a gallery, each profile with the same weights at every node. Its letters are those that the match states
+# favour, and N is a background state.
 
 # %%
 flat = dict.fromkeys(weights, 1)
@@ -267,9 +275,9 @@ print(*(each.message for each in caught if each.category is UserWarning))
 # `read_hmmer` reads the **core model** of a HMMER file, which emits a whole sequence from Begin to End. HMMER
 # searches with a local profile built around that core, and nothing here is a statement about the local profile.
 #
-# Theorem C asks two things of a Plan7 model. (E): no match row equals an insert row beside it. (G): no insertion
-# is opened at the odds at which it is extended. A model that only just met them would be identifiable only in
-# name, so we look at the margins.
+# Beyond positive insert transitions, Theorem C asks two things of a Plan7 model. (E): no match row equals an
+# insert row beside it. (G): no insertion is opened at the odds at which it is extended. A model that only just
+# met them would be identifiable only in name, so we look at the margins.
 
 # %%
 files = [hmmlib.data.path(f"{name}.hmm.gz") for name in ("MADE1", "RF00001", "fn3")]
@@ -298,9 +306,9 @@ ax.legend(loc="upper left", bbox_to_anchor=(1, 1))
 plt.show()
 
 # %% [markdown]
-# Each point is a node after the first. HMMER's prior makes gaps much easier to extend than to open, which keeps most nodes far from
-# the line. A few come close, but none lies on it. The command line reaches the same conclusion in exact arithmetic. In a terminal
-# this is `hmmlib identify MADE1.hmm RF00001.hmm fn3.hmm`.
+# Each point is a node after the first. HMMER's prior makes gaps much easier to extend than to open, which keeps
+# most nodes far from the line. Two nodes of fn3 come close, but none lies on it. The command line reaches the same
+# conclusion in exact arithmetic. In a terminal this is `hmmlib identify MADE1.hmm RF00001.hmm fn3.hmm`.
 
 # %%
 with redirect_stderr(StringIO()):  # where the progress bar goes

@@ -45,9 +45,7 @@ def _theorem_c(core: Core) -> Proof:
     """Any insert emissions. The emissions and loops come first, and then all but the delete swaps."""
     if obstacle := next(_redundancies(core), ""):
         return Proof("", set(), False, obstacle)
-    first_seen = {row: k for k, row in reversed(core.match.items())}
-    distinct = all(k in core.insert or first_seen[row] == k for k, row in core.match.items())
-    if distinct and not _edges(core, "ID", "DI"):
+    if not _edges(core, "ID", "DI") and _loopless_states_are_new(core):
         return Proof("Theorem C", _edges(core), True)
     if obstacle := next(_confusions(core), ""):
         return Proof("", _edges(core, "II"), True, obstacle)
@@ -62,7 +60,7 @@ def _theorem_c(core: Core) -> Proof:
 def _redundancies(core: Core) -> Iterator[str]:
     """Why fewer states might give the same distribution."""
     for k, node in enumerate(core.nodes):
-        needed = ("MI", "IM", "II") if k in core.insert else ("MM",)
+        needed = ("MI", "IM") if k in core.insert else ("MM",)
         yield from (f"transition {key} of node {k} is zero" for key in needed if key not in node)
         if k in core.insert:
             for position in (k, k + 1):
@@ -70,6 +68,15 @@ def _redundancies(core: Core) -> Iterator[str]:
                     yield f"position {position} emits the same letters as an insertion beside it"
             if not core.gaps[k].numerators["MM"][1]:
                 yield f"at node {k} an insertion is opened and extended at the same odds"
+
+
+def _loopless_states_are_new(core: Core) -> bool:
+    """Whether the last emitting state of each node without a loop emits unlike every earlier match state."""
+    first_seen = {row: k for k, row in reversed(core.match.items())}
+    return all(
+        "II" in node or first_seen.get(core.insert.get(k) or core.match.get(k, ()), k) >= k
+        for k, node in enumerate(core.nodes)
+    )
 
 
 def _confusions(core: Core) -> Iterator[str]:

@@ -17,7 +17,7 @@ from hmmlib.profiles.modular import Futures, primes, reductions
 from hmmlib.profiles.parameters import Row, node_keys
 
 _STEPS = [fmpq(sign, 8**size) for size in (1, 2, 3, 5, 8, 13) for sign in (1, -1)]
-_LONGEST_REVERSAL = 100
+_LONGEST_REVERSAL = 500  # The reversed fractions grow with the length, so the time grows as its square.
 
 
 class Change(NamedTuple):

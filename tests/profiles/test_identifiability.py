@@ -114,7 +114,7 @@ def test_one_different_insert_row_blocks_the_tied_swap():
         with_background(random_profile(0, 4), [1]),
         with_background(random_profile(0, 4), [4]),
         with_background(random_profile(0, 4, "no-delete"), [2]),
-        with_background(random_profile(0, 20, "plan7"), range(1, 21)),
+        with_background(random_profile(0, 3, "plan7"), range(1, 4)),
     ],
 )
 def test_exceptions_get_twins(profile):
@@ -122,6 +122,13 @@ def test_exceptions_get_twins(profile):
     assert result.verdict == "not identifiable"
     assert_true_twins(profile, result)
     assert all(equivalent(profile, twin) for twin in result.twins)
+
+
+def test_a_long_background_profile_has_its_mirror_image():
+    profile = with_background(random_profile(0, 150, "plan7"), range(1, 151))
+    (twin,) = identifiability(profile).twins
+    assert [node["II"] for node in twin.transitions] == [node["II"] for node in profile.transitions[::-1]]
+    assert twin.probability("GATC") == profile.probability("GATC")
 
 
 def test_flat_transitions_lose_emissions_but_not_loops():
@@ -141,6 +148,7 @@ def test_flat_transitions_lose_emissions_but_not_loops():
             ),
             "Theorem C",
         ),
+        (altered(random_profile(0, 3, "plan7"), {1: {"IM": 1, "II": 0}}), "Theorem C"),
         (hmmlib.data.profile("MADE1"), "Theorem C"),
     ],
 )

@@ -6,6 +6,7 @@ python -m tests.studies.identifiability [MODEL.hmm ...]
 import sys
 from collections import Counter
 from fractions import Fraction
+from functools import partial
 from itertools import product
 
 import numpy as np
@@ -48,6 +49,9 @@ class Census:
         self.order = np.argsort(prints, kind="stable")
         self.prints, self.sorted_prints = prints, prints[self.order]
 
+    def _column(self, table, name):
+        return table[:, self.names.index(name)] if name in self.names else np.zeros(len(table), np.int8)
+
     def _fingerprints(self, table):
         """The sum over all words, with two random 2x2 matrices for the letters, modulo a prime."""
         unit, rng = pow(self.parts, -1, PRIME), np.random.default_rng(0)
@@ -58,10 +62,7 @@ class Census:
                 for a in range(self.parts + 1)
             ]
         )
-        residues = np.arange(self.parts + 1) * unit % PRIME
-
-        def column(name):
-            return table[:, self.names.index(name)] if name in self.names else np.zeros(len(table), int)
+        residues, column = np.arange(self.parts + 1) * unit % PRIME, partial(self._column, table)
 
         def inverse(matrix):
             (a, b), (c, d) = (matrix % PRIME).tolist()
@@ -92,6 +93,16 @@ class Census:
         inserts = [[Fraction(a, self.parts), 1 - Fraction(a, self.parts)] for a in self.inserts]
         return hmmlib.ProfileHMM(nodes, match, inserts, "AT")
 
+    def hypotheses(self, k):
+        """Which profiles have an insert at node k that meets (E) and (G), and which have none."""
+        mm, mi, im, ii, di = (
+            self._column(self.table, f"{key}[{k}]") for key in ("MM", "MI", "IM", "II", "DI")
+        )
+        apart = [
+            self._column(self.table, f"M{j}[A]") != self.inserts[k] for j in {k, k + 1} - {0, self.length + 1}
+        ]
+        return (mi * im > 0) & (mm * ii != mi * im) & np.all(apart, 0), (mi + di == 0) & (mm > 0)
+
     def look_alikes(self, index):
         low, high = np.searchsorted(self.sorted_prints, self.prints[index] + np.arange(2))
         return self.order[low:high]
@@ -119,16 +130,18 @@ class Census:
 def audit(topology, length, parts, inserts, match=None, sample=1500):
     """Counts of verdicts, and of those that the census contradicts.
 
-    The sample has equal shares of any profiles, of those with a look-alike, and of those that also have
-    MI, IM and II positive, where the theorems come closest to being wrong.
+    The sample has equal shares of any profiles, of those with a look-alike, and of those that also meet the
+    first hypotheses of Theorem C, with all inserts or not. There the theorem comes closest to being wrong.
     """
     census, rng = Census(topology, length, parts, inserts, match), np.random.default_rng(0)
     _, kind, sizes = np.unique(census.prints, return_inverse=True, return_counts=True)
     alike = sizes[kind] > 1
-    looping = census.table[:, [name[:2] in ("MI", "IM", "II") for name in census.names]].all(1)
-    pools = [np.flatnonzero(pool) for pool in (alike | ~alike, alike, alike & looping)]
+    inserting, bare = np.array([census.hypotheses(k) for k in range(length + 1)]).transpose(1, 0, 2)
+    pools = [np.arange(len(alike))] + [
+        np.flatnonzero(alike & pool) for pool in (True, inserting.all(0), (inserting | bare).all(0))
+    ]
     counts = Counter(profiles=len(census.table))
-    for index in set(np.concatenate([rng.permutation(pool)[: sample // 3] for pool in pools]).tolist()):
+    for index in set(np.concatenate([rng.permutation(pool)[: sample // 4] for pool in pools]).tolist()):
         profile, varying = census.profile(index), census.varying(index)
         result = hmmlib.identifiability(profile)
         for other in (rng.choice(census.look_alikes(index)), index - 1):
@@ -146,6 +159,8 @@ GRIDS = [
     ("standard", 1, 6, (3, 3)),
     ("standard", 1, 6, (3, 2)),
     ("standard", 2, 3, (1, 1, 1), (0, 2)),
+    ("standard", 2, 2, (1, 0, 1)),
+    ("plan7", 3, 2, (1, 1, 2, 1)),
     ("plan7", 2, 3, (1, 1, 1)),
     ("plan7", 2, 3, (1, 2, 1)),
     ("no-delete", 3, 4, (2, 2, 2, 2), (1, 2)),
