@@ -16,8 +16,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--background", metavar="DNA.fa", help="fit the background to this DNA (default: equal frequencies)")
     add("--one-strand", action="store_true", help="sites lie on the given strand only")
     parser.epilog = (
-        "inf means that no amount is enough: the background can imitate the motif, or the motif is an exact "
-        "palindrome of odd width, whose middle column both strands hide."
+        "inf means that no amount is enough: the motif equals the background, or it is an exact "
+        "palindrome of odd width, whose middle column both strands hide. Motifs of up to three columns are "
+        "planned for a fit with --order set to that of the background."
     )
 
 

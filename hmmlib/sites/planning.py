@@ -11,7 +11,7 @@ import numpy as np
 from hmmlib.display import draw, summary_html
 from hmmlib.formulas import planning, scaling
 from hmmlib.sites.climb import PSEUDOCOUNT
-from hmmlib.sites.detection import evidence_needed, search_order
+from hmmlib.sites.detection import HIDDEN_WIDTH, evidence_needed, search_order
 from hmmlib.sites.expected import MAX_WIDTH, rates
 from hmmlib.sites.model import SiteModel
 from hmmlib.sites.pieces import Floats
@@ -35,8 +35,9 @@ class Plan:
     `to_estimate`, the root-mean-square error of its probabilities is about `accuracy`. `paper` is the 2011
     paper's (39)-(40) as printed, with 0.001 in place of each zero probability.
 
-    A motif that a Markov background can imitate, such as a flat one, is never detected. The middle column of
-    an exact palindrome of odd width is never estimated from both strands.
+    The usual background of `fit_motif` hides a motif of three columns or fewer, so such a plan is for a fit
+    given the `order` of the model's own background. A motif that equals its background is never detected.
+    The middle column of an exact palindrome of odd width is never estimated from both strands.
     """
 
     model: SiteModel
@@ -69,8 +70,9 @@ class Plan:
                 return "no amount is enough"
             return f"{rounded(bases)} bases, {rounded(bases * self.model.density)} sites"
 
+        narrow = f", with order={self.model.background.order}" * (self.model.width <= HIDDEN_WIDTH)
         return f"Sequence needed at {self.model.density:.3g} sites per base, width {self.model.width}", {
-            "to detect": amount(self.to_detect),
+            f"to detect{narrow}": amount(self.to_detect),
             f"to estimate to {self.accuracy:g} RMS": amount(self.to_estimate),
             "the paper's (39)-(40)": amount(self.paper),
         }
@@ -96,7 +98,7 @@ def sequence_needed(model: SiteModel, accuracy: float = 0.02) -> Plan:
         return Plan(model, float(accuracy), math.inf, math.inf, math.inf)
     tilted = replace(model, pwm=(1 - _TILT.sum()) * model.pwm + _TILT)
     per_base = rates(tilted)
-    to_detect = _to_detect(tilted, per_base.divergence)
+    to_detect = _to_detect(tilted, per_base.divergence) if per_base.divergence > 0 else math.inf
     to_estimate = math.inf if _hides_middle(model) else _to_estimate(tilted, per_base.covariance, accuracy)
     # A motif has to be found before it can be estimated.
     return Plan(model, float(accuracy), to_detect, max(to_estimate, to_detect), _paper(model))
@@ -116,12 +118,13 @@ def rounded(amount: float) -> str:
 
 
 def _to_detect(model: SiteModel, divergence: float) -> float:
-    orders, which = np.unique(np.maximum(search_order(_LENGTHS), model.background.order), return_inverse=True)
-    absorbed = np.array([markov_divergence(model, order) for order in orders])[which]
-    visible = absorbed < (1 - _VISIBLE) * divergence
-    needed = np.full(len(_LENGTHS), np.inf)
-    evidence = evidence_needed(model.pwm, model.density, _LENGTHS[visible])
-    needed[visible] = planning.length_to_detect(evidence, divergence, absorbed[visible])
+    orders = np.maximum(search_order(model.width, _LENGTHS), model.background.order)
+    distinct, which = np.unique(orders, return_inverse=True)
+    absorbed = np.array([markov_divergence(model, order) for order in distinct])[which]
+    evidence = evidence_needed(model.pwm, model.density, _LENGTHS)
+    needed = planning.length_to_detect(
+        evidence, divergence, np.minimum(absorbed, (1 - _VISIBLE) * divergence)
+    )
     return _enough(np.maximum(needed, _FEWEST_SITES / model.density) / _LENGTHS)
 
 

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hmmlib import MarkovBackground, SiteModel, data, sequence_needed
+from hmmlib import MarkovBackground, SiteModel, data, fit_motif, sequence_needed
 from hmmlib.sites.expected import rates
 
 CTCF, RELA, TP73 = (data.motif(name).pwm for name in ("CTCF", "RELA", "TP73"))
@@ -83,8 +83,16 @@ def test_no_amount_reveals_a_motif_that_is_background(p):
     assert "no amount" in repr(flat)
 
 
-def test_a_background_of_order_two_imitates_a_motif_of_two_bases():
-    assert plan_for(word("AC"), 1e-2).to_detect == math.inf
+def test_a_motif_that_the_usual_background_hides_is_planned_for_a_lower_order():
+    narrow = plan_for(word("AAC"), 0.03)
+    assert "with order=0" in repr(narrow)
+    sample = narrow.model.sample(int(4 * narrow.to_detect), seed=0)
+    assert len(sample[0]) < 20_000 and fit_motif(sample, 3, order=0).p_value < 0.05
+
+
+def test_fainter_motifs_need_ever_more_sequence():
+    lengths = [plan_for(0.25 + share * (RELA - 0.25)).to_detect for share in (0.3, 0.1, 0.03, 0.01, 0.001)]
+    assert lengths == sorted(lengths) and lengths[-1] < math.inf
 
 
 def test_a_single_word_still_needs_sites_and_its_zeros_are_a_limit():
