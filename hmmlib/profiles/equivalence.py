@@ -93,7 +93,7 @@ def _decide(system: System, stream: Iterator[int], samples: int, width: int) -> 
         relations = futures.relations()
         if not used or [each.keys() for each in relations] != [each.keys() for each in lifted]:
             # Start, or start again after an unlucky prime, if these relations are enough modulo this one.
-            if not proves_equality(reduced, relations, partial(_in_field, prime)):
+            if not proves_equality(reduced, relations, partial(nmod, mod=prime)):
                 return None
             lifted, modulus, used = relations, 1, 0
         # The Chinese remainder theorem joins this prime's coefficients to the earlier ones.
@@ -109,10 +109,6 @@ def _decide(system: System, stream: Iterator[int], samples: int, width: int) -> 
                 return Equivalence(True, certificate=tuple(named))
             used = 0
     raise AssertionError("the primes never end")
-
-
-def _in_field(prime: int, value: int) -> nmod:
-    return nmod(value, prime)
 
 
 def _as_fractions(relations: list[Combination], modulus: int) -> list[Combination] | None:

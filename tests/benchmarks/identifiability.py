@@ -4,6 +4,8 @@ import subprocess
 import sys
 import time
 from collections import deque
+from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 from flint import fmpq, fmpq_mat
@@ -17,11 +19,11 @@ from tests.benchmarks.harness import best_time, faster, timed, within
 from tests.profiles.examples import plain, random_profile
 from tests.profiles.pairs import nudged, padded, reordered, tied_pair, with_background
 
-PATIENCE = 8.0
+PATIENCE = 6.0
 
 
-def tzeng(a, b, seconds):
-    """Breadth-first search for a basis of forward vectors, in FLINT's rationals. None if time runs out."""
+def automaton(a, b):
+    """The start, letter and stop matrices of P_a - P_b, in FLINT's rationals."""
 
     def matrix(values):
         return fmpq_mat([[fmpq(x.numerator, x.denominator) for x in row] for row in values])
@@ -32,8 +34,13 @@ def tzeng(a, b, seconds):
     corner = np.zeros((len(start_a), len(start_b)), object)
     steps = [matrix(np.block([[step_a[x], corner], [corner.T, step_b[x]]])) for x in a.alphabet]
     stop = matrix(np.concatenate([stop_a, -stop_b])[:, None])
-    pending, basis = deque([matrix([[*start_a, *start_b]])]), []
-    deadline = time.perf_counter() + seconds
+    return matrix([[*start_a, *start_b]]), steps, stop
+
+
+def tzeng(start, steps, stop):
+    """Tzeng's breadth-first search for a basis of forward vectors. None if `PATIENCE` seconds run out."""
+    pending, basis = deque([start]), []
+    deadline = time.perf_counter() + PATIENCE
     while pending:
         if time.perf_counter() > deadline:
             return None
@@ -41,7 +48,8 @@ def tzeng(a, b, seconds):
         if (vector * stop)[0, 0]:
             return False
         for pivot, row in basis:
-            rest = rest - rest[0, pivot] * row
+            if factor := rest[0, pivot]:
+                rest = rest - factor * row
         if (pivot := next((j for j, x in enumerate(rest.entries()) if x), None)) is not None:
             basis.append((pivot, rest / rest[0, pivot]))
             pending += [vector * step for step in steps]
@@ -72,19 +80,28 @@ def protein_like(n):
     )
 
 
+def beside_tzeng(n, kind, pair):
+    """Our time is the whole call. The peer's leaves out building its matrices."""
+    ours, matrices = best_time(lambda: equivalent(*pair), repeats=3), automaton(*pair)
+    started = time.perf_counter()
+    answer = tzeng(*matrices)
+    theirs = time.perf_counter() - started
+    assert equivalent(*pair).equal and answer is not False
+    peer = "Tzeng over the rationals" + ", stopped unfinished" * (answer is None)
+    row = faster(f"`equivalent` with its certificate, n = {n}, {kind}", ours, peer, theirs, 50)
+    if answer is None:
+        row = replace(row, result=f"more than {row.result} (a lower bound)")
+    return row if n == 50 else replace(row, target="", met=None)
+
+
 def rows():
     a, b = tied_pair(0, 6)
     for other in (b, nudged(b, 3, "II", "IM", a.transitions[3]["II"] / 2)):
-        assert tzeng(a, other, PATIENCE) == equivalent(a, other).equal
+        assert tzeng(*automaton(a, other)) == equivalent(a, other).equal
 
-    for kind, pair in list(equal_pairs(50))[:2]:
-        ours = best_time(lambda pair=pair: equivalent(*pair), repeats=3)
-        started = time.perf_counter()
-        answer = tzeng(*pair, PATIENCE)
-        theirs = time.perf_counter() - started
-        assert equivalent(*pair).equal and answer is not False
-        peer = "Tzeng over the rationals" + " (stopped unfinished)" * (answer is None)
-        yield faster(f"`equivalent` with its certificate, n = 50, {kind}", ours, peer, theirs, 50)
+    for n in (20, 50):
+        for kind, pair in islice(equal_pairs(n), 2):
+            yield beside_tzeng(n, kind, pair)
     for kind, pair in equal_pairs(200):
         seconds = seconds_for(lambda pair=pair: equivalent(*pair).equal, True)
         yield within(f"`equivalent`, n = 200, {kind}", seconds, "s", 10)

@@ -81,3 +81,24 @@ def reordered(profile, order):
     """A no-delete profile with its gaps in another order."""
     nodes = [profile.transitions[k] for k in order]
     return ProfileHMM(nodes, profile.match, profile.insert, profile.alphabet)
+
+
+def behind_deletes(profile, count):
+    """An equal profile that begins by skipping `count` match states, which no path visits."""
+    first = {key.replace("M", "D", key[0] == "M"): value for key, value in profile.transitions[0].items()}
+    nodes = [{"MD": 1}, *[{"DD": 1}] * (count - 1), first, *profile.transitions[1:]]
+    match, insert = ([rows[0]] * count + list(rows) for rows in (profile.match, profile.insert))
+    return ProfileHMM(nodes, match, insert, profile.alphabet)
+
+
+def by_inserts_alone(profile):
+    """An equal profile, for a no-delete one, in which inserts with no loop stand in for the match states."""
+    nodes, insert = [], []
+    for k, node in enumerate(profile.transitions):
+        x, y = "D" if k else "M", "D" if k < profile.length else "M"
+        nodes += [{x + y: node["MM"], x + "I": node["MI"], "II": node["II"], "I" + y: node["IM"]}]
+        insert += [profile.insert[k]]
+        if k < profile.length:
+            nodes += [{"DI": 1, "ID": 1}]
+            insert += [profile.match[k]]
+    return ProfileHMM(nodes, insert[1:], insert, profile.alphabet)

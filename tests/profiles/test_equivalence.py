@@ -11,10 +11,20 @@ from hypothesis import strategies as st
 
 import hmmlib
 from hmmlib import ProfileHMM, equivalent
+from hmmlib.profiles.alphabets import PROTEIN
 from hmmlib.profiles.modular import primes, small_fraction
 from hmmlib.reference import profiles as reference
 from tests.profiles.examples import plain, random_profile
-from tests.profiles.pairs import altered, nudged, padded, reordered, tied_pair, with_background
+from tests.profiles.pairs import (
+    altered,
+    behind_deletes,
+    by_inserts_alone,
+    nudged,
+    padded,
+    reordered,
+    tied_pair,
+    with_background,
+)
 
 TINY = Fraction(1, 10**30)
 
@@ -73,6 +83,24 @@ def test_equal_pairs_are_equal_until_nudged(seed, length, kind, data):
     moved = nudged(a, data.draw(st.integers(0, length)), "II", "IM", TINY)
     word = equivalent(moved, b).witness
     assert reference.probability(word, *plain(moved)) != reference.probability(word, *plain(b))
+
+
+@pytest.mark.parametrize("length", [1, 12])
+def test_compositions_of_equalities(length):
+    tied, swapped = tied_pair(2, length, PROTEIN, denominator=10**6)
+    gapless = with_background(random_profile(0, length, "no-delete"), [1])
+    exchanged = reordered(gapless, [1, 0, *range(2, length + 1)])
+    for a, b in [
+        (padded(tied), padded(padded(swapped))),
+        (tied, behind_deletes(swapped, 7)),
+        (gapless, padded(exchanged)),
+        (gapless, by_inserts_alone(exchanged)),
+    ]:
+        answer = equivalent(a, b)
+        assert answer.equal and answer.check(a, b)
+        moved = nudged(a, length - 1, "II", "IM", TINY)
+        answer = equivalent(moved, b)
+        assert not answer.equal and answer.check(moved, b)
 
 
 def test_a_tiny_change_at_a_far_node_needs_a_long_witness():
