@@ -289,32 +289,44 @@ assert np.mean(np.abs(usual) < 1.96) < 0.9 < np.mean(np.abs(ours) < 1.96)
 #
 # The slope is a sum over independent records, so their scatter measures $V$ without trusting the model. (With
 # few records that is noisy, and the library leans back towards $\mathcal I^{-1}$.) We have no truth for real peaks, but we can fit two random halves. They should differ by about one standard
-# error of the difference.
+# error of the difference. We try the CTCF peaks as they are. Then we break the model on purpose, as a tandem
+# duplication would, by writing each peak twice in its record.
+
+# %%
+ctcf = hmmlib.data.peaks("CTCF")
+known = hmmlib.data.motif("CTCF")
+
+
+def halves_differ(records, sandwich):
+    """By how many standard errors, over six random splits."""
+    differences = []
+    for seed in range(6):
+        shuffled = np.random.default_rng(seed).permutation(records)
+        one, other = (
+            hmmlib.fit_motif(shuffled[k::2], start=known, order=2, sandwich=sandwich) for k in (0, 1)
+        )
+        differences.append((one.pwm - other.pwm) / np.hypot(one.stderr, other.stderr))
+    return np.std(differences)
+
+
+cases = {"as they are": list(ctcf), "each written twice": [peak + peak for peak in ctcf]}
+spread = {name: [halves_differ(records, kind) for kind in (False, True)] for name, records in cases.items()}
+table(
+    ["Peaks", "Curvature alone", "Sandwich"],
+    [[name, *(f"{x:.1f}" for x in row)] for name, row in spread.items()],
+)
+assert spread["each written twice"][0] > 1.3 and all(0.8 < row[1] < 1.2 for row in spread.values())
+
+# %% [markdown]
+# These peaks nearly obey the model. The copies add nothing, but the curvature counts them as news, and its
+# errors come out too small by $\sqrt 2$. The sandwich is hardly fooled, so it is the default.
+#
+# A near-palindrome such as p73's motif needs one more allowance. Each of its sites can be read either way
+# round, which gives the likelihood many lopsided peaks, and the curvature of one knows nothing of the others.
+# The library adds part of the distance to the symmetric matrix as a further error. The bars include all this.
 
 # %%
 whole = hmmlib.fit_motif(peaks, width=16)
-
-
-def halves_differ(seed, sandwich):
-    shuffled = np.random.default_rng(seed).permutation(len(peaks))
-    one, other = (
-        hmmlib.fit_motif(peaks.take(shuffled[k::2]), start=whole, sandwich=sandwich) for k in (0, 1)
-    )
-    return (one.pwm - other.pwm) / np.hypot(one.stderr, other.stderr)
-
-
-spread = {kind: np.std([halves_differ(seed, kind) for seed in range(6)]) for kind in (False, True)}
-table(
-    ["Errors from", "Halves differ by (standard errors)"],
-    [["the curvature alone", spread[False]], ["the sandwich", spread[True]]],
-    digits=2,
-)
-assert abs(spread[True] - 1) < abs(spread[False] - 1)
-
-# %% [markdown]
-# So the sandwich is the default. It is what the bars on a logo show.
-
-# %%
 whole.plot()
 plt.show()
 
@@ -446,7 +458,7 @@ assert whole.p_value < 1e-100 and not nothing.significant
 #
 # The library's fit stands on the peak of the exact likelihood with pseudocounts, and its model-based errors are
 # those of the dense transfer matrices. In simulation they are about the right size, where the usual formula's
-# are too small. On real peaks the sandwich does better. A search gains far more from noise than the chi-square
+# are too small. When records break the model, the sandwich still holds. A search gains far more from noise than the chi-square
 # law allows, while the Bayes factor's bound holds whatever the search does.
 #
 # Now that we can tell when a motif has been found, [notebook 8](08_how_much_sequence.ipynb) asks how much
@@ -463,7 +475,6 @@ verified()
 
 # %% tags=["solution"] jupyter={"source_hidden": true, "outputs_hidden": true}
 # Information adds over records, so four times the data should halve the errors.
-ctcf = hmmlib.data.peaks("CTCF")
 few, many = (np.sqrt(np.mean(hmmlib.fit_motif(ctcf[:count], 15).stderr ** 2)) for count in (100, 400))
 assert 1.6 < few / many < 2.4
 

@@ -17,11 +17,11 @@ from hmmlib.sites.prior import prior
 _BLOCKS = 2000
 _BLOCK_BASES = 250
 _NUDGE = 1e-4
-_ASYMMETRY = 2.0  # nats a column: about what a lopsided peak gains on a true palindrome
+_ASYMMETRY = 3.0  # nats a column: about the most that a lopsided peak gains on a true palindrome
 
 
 def errors(data: Pieces, motif: Candidate, sandwich: bool) -> tuple[Floats, Floats]:
-    """The covariance, and how far down and up the rival estimates lie that an interval must also cover."""
+    """The covariance, and how the estimate would shift without the pseudocounts."""
     q, size = motif.pwm.ravel(), 4 * motif.width
     same_column = np.kron(np.eye(motif.width), np.ones((4, 4)))
     free = np.append((np.arange(4) != motif.pwm.argmax(1)[:, None]).ravel(), True)
@@ -40,25 +40,21 @@ def errors(data: Pieces, motif: Candidate, sandwich: bool) -> tuple[Floats, Floa
         scatter, samples = _scatter(data, motif, to_score)
         trust = samples / (samples + 2 * len(inverse))  # Few samples give a noisy matrix.
         covariance = trust * inverse @ scatter @ inverse + (1 - trust) * inverse
+    misfit = np.trace(jacobian @ covariance @ jacobian.T) / np.trace(jacobian @ inverse @ jacobian.T)
     covariance = covariance + _from_background(data, motif, to_score, jacobian, inverse)
-
-    rivals = np.zeros((3, size + 1))
+    covariance = jacobian @ covariance @ jacobian.T + _from_symmetry(data, motif, max(misfit, 1))
     # One Newton step takes the pseudocounts out again.
-    rivals[1] = -jacobian @ inverse @ np.append(PSEUDOCOUNT * (1 - 4 * q), 0)[free]
-    if (palindrome := symmetrised(motif)) is not None:
-        loss = motif.log_ratio - motif._replace(pwm=palindrome).scan(data).log_ratio()
-        rivals[2, :-1] = (palindrome.ravel() - q) * (loss < _ASYMMETRY * motif.width)
-    covariance = jacobian @ covariance @ jacobian.T
+    shift = -jacobian @ inverse @ np.append(PSEUDOCOUNT * (1 - 4 * q), 0)[free]
     # No probability scatters by more than 1/2, however flat the likelihood is.
     cap = np.append(0.5 / np.sqrt(np.maximum(np.diag(covariance)[:-1], 0.25)), 1)
-    return (covariance + covariance.T) / 2 * np.outer(cap, cap), np.array([rivals.min(0), rivals.max(0)])
+    return (covariance + covariance.T) / 2 * np.outer(cap, cap), shift
 
 
 def no_knowledge(width: int) -> tuple[Floats, Floats]:
     """`errors` when there is no motif: each column could be any one letter, and the cut-off anything."""
     covariance = np.eye(4 * width + 1) * 100.0
     covariance[:-1, :-1] = np.kron(np.eye(width), np.eye(4) / 4 - 1 / 16)
-    return covariance, np.zeros((2, len(covariance)))
+    return covariance, np.zeros(len(covariance))
 
 
 def _scatter(data: Pieces, motif: Candidate, to_score: Floats) -> tuple[Floats, float]:
@@ -98,6 +94,18 @@ def _from_background(
     own = max(np.vdot(direction, chain_score - after[1]) / _NUDGE, 1e-9)
     response = inverse @ coupling
     return np.outer(response, response) / max(own - coupling @ response, own / 20)
+
+
+def _from_symmetry(data: Pieces, motif: Candidate, misfit: float) -> Floats | float:
+    """The covariance added by the other lopsided peaks of a near-palindrome, which curvature cannot see.
+
+    If its asymmetry could be noise, the symmetric matrix lies two of these standard errors away.
+    """
+    if (palindrome := symmetrised(motif)) is None:
+        return 0.0
+    loss = motif.log_ratio - motif._replace(pwm=palindrome).scan(data).log_ratio()
+    error = np.append(palindrome - motif.pwm, 0) / 2
+    return np.outer(error, error) / (1 + (loss / (_ASYMMETRY * motif.width * misfit)) ** 4)
 
 
 def _inverse(information: Floats) -> Floats:

@@ -9,6 +9,7 @@ from hmmlib.sequences import SequencesLike, as_sequences
 from hmmlib.sites.climb import Candidate, climb, to_pwm
 from hmmlib.sites.errors import errors, no_knowledge
 from hmmlib.sites.fitted import LEVEL, MotifFit
+from hmmlib.sites.frames import symmetrised
 from hmmlib.sites.model import SiteModel
 from hmmlib.sites.pieces import Floats, Pieces
 from hmmlib.sites.repeats import past_repeats
@@ -36,7 +37,7 @@ def fit_motif(
     Without a `width` (at most 50), one from 4 to 30 is chosen. `start`, a matrix or anything with a `.pwm`,
     replaces the search: that motif is refitted in its own frame. The background is a Markov chain, fitted
     along with the motif; its `order` is chosen from the data unless given. With `sandwich=False` the
-    errors trust the model alone, which makes them too small on real DNA. `seed` matters only to the
+    errors trust the model alone, and can be too small on real DNA. `seed` matters only to the
     bootstrap behind a modest p-value. `progress` is called with the name of the stage as work goes on.
     """
     sequences = as_sequences(seqs)
@@ -54,7 +55,7 @@ def fit_motif(
         """The search, its best motif, and that motif fitted together with the background."""
         search = Search(data, width, both_strands, order, progress)
         search, motif = past_repeats(search, find(search)) if known is None else (search, find(search))
-        return search, motif, _with_background(search.data, motif)
+        return search, motif, _with_background(search.data, _off_ridge(search, motif))
 
     search, motif, fitted = examine(usual_order(data.bases) if order is None else order)
     strict, tested = stricter(search, motif, fitted) if order is None else (search, motif)
@@ -65,12 +66,12 @@ def fit_motif(
 
     if known is None:
         fitted = _forward(search.data, fitted)
-    covariance, shifts = errors(search.data, fitted, sandwich) if p < LEVEL else no_knowledge(fitted.width)
+    covariance, shift = errors(search.data, fitted, sandwich) if p < LEVEL else no_knowledge(fitted.width)
     covariance.flags.writeable = False
     gain = fitted.background.log_likelihood(search.data) - search.background.log_likelihood(search.data)
     model = SiteModel(fitted.pwm, fitted.density, fitted.background, both_strands)
     masked = data.bases - search.data.bases
-    return MotifFit(model, covariance, p, fitted.log_ratio + gain, fitted.sites, sequences, masked, shifts)
+    return MotifFit(model, covariance, p, fitted.log_ratio + gain, fitted.sites, sequences, masked, shift)
 
 
 def _start_matrix(start: Any, width: int | None) -> Floats:
@@ -87,6 +88,20 @@ def _check(data: Pieces, width: int | None, order: int | None, seed: int | None)
             raise ValueError(f"the {name} must be a whole number from {least} to {most}, not {value!r}")
     if not data.windows(width or WIDTHS[0]):
         raise ValueError(f"no record has {width or WIDTHS[0]} bases (A, C, G, T) in a row to hold a site")
+
+
+def _off_ridge(search: Search, motif: Candidate) -> Candidate:
+    """`motif`, or a higher peak with its most lopsided column evened out.
+
+    In the middle of an odd palindrome, a base and its complement are almost the same to the likelihood,
+    so Baum-Welch barely moves from the seed's letter.
+    """
+    if (palindrome := symmetrised(motif)) is None:
+        return motif
+    pwm, column = motif.pwm.copy(), np.abs(palindrome - motif.pwm).sum(1).argmax()
+    pwm[column] = palindrome[column]
+    evened = search.climb(pwm, motif.sites)
+    return evened if evened.log_ratio > motif.log_ratio + 0.1 else motif
 
 
 def _with_background(data: Pieces, motif: Candidate) -> Candidate:

@@ -41,7 +41,7 @@ class MotifFit:
     n_sites: float
     sequences: Sequences
     masked: int
-    _shifts: Floats
+    _shift: Floats  # What the pseudocounts held back; intervals are stretched by it.
 
     @property
     def significant(self) -> bool:
@@ -72,8 +72,8 @@ class MotifFit:
     def interval(self, level: float = 0.95) -> tuple[Floats, Floats]:
         """The lower and upper ends of a confidence interval for each entry of `pwm`."""
         reach = _quantile(level) * self.stderr + (not self.significant)
-        down, up = self._shifts[:, :-1].reshape(2, -1, 4)
-        return np.clip(self.pwm + down - reach, 0, 1), np.clip(self.pwm + up + reach, 0, 1)
+        ends = self.pwm, self.pwm + self._shift[:-1].reshape(-1, 4)
+        return np.clip(np.minimum(*ends) - reach, 0, 1), np.clip(np.maximum(*ends) + reach, 0, 1)
 
     @property
     def density(self) -> float:
@@ -108,8 +108,8 @@ class MotifFit:
     def cutoff_interval(self, level: float = 0.95) -> tuple[float, float]:
         """A confidence interval for `cutoff`."""
         reach = _quantile(level) * self.cutoff_stderr
-        down, up = self._shifts[:, -1].tolist()
-        return self.cutoff + down - reach, self.cutoff + up + reach
+        ends = self.cutoff, self.cutoff + float(self._shift[-1])
+        return min(ends) - reach, max(ends) + reach
 
     @property
     def sites(self) -> DataFrame:
@@ -146,13 +146,17 @@ class MotifFit:
         if not self.significant:
             return "No motif found: the best candidate is no better than noise gives", rows
         density, cutoff = self.density_interval(), self.cutoff_interval()
-        return f"Motif {self.consensus}, width {self.width}", rows | {
+        rows |= {
             "log-likelihood ratio": f"{self.log_likelihood_ratio:,.1f} nats",
             "expected sites": f"{self.n_sites:,.0f}",
             "density": f"{self.density:.3g} per base (95%: {density[0]:.3g} to {density[1]:.3g})",
             "energy cut-off": f"{self.cutoff:.3g} nats (95%: {cutoff[0]:.3g} to {cutoff[1]:.3g})",
             "RMS standard error": f"{np.sqrt(np.mean(self.stderr**2)):.3f}",
         }
+        if self.cutoff_stderr > 10:
+            rows["density"] = f"{self.density:.3g} per base"
+            rows["energy cut-off"] = "not determined: the records are as full of sites as they can be"
+        return f"Motif {self.consensus}, width {self.width}", rows
 
     def __repr__(self) -> str:
         title, rows = self._summary()

@@ -14,7 +14,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 
 import hmmlib
-from tests.benchmarks.harness import best_time, costs, faster, timed, within
+from tests.benchmarks.harness import Row, best_time, costs, duration, faster, timed, within
 from tests.sites.matching import correlation, rms_error
 
 PWM = 0.98 * hmmlib.data.motif("CTCF").pwm + 0.005
@@ -92,9 +92,14 @@ def others(folder):
     for job, seqs, width in (
         ("CTCF peaks, 500 x 200 bp, width chosen", hmmlib.data.peaks("CTCF"), None),
         ("no motif, 2,000 x 100 bp, width 15", noise, WIDTH),
-        ("crp0, 18 x 105 bp, width chosen, 199 bootstrap searches", hmmlib.data.peaks("crp0"), None),
     ):
         yield timed(f"`fit_motif`, {job}", best_time(partial(hmmlib.fit_motif, seqs, width), 1, False))
+    crp = hmmlib.data.peaks("crp0")
+    ours = best_time(partial(hmmlib.fit_motif, crp), 1, False)
+    words = ["glam2", "-2", "n", write_fasta(crp, folder / "crp0.fa")]
+    theirs = best_time(partial(subprocess.run, words, check=True, capture_output=True), 1, False)
+    job = "`fit_motif`, crp0, 18 x 105 bp, width chosen, with 199 bootstrap searches"
+    yield Row(job, duration(ours), f"glam2, no p-value, {duration(theirs)}", f"{ours / theirs:.2g}x the time")
     fit = whole_fit(peaks(500, 100), WIDTH)
     yield timed("`fit.plot()`, width 15", best_time(lambda: draw(fit), 2))
     command = Path(sys.executable).parent / "hmmlib", "fit", "--out", folder / "out", "--force"

@@ -93,6 +93,17 @@ def test_a_known_motif_keeps_its_frame_and_strand():
 def test_ten_aligned_sites_keep_their_strand_and_some_doubt():
     found = hmmlib.fit_motif(["AAGTCCGA"] * 8 + ["AAGTCCGT", "ACGTCCGA"], 8)
     assert found.consensus == "AAGTCCGA" and 0.6 < found.interval()[0][0, 0] < 0.9
+    assert "not determined" in repr(found)
+
+
+def test_the_middle_of_an_odd_palindrome_is_not_stuck_on_one_letter():
+    pwm = 0.03 + 0.88 * np.eye(4)[[0, 3, 2, 0, 1, 3, 1, 0, 3]]
+    pwm[0], pwm[4] = [0.6, 0.1, 0.25, 0.05], [0.02, 0.53, 0.43, 0.02]
+    seqs = hmmlib.SiteModel(pwm, 0.02).sample(150_000, seed=0)
+    assert (
+        hmmlib.fit_motif(seqs, 9).log_likelihood_ratio
+        > hmmlib.fit_motif(seqs, start=pwm).log_likelihood_ratio - 1
+    )
 
 
 def test_masked_peaks():
