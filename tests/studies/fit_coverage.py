@@ -56,7 +56,7 @@ def main():
     pooled[:, -1] = means[..., -1].mean(0)
     rows.append(["**Pooled**", *(f"**{x:.3f}**" for x in pooled.T.flat)])
     runs = " and ".join(f"{count} runs at {sites:,} sites" for sites, count in SIZES.items())
-    note = f"Each motif has {runs}. In {missed} runs no motif was reported; they are left out."
+    note = f"Each motif has {runs}. Runs that report no motif are left out: {missed}."
     publish("fitting.md", "coverage", f"{markdown_table(header, rows)}\n\n{note}")
 
 
