@@ -87,8 +87,11 @@ def read_hmmer(path: FilePath) -> list[ProfileHMM]:
     profile, so its log-probabilities are not `hmmsearch` scores.
     """
     if Path(path).suffix == ".h3m":
-        with HMMFile(path) as binary:
-            return [_core_model(hmm) for hmm in binary]
+        try:
+            with HMMFile(path) as binary:
+                return [_core_model(hmm) for hmm in binary]
+        except (ValueError, EOFError) as error:
+            raise ValueError(f"{path}: {error}") from None
     with reading(path) as lines:
         models = [_core_model(_parsed(entry, number)) for number, entry in enumerate(_entries(lines), 1)]
         if not models:

@@ -19,7 +19,7 @@ from hmmlib.profiles.forward import MAX_STORED_CELLS, Records
 from hmmlib.profiles.information import MAX_PARAMETERS, ProfileInformation
 from hmmlib.profiles.layout import Floats, InsertRule
 from hmmlib.profiles.model import ProfileHMM
-from hmmlib.profiles.parameters import TOPOLOGIES, Value, checked_emissions, node_keys
+from hmmlib.profiles.parameters import TOPOLOGIES, Arrays, Value, checked_emissions, node_keys
 from hmmlib.profiles.search import Search
 from hmmlib.sequences import Sequences, SequencesLike, as_sequences
 
@@ -130,6 +130,21 @@ def _simplest(trainer: Trainer, estimate: Estimate) -> tuple[Trainer, Estimate]:
     return trainer, estimate
 
 
+def _swappable(estimate: Estimate, trials: Floats) -> Floats:
+    """1 for each transition beside a match state that the data cannot tell from an insert state.
+
+    Without deletes, the gaps on the two sides of such a state can trade places (Theorem 2.1). The
+    information is local, and does not see that twin.
+    """
+    layout = estimate.layout
+    model, uses = layout.scatter(estimate.values), layout.scatter(trials, 0.0).match
+    distance = (uses * (model.match - model.insert[1:]) ** 2 / model.insert[1:]).sum(1)
+    background = np.pad(distance < chdtri(model.match.shape[1] - 1, 1e-3), 1)
+    marks = Arrays(*map(np.zeros_like, model))
+    marks.transitions[background[:-1] | background[1:]] = 1
+    return layout.gather(marks)
+
+
 def _with_errors(model: ProfileHMM, estimate: Estimate, count: int, rng: np.random.Generator) -> ProfileFit:
     layout, values = estimate.layout, estimate.values
     notes = [] if estimate.converged else ["Baum-Welch was still improving slowly when it stopped."]
@@ -144,6 +159,8 @@ def _with_errors(model: ProfileHMM, estimate: Estimate, count: int, rng: np.rand
         # sqrt(retained) away, so the second test asks that the error, 1 / sqrt(trials), be well below that.
         trials = count * information.visits * information.retained
         determined = (trials >= FEWEST_TRIALS) & (trials * information.retained >= CLEARANCE)
+        if model.topology == "no-delete":
+            determined &= _swappable(estimate, trials) == 0
         stderr[determined] = information.stderr(count)[determined]
         if not determined.all():
             notes.append(

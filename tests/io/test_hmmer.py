@@ -127,3 +127,6 @@ def test_real_models_keep_their_values_on_one_denominator(name, tmp_path):
     assert len(set(model.insert)) <= len(np.unique(hmm.insert_emissions, axis=0))
     assert all(DENOMINATOR % value.denominator == 0 for row in model.exact.match for value in row)
     assert hmmlib.read_hmmer(tmp_path / "db.h3m") == [model]
+    (tmp_path / "junk.h3m").write_text("x\n")
+    with pytest.raises(ValueError, match="junk.h3m"):
+        hmmlib.read_hmmer(tmp_path / "junk.h3m")

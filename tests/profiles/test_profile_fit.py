@@ -49,7 +49,7 @@ def test_a_motif_between_long_flanks():
 def test_a_singular_model_gets_no_error_bars_where_it_is_singular():
     gaps = [{"MM": 0.5, "MI": 0.5, "IM": y, "II": 1 - y} for y in (0.25, 0.5)]
     fit = fit_profile(ProfileHMM(gaps, [[0.25] * 4]).sample(2000, seed=0), 1, topology="no-delete")
-    assert {"MM[0]", "MM[1]"} <= set(fit.undetermined) and "I[A]" not in fit.undetermined
+    assert {"MM[0]", "MM[1]", "IM[0]", "IM[1]"} <= set(fit.undetermined) and "I[A]" not in fit.undetermined
     assert "singular" in repr(fit) and "singular" in fit._repr_html_()
     assert np.isnan(fit.interval()[0][0])
 
