@@ -972,14 +972,29 @@ most_twins = [others[hypotheses].max() for others, hypotheses in census.values()
 #   that this state emit unlike every earlier match state, so that step 2 keeps it out.
 #
 # Part 3 allows zeros too, in the profile and in its rivals. Splitting $B_{k-1}C_k$ needs only that it is not zero
-# wherever $D_k$ exists. The library applies the theorem in this form. Here is step 1 once more, on a profile that has
-# no $I_0$, no $I_3$ and no loop at $I_1$. It has six remainders.
+# wherever $D_k$ exists. Here is step 1 once more, on a profile that has no $I_0$, no $I_3$ and no loop at $I_1$. It has
+# six remainders.
 
 # %%
 sparse_nodes = [node_of(M=(3, 0, 1)), node_of(M=(2, 1, 1), I=(1, 0, 1), D=(1, 1, 0))]
 sparse = like(binary[2], [*sparse_nodes, binary[2].transitions[2], {"MM": 1, "DM": 1}])
 show(r"\text{rank} =", hankel_rank(sparse))
 minimal &= same(hankel_rank(sparse), 6, "with missing inserts")
+
+# %% [markdown]
+# It matters that the rivals lack the same states. One with a state to spare escapes step 2, and a swap can move
+# insertions into a node that had none.
+
+# %%
+lacking = [node_of(M=(1, 0, 3), I=(1, 0, 0)), node_of(M=(1, 1), I=(3, 1), D=(1, 1))]
+without_I0, with_I0 = (ProfileHMM(nodes, flat.match[:1]) for nodes in (lacking, swapped(lacking, {1})))
+assert twins(without_I0, with_I0)
+show(r"\mathrm{MI}_0 =", lacking[0]["MI"], r",\qquad\mathrm{MI}'_0 =", with_I0.transitions[0]["MI"])
+
+# %% [markdown]
+# So the library is more cautious than the theorem. It calls a profile with a missing insert identifiable only if
+# it is Plan7, every MM and every remaining loop is positive, and no match row equals any insert row. We know of no
+# twin of such a profile, even among those with more states, but we have no proof for them.
 
 # %%
 claim(

@@ -58,7 +58,9 @@ def _theorem_c(core: Core) -> Proof:
 
 
 def _redundancies(core: Core) -> Iterator[str]:
-    """Why fewer states might give the same distribution."""
+    """Why other states might give the same distribution."""
+    if len(core.insert) <= core.length and _spare_inserts_might_serve(core):
+        yield "one of its nodes has no insertions, and another model might add some there"
     for k, node in enumerate(core.nodes):
         needed = ("MI", "IM") if k in core.insert else ("MM",)
         yield from (f"transition {key} of node {k} is zero" for key in needed if key not in node)
@@ -68,6 +70,15 @@ def _redundancies(core: Core) -> Iterator[str]:
                     yield f"position {position} emits the same letters as an insertion beside it"
             if not core.gaps[k].numerators["MM"][1]:
                 yield f"at node {k} an insertion is opened and extended at the same odds"
+
+
+def _spare_inserts_might_serve(core: Core) -> bool:
+    """Whether this kind of profile can have a twin that visits a missing insert, which Theorem C ignores."""
+    return (
+        core.profile.topology == "standard"
+        or not set(core.profile.insert).isdisjoint(core.match.values())
+        or any("MM" not in node or ("MI" in node and "II" not in node) for node in core.nodes)
+    )
 
 
 def _loopless_states_are_new(core: Core) -> bool:
@@ -107,7 +118,7 @@ def _no_deletions(core: Core) -> Proof:
     """The shortest words give the emissions. Gaps joined by background states are known only as a product."""
     if _edges(core, "MD", "ID") or not all("MM" in node for node in core.nodes):
         return Proof("", set(), False, "the shortest words do not pass through every match state")
-    inserts = set(core.insert.values())
+    inserts = set(core.profile.insert)
     if len(inserts) > 1:
         return Proof("", set(), True, "no shared insert row")
     run_of = [0]

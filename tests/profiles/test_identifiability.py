@@ -90,6 +90,16 @@ def test_a_model_without_its_end_inserts_says_so():
     assert "never visits" not in identifiability(profile).reason
 
 
+def test_no_claim_is_made_where_a_missing_insert_allows_a_swap():
+    last = {"MI": 1, "IM": "3/4", "II": "1/4"}
+    match = random_profile(0, 1).match
+    profile = ProfileHMM([{"MM": "1/4", "MD": "3/4"}, {**last, "DI": 1}], match)
+    other = ProfileHMM([{"MM": "1/4", "MI": "3/4", "ID": 1}, {**last, "DM": "3/4", "DI": "1/4"}], match)
+    assert equivalent(profile, other)
+    result = identifiability(profile)
+    assert result.verdict != "identifiable" and not result.determined
+
+
 def test_tied_transitions():
     profile, twin = tied_pair(0, 6)
     result = identifiability(profile)

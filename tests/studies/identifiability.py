@@ -13,7 +13,7 @@ import numpy as np
 from joblib import Parallel, delayed
 
 import hmmlib
-from hmmlib.profiles.parameters import TOPOLOGIES, node_keys, reachable_states
+from hmmlib.profiles.parameters import KEYS, TOPOLOGIES, node_keys
 from tests.report import markdown_table, publish
 
 PRIME = 2**31 - 1
@@ -21,7 +21,10 @@ VERDICTS = ("identifiable", "locally identifiable", "not identifiable", "undecid
 
 
 class Census:
-    """Every two-letter profile whose probabilities are multiples of 1 / `parts`, zeros included."""
+    """Every two-letter profile whose probabilities are multiples of 1 / `parts`, zeros included.
+
+    Profiles that differ only in the transitions of states that they never visit are counted once.
+    """
 
     def __init__(self, topology, length, parts, inserts, match=None):
         self.length, self.parts, self.inserts = length, parts, inserts
@@ -45,12 +48,30 @@ class Census:
         self.table = np.hstack(
             [np.array(rows, np.int8)[pick] for rows, pick in zip(choices, picks, strict=True)]
         )
+        plain = [
+            visited | (self._column(self.table, f"{x}M[{k}]") == parts)
+            for (x, k), visited in self._visited(self.table).items()
+            if f"{x}M[{k}]" in self.names
+        ]
+        self.table = self.table[np.all(plain, 0)]
         prints = np.concatenate([self._fingerprints(part) for part in np.array_split(self.table, 64)])
         self.order = np.argsort(prints, kind="stable")
         self.prints, self.sorted_prints = prints, prints[self.order]
 
     def _column(self, table, name):
         return table[:, self.names.index(name)] if name in self.names else np.zeros(len(table), np.int8)
+
+    def _visited(self, table):
+        """For each state, which profiles of `table` visit it."""
+
+        def entered(k, y, sources):
+            return np.any([visited[x, k] & (self._column(table, f"{x}{y}[{k}]") > 0) for x in sources], 0)
+
+        visited = {("M", 0): np.ones(len(table), bool), ("D", 0): np.zeros(len(table), bool)}
+        for k in range(self.length + 1):
+            visited["I", k] = entered(k, "I", "MD")
+            visited |= {(y, k + 1): entered(k, y, "MID") for y in "MD" if k < self.length}
+        return visited
 
     def _fingerprints(self, table):
         """The sum over all words, with two random 2x2 matrices for the letters, modulo a prime."""
@@ -85,8 +106,9 @@ class Census:
         values = {
             name: Fraction(int(v), self.parts) for name, v in zip(self.names, self.table[index], strict=True)
         }
+        visited = self._visited(self.table[[index]])
         nodes = [
-            {key: values.get(f"{key}[{k}]", 0) for key in node_keys("standard", k, self.length)}
+            {key: values.get(f"{key}[{k}]", 0) for key in KEYS if visited[key[0], k][0]}
             for k in range(self.length + 1)
         ]
         match = [[values[f"M{k}[{letter}]"] for letter in "AT"] for k in range(1, self.length + 1)]
@@ -110,20 +132,16 @@ class Census:
     def varying(self, index):
         """The parameters in which some rival with the same fingerprint differs."""
         ours, others = self.table[index], self.table[self.look_alikes(index)]
-        profile = self.profile(index)
-        visited = [*reachable_states(profile.transitions), "M"]
-        barred = [
-            self.names.index(name)
-            for k in range(self.length + 1)
-            for x, y in node_keys("standard", k, self.length)
-            if (name := f"{x}{y}[{k}]") in self.names
-            and (
-                x + y not in TOPOLOGIES[profile.topology]
-                or x in visited[k]
-                and y not in visited[k + (y != "I")]
-            )
+        visited = self._visited(others)
+        new_states = [visited[state] for state, ever in self._visited(ours[None]).items() if not ever[0]]
+        allowed = TOPOLOGIES[self.profile(index).topology]
+        new_edges = [
+            visited[x, k] & (self._column(others, f"{x}{y}[{k}]") > 0)
+            for x, k in visited
+            for y in "MID"
+            if x + y not in allowed
         ]
-        rivals = others[~others[:, barred].any(1)]
+        rivals = others[~np.any([np.zeros(len(others), bool), *new_states, *new_edges], 0)]
         return {name for name, differs in zip(self.names, (rivals != ours).any(0), strict=True) if differs}
 
 

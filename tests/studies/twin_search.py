@@ -15,7 +15,7 @@ from joblib import Parallel, delayed
 from scipy.optimize import leastsq
 
 from hmmlib import ProfileHMM, identifiability
-from hmmlib.profiles.parameters import TOPOLOGIES, node_keys, reachable_states
+from hmmlib.profiles.parameters import TOPOLOGIES, node_keys
 from tests.profiles.examples import random_row
 from tests.profiles.pairs import tied_pair
 from tests.report import markdown_table, publish
@@ -52,14 +52,10 @@ def as_rows(profile):
 
 
 def freedom(profile):
-    """Which entries of `as_rows` a rival may choose."""
-    n, visited = profile.length, [*reachable_states(profile.transitions), "M"]
+    """Which entries of `as_rows` a rival may choose. It may even visit states that `profile` lacks."""
+    n = profile.length
     transitions = [
-        [
-            x + y in node_keys(profile.topology, k, n) and x in visited[k] and y in visited[k + (y != "I")]
-            for y in "MID"
-        ]
-        for k, x in product(range(n + 1), "MID")
+        [x + y in node_keys(profile.topology, k, n) for y in "MID"] for k, x in product(range(n + 1), "MID")
     ]
     return np.array(transitions + [[True, True, False]] * n + [[False] * 3] * (n + 1))
 
@@ -125,7 +121,7 @@ def search(profile, twins, starts):
         # Logarithms get stuck less often, but only square roots can reach a zero.
         logs = descend(lambda logs: misfit(positive(logs)), rng.normal(size=free.sum()))
         end = descend(misfit, np.sqrt(rows_of(positive(logs))[free]))
-        near = [abs(rows_of(end) - as_rows(each))[free].max() < 1e-2 for each in (profile, *twins)]
+        near = [abs(rows_of(end) - as_rows(each))[ours.any(1)].max() < 1e-2 for each in (profile, *twins)]
         if abs(misfit(end)).max() > 1e-10:
             counts["stuck"] += 1
         else:
