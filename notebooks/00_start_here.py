@@ -10,8 +10,8 @@
 # # 0. Start here
 #
 # You are handed a pile of DNA sequences and told that a hidden machine wrote them. Can you work out the machine?
-# If you fail, would a bigger pile help? For one kind of machine it always does, and we can say how big the pile
-# must be. For another kind, there are cases where no pile is big enough.
+# If you fail, would a bigger pile help? For one kind of machine it almost always does, and we can say how big
+# the pile must be. For another kind, there are cases where no pile is big enough.
 #
 # **Goals.** See both answers at work, and find your way around the course.
 #
@@ -49,7 +49,7 @@ plt.show()
 
 # %% [markdown]
 # In this **logo**, a tall column is a position where the protein is choosy, and each letter's share of the column is its
-# probability. The bars say how well each probability is known.
+# probability. The small bars beside the letters say how well each probability is known.
 #
 # Is it the right motif? The JASPAR database has a matrix for CTCF, made by others from other experiments. We slide it along
 # ours, on both strands, and keep the best correlation.
@@ -69,7 +69,9 @@ print(f"Correlation with JASPAR's matrix: {agreement(fit.pwm, jaspar):.2f}")
 
 # %% [markdown]
 # The error bars come from the **Fisher information**, the curvature of the likelihood around its peak. The same quantity
-# can be computed before any experiment, to say how much sequence one will need.
+# can be computed before any experiment, to say how much sequence one will need: first to detect that there is
+# a motif, and then to know its probabilities to about 0.02. We compare CTCF with TBP, the protein that binds
+# the TATA box at the start of many genes.
 
 # %%
 plans = {
@@ -86,7 +88,7 @@ table(
 )
 
 # %% [markdown]
-# TBP's motif is short and vague, so it takes far more data. But enough data will always do.
+# TBP's motif is short and vague, so it takes far more data. But enough data will do.
 #
 # ## What can be learned at all? Two machines, one distribution
 #
@@ -113,7 +115,8 @@ twin.plot(right, highlight=profile).set_title("Its twin")
 plt.show()
 
 # %% [markdown]
-# The two differ on the coloured edges. Yet they write each word equally often.
+# They cannot, and the library has built a **twin** to show it. The two profiles differ on the coloured edges.
+# Yet they write each sequence, or **word**, equally often.
 
 # %%
 words = ["A", "GT", "CAT", "GATTACA"]
@@ -132,7 +135,8 @@ hmmlib.equivalent(profile, twin).equal
 
 # %% [markdown]
 # No amount of data can tell these two apart: the profile is not **identifiable**. Whether that also happens to longer
-# profiles, such as those in protein databases, is the question that notebook 13 takes up.
+# profiles, such as those in protein databases, is the question that
+# [notebook 13](13_identifiability_theorem.ipynb) takes up.
 #
 # ## A map of the course
 #
@@ -143,7 +147,8 @@ hmmlib.equivalent(profile, twin).equal
 # - S. Pattabiraman and T. Warnow, *Are profile hidden Markov models identifiable?*, ACM-BCB (2018).
 #
 # Read the [primer](01_primer.ipynb) first if hidden Markov models are new to you. After it, the two halves can be read in
-# either order, and they meet in notebook 15.
+# either order, and they meet in notebook 15. In each half, "the paper" means that half's paper, and a number
+# such as (19) is one of its equations.
 #
 # | Binding sites: from how much data? | The question |
 # |:--|:--|
@@ -160,7 +165,7 @@ hmmlib.equivalent(profile, twin).equal
 # | [9. Profile probabilities](09_profile_probabilities.ipynb) | How likely is a word, or a pattern of words? |
 # | [10. No deletions](10_no_deletions.ipynb) | Can the simplest profiles be read off their words? |
 # | [11. One match state](11_one_match_state.ipynb) | Where does the twin come from? |
-# | [12. Learning the length](12_learning_the_length.ipynb) | How many samples reveal the number of states? |
+# | [12. Learning the length](12_learning_the_length.ipynb) | How many sequences reveal the number of states? |
 # | [13. The identifiability theorem](13_identifiability_theorem.ipynb) | Do longer profiles have twins? |
 # | [14. Tools for profiles](14_profile_tools.ipynb) | Is my model identifiable? |
 # | [15. Identifiable is not estimable](15_identifiable_not_estimable.ipynb) | If it is, how many sequences does each parameter need? |
@@ -171,6 +176,11 @@ hmmlib.equivalent(profile, twin).equal
 #
 # Every numbered equation of the papers appears once, in a cell that calls `claim`. The cell shows the equation as printed,
 # tests it, and fails unless the test reaches the stated verdict. So if a notebook runs, its verdicts stand.
+# Together the claims make up the **ledger**, which `hmmlib verify` prints.
+#
+# "As printed" means the paper's equation in our symbols. We read text extracted from the papers, without
+# their figures. The 2011 text has lost its minus signs, roots and bars. We restore them, and never count one
+# as the authors' error.
 #
 # | Verdict | Meaning |
 # |:--|:--|
@@ -188,11 +198,29 @@ hmmlib.equivalent(profile, twin).equal
 # |:--|:--|:--|
 # | $p_\alpha$ | background probability of the letter $\alpha$ | the same, in an insert state |
 # | $q_{i\alpha}$ | its probability in column $i$ of a site | the same, in match state $i$ |
-# | $\ell$, $n$ | width of a site, number of sites | $n$ is the number of match states |
-# | $L$, $N$ | length of the sequence, expected number of sites | $N$ is the number of sequences |
-# | $a$, $\rho$, $z$ | switching rate, density, fugacity | not used |
-# | $x$, $y$ | position of a window, its weight as a rod | $x_k$, $y_k$ are transition probabilities |
+# | $L$ | length of a sequence | length of a word |
+# | $n$ | number of sites (in notebook 6, of parameters) | number of match states |
+# | $N$ | expected number of sites | number of sequences |
 # | $\mathcal L$, $\mathcal I$ | log-likelihood, Fisher information | the same |
+#
+# | Binding sites only | Meaning | From notebook |
+# |:--|:--|:--|
+# | $\ell$, $x$ | width of a site, position of a window | 2 |
+# | $a$, $\rho$, $z = e^\mu$ | switching rate, density, fugacity | 2 |
+# | $\epsilon_{i\alpha}$, $E$ | energy of a letter, and of a window | 2 |
+# | $w = e^{-E}$, $y = zw$, $f$ | a window's weight, its factor in $Z$, its Fermi function | 2 |
+# | $Z$, $Z_0$ | partition function, after and before seeing the letters | 2 |
+# | $D$, $K$ | a motif's specificity, its evidence per base | 3, 8 |
+#
+# | Profiles only | Meaning | From notebook |
+# |:--|:--|:--|
+# | $M_k$, $I_k$, $D_k$ | match, insert and delete state of node $k$ | 9 |
+# | MM, MI, ... | transitions between kinds of state | 9 |
+# | $\alpha_1, \dots, \alpha_{12}$ | the paper's names for them, with one match state | 9 |
+# | $x_k$, $y_k$ | its names for MM and IM, with no delete states | 10 |
+# | $d_k = q_k - p$ | how a match state differs from the background | 10 |
+#
+# Other letters are local to the notebook that defines them.
 #
 # ## What this notebook verified
 #

@@ -275,9 +275,10 @@ plt.show()
 # **identifiable** if no other choice of its tables gives every sequence the same probability. If another
 # choice does, no amount of data can tell the two apart.
 #
-# Renaming the states always gives such a twin, and a harmless one. But twins can be less innocent. Here are
-# two machines that forget their state at every step, because both rows of $A$ are equal. One is in an island
-# half of the time. The other is there a quarter of the time, and its islands are pure C and G.
+# We call such a choice a **twin**. Renaming the states always gives one, which is harmless. But twins can be
+# less innocent. Here are two machines that forget their state at every step, because both rows of $A$ are
+# equal. One is in an island half of the time. The other is there a quarter of the time, and its islands are
+# pure C and G.
 
 
 # %%
@@ -299,14 +300,15 @@ table(
 # %% [markdown]
 # Both write independent, equally likely letters. They tell different stories about the genome, and the
 # letters cannot choose between them. Our island model escapes this because its states persist: a G makes
-# another G more likely, and that correlation betrays the hidden state. Notebooks 9 to 14 ask when twins exist
-# for the profile HMMs that describe families of proteins and DNA.
+# another G more likely, and that correlation betrays the hidden state.
+# [Notebooks 9](09_profile_probabilities.ipynb) to 14 ask when twins exist for the profile HMMs that describe
+# families of proteins and DNA.
 #
 # ## Second question: from how much data?
 #
 # Suppose that two models do differ. To choose between them we compare their **log-likelihoods**,
-# $\mathcal L = \log P(S)$, on the data. The difference is the evidence, in *nats* (natural-log units). A
-# difference of 5 nats means odds of about 150 to 1.
+# $\mathcal L = \log P(S)$, on the data. The difference is the **evidence**, in **nats** (natural-log units).
+# A difference of 5 nats means odds of about 150 to 1.
 #
 # Long sequences need floating point, where $P(S)$ would soon round to zero. So we rescale the forward vector
 # to sum to 1 after each letter, and add up the logarithms of the scales. The scale at step $t$ is the

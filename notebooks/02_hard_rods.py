@@ -129,8 +129,8 @@ def energy(window):
 show(r"E(\mathtt{GAT}) =", energy("GAT"))
 
 # %% [markdown]
-# Those two functions are the paper's (2) and (3). Each of its numbered equations gets a *claim*: a cell that
-# records the equation with a verdict, and fails unless its checks reach that verdict. A check is `same`
+# Those two functions are the paper's (2) and (3). Each of its numbered equations gets a **claim**: a cell
+# that records the equation with a verdict, and fails unless its checks reach that verdict. A check is `same`
 # (exactly equal), `close` (equal to a tolerance) or `that` (a condition). "As printed" means the paper's
 # equation in our symbols. We read a text extracted from the paper, which lost its minus signs and fraction
 # bars. We restore them, and never count one as the authors' error.
@@ -291,7 +291,7 @@ show("z =", fugacity)
 #
 # The argument needed background on both sides of each site, which the paper does not say. It holds if the
 # ends are **pinned**: the first and last letters are background, so starts run from 2 to $L - \ell$. A site
-# at the very end replaces fewer steps, and costs less.
+# that ends on the last letter replaces one step fewer, so its factor is $(1 - a)z$.
 
 
 # %%
@@ -538,10 +538,10 @@ assert same(
 show(r"\rho =", density, r"\qquad a =", sp.simplify(switching_rate))
 
 # %% [markdown]
-# The density is a little below $a$, because no site can start while another is being written. Users of the
-# library give $\rho$, and the library needs $a$ and $z$. So we *export* the two expressions. Each becomes a
-# NumPy function in `hmmlib.formulas`, and this cell fails if the library's copy ever differs from the
-# derivation.
+# So $a = \rho / (1 - \ell\rho)$. The density is a little below $a$, because no site can start while another
+# is being written. Users of the library give $\rho$, and the library needs $a$ and $z$. So we *export* the
+# two expressions. Each becomes a NumPy function in `hmmlib.formulas`, and this cell fails if the library's
+# copy ever differs from the derivation.
 
 # %%
 formulas.export(
@@ -615,6 +615,10 @@ def total(convention, length=5, width=2):
 
 totals = {"Pinned ends": total(pinned_ends), "Free end": total(free_end), "Box": total(box)}
 table(["Ends", r"$\sum_S P(S)$ for $\ell = 2$, $L = 5$"], totals.items())
+
+# %% [markdown]
+# Pinned ends fall short of 1 by about $2a$, the chance that the last letter lies inside a site. The box loses
+# nothing. It is also exactly the HMM with a background letter added at each end, as the claim checks.
 
 # %%
 claim(
@@ -724,9 +728,10 @@ slider(draw_run, "the length of the run", range(6, 21), start=12)
 # so they must share that one site, and each gets about a fifth. (In JupyterLab, lengthen the run and watch a
 # second site appear at 17.)
 #
-# What (10) leaves out is competition. It is exact when every window within $\ell$ of $x$ has weight zero, and
-# close when their weights $y$ are small. Rare sites do not ensure this: a motif that resembles a shifted copy
-# of itself brings its own competitors.
+# The paper's (10) gives the Fermi function as the probability of a site, and what it leaves out is
+# competition. It is exact when every window within $\ell$ of $x$ has weight zero, and close when their
+# weights $y$ are small. Rare sites do not ensure this: a motif that resembles a shifted copy of itself brings
+# its own competitors.
 
 # %%
 printed = sp.Eq(sp.Symbol(r"P_{\text{site}}"), 1 / (1 + sp.exp(E - mu)))
@@ -757,14 +762,16 @@ claim(
 # placement we would just count letters. We do not, and the logarithm of a sum over placements is hard to
 # maximise.
 #
-# The way round is to *guess* a distribution $Q$ over the placements $x$, and to score the guess by
+# The way round is to *guess* a distribution $Q$ over the placements $\mathbf x = (x_1, \dots, x_n)$, and to
+# score the guess by
 #
-# $$F(Q, \theta) = \sum_x Q(x) \log \frac{P(S, x \mid \theta)}{Q(x)},$$
+# $$F(Q, \theta) = \sum_{\mathbf x} Q(\mathbf x) \log \frac{P(S, \mathbf x \mid \theta)}{Q(\mathbf x)},$$
 #
 # where $\theta$ stands for all the parameters. Physicists know $-F$ as the variational free energy. Since
-# $P(S, x) = P(S)\,P(x \mid S)$, the gap $\mathcal L - F$ equals $\sum_x Q(x) \log [Q(x) / P(x \mid S)]$. That
-# is the Kullback-Leibler divergence, which is never negative. So $F$ is a lower bound on $\mathcal L$, and we
-# can raise it in two steps that alternate.
+# $P(S, \mathbf x) = P(S)\,P(\mathbf x \mid S)$, the gap $\mathcal L - F$ equals
+# $\sum_{\mathbf x} Q(\mathbf x) \log [Q(\mathbf x) / P(\mathbf x \mid S)]$. That is the Kullback-Leibler
+# **divergence** of $Q$ from the posterior, and a divergence is never negative. So $F$ is a lower bound on
+# $\mathcal L$, and we can raise it in two steps that alternate.
 #
 # **The E step** finds the best $Q$ for the present $\theta$. Let sympy do it for three placements with joint
 # probabilities $P_1, P_2, P_3$.
@@ -788,9 +795,9 @@ show("Q_1 =", e_step[Q[0]], r"\qquad F =", sp.simplify(F.subs(e_step)))
 # %% [markdown]
 # The best guess is the posterior, and with it the bound touches $\mathcal L$.
 #
-# **The M step** finds the best $\theta$ for that $Q$. In the box, $\log P(S, x)$ is a sum over the rods, so
-# $F$ needs only two things from $Q$: the expected number of sites $N$, and the expected number $N_{i\alpha}$
-# of them with letter $\alpha$ in column $i$. Up to a constant,
+# **The M step** finds the best $\theta$ for that $Q$. In the box, $\log P(S, \mathbf x)$ is a sum over the
+# rods, so $F$ needs only two things from $Q$: the expected number of sites $N$, and the expected number
+# $N_{i\alpha}$ of them with letter $\alpha$ in column $i$. Up to a constant,
 #
 # $$F = \sum_{i,\alpha} N_{i\alpha} \log q_{i\alpha} + N \log z - \log Z_0(z).$$
 
@@ -826,6 +833,9 @@ for _ in range(3):
     sites = tried[now].posterior(short).sum()  # The E step.
     bounds[now] = likelihood[now] + sites * (log_z - log_z[now]) - (log_Z_0 - log_Z_0[now])
     now = bounds[now].argmax()  # The M step.
+
+# %% [markdown]
+# Each curve is drawn relative to the peak of the likelihood.
 
 # %%
 densities, top = [model.density for model in tried], likelihood.max()
@@ -871,6 +881,9 @@ models = [hmmlib.SiteModel(favouring("TGACGC", 0.3), density=0.005, both_strands
 for _ in range(30):
     models.append(baum_welch_step(models[-1], data))
 climb = np.array([model.log_likelihood(data) for model in models]) - truth.log_likelihood(data)
+
+# %% [markdown]
+# The left panel follows the likelihood, and the right one the parameters.
 
 # %%
 fig, (left, right) = plt.subplots(1, 2, figsize=(6.4, 2.7))
@@ -989,7 +1002,7 @@ claim(
 # | the sequence and the motif | a landscape of energies $E_x$ |
 # | the switching rate $a$ | the fugacity $z = e^\mu$ |
 # | the probability $P(S)$ | the partition function $Z$, times a simple factor |
-# | the log-likelihood per letter | the pressure $(\log Z)/L$, plus a simple term |
+# | the log-likelihood per letter | $(\log Z)/L$, which physicists call the pressure, plus a simple term |
 # | the forward recursion | the transfer matrix |
 # | Baum-Welch | lowering a variational free energy |
 #

@@ -12,7 +12,7 @@
 # A stretch of DNA holds about 100 binding sites, and you want their density. If someone had marked the sites,
 # you would count them, and your error would be $\sqrt{100} = 10$ sites, or 10%. But the sites are hidden. How
 # large is the error now, for a long and specific motif like that of CTCF? And for a short one like the TATA
-# box?
+# box, which the protein TBP binds?
 #
 # **Goals.** Read error bars from the curvature of the likelihood. Prove that no unbiased method can do
 # better. Find when maximum likelihood does as well. Compute the curvature as a correlation function of the
@@ -181,8 +181,9 @@ show(r"\partial_A \partial_B\, e^{\mathcal L} =", second.xreplace(shorthand))
 
 # %% [markdown]
 # Summed over $S$, this says that the mean square of the score and the mean second derivative cancel. It does
-# need the probabilities to add up to 1. The paper's own $P = CZ$, with pinned ends, does not, so we test that
-# as well. Its parameter is the switching rate $a$, and its sites lie on the inner letters.
+# need the probabilities to add up to 1. The paper's own $P = CZ$, with the pinned ends of notebook 2, does
+# not, so we test that as well. Its parameter is the switching rate $a$, and its sites lie on the inner
+# letters.
 
 # %%
 a = sp.Symbol("a", positive=True)
@@ -198,6 +199,9 @@ pinned = [p.xreplace(TRUE) for p in pinned]
 pinned_sum = sum(p * (sp.log(p).diff(a) ** 2 + sp.log(p).diff(a, 2)) for p in pinned)
 score_squared = expect(lambda S: score[S] * score[S].T)
 assert expect(score.get).is_zero_matrix
+
+# %% [markdown]
+# The box passes both tests, and pinned ends fail both.
 
 # %%
 NORMALISED = "The likelihood is normalised, as it is in a box or with a free end."
@@ -249,7 +253,7 @@ for equation, right_side, value, other_face in [
         as_printed=close(other_face.inv(), value),
         as_derived=same(other_face, value),
         method=f"{ON_THE_TOY}. The mean square of the score is compared with the mean curvature.",
-        note="The inverse on the left is a misprint: the right side is the information itself, as in (12).",
+        note="The inverse on the left is a misprint: the right side is the information itself, as in (12). Signs restored.",
     )
 
 # %% [markdown]
@@ -400,7 +404,7 @@ claim(
     ),
     as_derived=obeys_the_bound(from_the_ends) & obeys_the_bound(from_the_shares),
     method=f"{ON_THE_TOY}, for an unbiased and a biased estimator.",
-    note="The indices are misplaced, the middle factor is the inverse information, and the inequality is between matrices.",
+    note="As printed, the right side does not depend on $A$. The middle factor must be the inverse of the information (12), and the inequality holds between matrices, not entry by entry.",
 )
 
 # %% [markdown]
@@ -485,11 +489,19 @@ ways = {
     "14": lambda true_q, tally, estimate: np.tensordot(tally, curvatures(*true_q), 1),
     "A.10": lambda true_q, tally, estimate: expected_information(estimate),
 }
+names = {
+    "A.9": "the information at the truth, (A.9)",
+    "14": "the observed curvature, (14)",
+    "A.10": "the information at the estimate, (A.10)",
+}
 errors = {equation: [error_of(way, true_q) for true_q in runs] for equation, way in ways.items()}
 table(
-    ["Equation", "Error, inside", "Error, at the wall"],
-    [(f"({equation})", *(f"{error:.0%}" for error in pair)) for equation, pair in errors.items()],
+    ["Error bars from", "Error, inside", "Error, at the wall"],
+    [(names[equation], *(f"{error:.0%}" for error in pair)) for equation, pair in errors.items()],
 )
+
+# %% [markdown]
+# All three ways are good inside the range, and none is at the wall. So each holds under the same condition.
 
 # %%
 for equation, right_side in {
@@ -549,9 +561,9 @@ claim(
 # ## Curvature is a correlation function
 #
 # It remains to compute the curvature. Write each term of the partition function as an exponential,
-# $Z = \sum_x e^{h_x}$, where $x$ runs over placements. Given the sequence, a placement has the probability
-# $e^{h_x} / Z$. Angle brackets will mean an average with these probabilities, over placements and not over
-# sequences.
+# $Z = \sum e^{h}$, with one exponent $h$ for each placement. Given the sequence, a placement has the
+# probability $e^{h} / Z$. Angle brackets will mean an average with these probabilities, over placements and
+# not over sequences.
 
 
 # %%
@@ -575,14 +587,14 @@ claim(
 )
 
 # %% [markdown]
-# Differentiating $e^{h_x}$ brings down $O_A = \partial_A h_x$, the quantity **conjugate** to $\theta_A$. So
+# Differentiating $e^{h}$ brings down $O_A = \partial_A h$, the quantity **conjugate** to $\theta_A$. So
 # $\partial_A \log Z = \langle O_A \rangle$. A second derivative acts in three places: on the term, on the $Z$
 # below it, and on $O_A$ itself. The first two make a covariance:
 #
 # $$\partial_A \partial_B \log Z = \langle O_A O_B \rangle - \langle O_A \rangle \langle O_B \rangle + \langle \partial_A O_B \rangle.$$
 #
 # The covariance is also written $\langle O_A O_B \rangle_c$, a **connected correlation**. Sympy confirms the
-# identity for three placements with arbitrary functions $h_x$.
+# identity for three placements with arbitrary functions $h_1$, $h_2$ and $h_3$.
 
 # %%
 h = [sp.Function(f"h_{x}")(theta_A, theta_B) for x in (1, 2, 3)]
@@ -661,8 +673,9 @@ claim(
 
 # %% [markdown]
 # Equation (18) applies (16) to $z$, and takes its conjugate to be $n$. Sympy can tell us what the conjugate
-# is, and what the missing term is. We try the printed form with either sign of the variance, since our copy
-# does not show it.
+# is, and what the missing term is. Our copy does not show the sign of the variance. And the paper later
+# subtracts $\log C$ from the likelihood, as [notebook 4](04_virial_expansion.ipynb) will find, which would
+# explain its plus here. So that no sign decides the verdict, we try all four choices.
 
 # %%
 n, mean_n, variance_n = sp.symbols(r"n \langle{n}\rangle \mathrm{Var}(n)")
@@ -678,7 +691,8 @@ meaning = {
     bend_of_C: d(d(sp.log(C(record)), fugacity), fugacity),
     z: fugacity,
 }
-candidates = [variance_n + bend_of_C, -variance_n + bend_of_C, derived.rhs]
+as_printed = [one * variance_n + other * bend_of_C for one, other in product((1, -1), repeat=2)]
+candidates = [*as_printed, derived.rhs]
 found = [candidate.xreplace(meaning).xreplace(POINT) for candidate in candidates]
 exact = observed(fugacity, fugacity)
 show("O_z =", O_z)
@@ -699,10 +713,10 @@ claim(
     "corrected",
     printed=r"\mathcal I_{zz} = \pm \mathrm{Var}(n) + \partial_z^2 \log C",
     derived=derived,
-    as_printed=that(exact in found[:2], "either sign gives the curvature"),
-    as_derived=same(found[2], exact),
+    as_printed=that(exact in found[:-1], "some choice of the two signs gives the curvature"),
+    as_derived=same(found[-1], exact),
     method=r"Compared exactly with the HMM's curvature on a record with $\ell = 2$, $L = 9$, $a = 1/10$.",
-    note=r"The number of sites is conjugate to $\mu = \log z$, not to $z$. And the plus before $\log C$ contradicts (7).",
+    note=r"The number of sites is conjugate to $\mu = \log z$, not to $z$, so the formula needs factors $1/z^2$ and a term in $\langle n \rangle$. No choice of signs repairs it. The derived form uses the $C$ of (7).",
 )
 
 # %% [markdown]
@@ -761,6 +775,9 @@ all_words = list(product(BASES, repeat=2))
 before, K_before = moments([words for xs in box for words in product(all_words, repeat=len(xs))], small.pwm)
 after, K_after = moments([[dna[x : x + 2] for x in xs] for xs in box], small.pwm / 0.25)
 
+# %% [markdown]
+# The difference should be the library's observed information, entry by entry.
+
 # %%
 claim(
     "new",
@@ -798,8 +815,8 @@ assert close(ctcf.information(peak), reference.information(peak, ctcf.pwm, ctcf.
 # Now we can answer the opening question. At a density of 0.001, it takes 100,000 bases to hold 100 sites. If
 # the motif is known, the variance of $\hat z$ is $1 / \mathcal I_{zz}$. If it must be learned too, the
 # variance is the corner of the whole inverse, $[\mathcal I^{-1}]_{zz}$, which is larger. Sites are rare, so
-# the relative error of the density is nearly that of $z$. The table also gives each motif's **specificity**,
-# the mean of $\log w$ over its sites.
+# the relative error of the density is nearly that of $z$. The table also gives each motif's **specificity**
+# $D$, the mean of $\log w$ over its sites. It says how far a typical site stands out from the background.
 
 # %%
 relative_errors = {}
@@ -813,7 +830,7 @@ for name in ("REST", "CTCF", "RELA", "TBP"):
 
 assert all(0.095 < known < learned for known, learned in relative_errors.values())
 table(
-    ["Factor", "Specificity (nats)", "Error, motif known", "Error, motif learned"],
+    ["Motif", "Specificity $D$ (nats)", "Error, motif known", "Error, motif learned"],
     [
         (name, f"{specificity:.0f}", *(f"{error:.0%}" for error in pair))
         for (name, specificity), pair in relative_errors.items()
@@ -821,9 +838,9 @@ table(
 )
 
 # %% [markdown]
-# A specific motif marks its own sites, and hiding costs almost nothing. The TATA box (bound by TBP) is so
-# easily mimicked by chance that most of the information is lost, and more again when the motif is unknown.
-# Counting sites as if they were certain would give 10% in every row.
+# A specific motif marks its own sites, and hiding costs almost nothing. The TATA box is so easily mimicked by
+# chance that most of the information is lost, and more again when the motif is unknown. Counting sites as if
+# they were certain would give 10% in every row.
 #
 # ## What this notebook verified
 #

@@ -18,7 +18,7 @@
 # **Goals.** Expand the log partition function in powers of the fugacity, two terms further than the paper.
 # Derive the paper's simple likelihood and its equations for a fit. Learn what must be small for them to work.
 #
-# **Prerequisites.** Window weights, the fugacity and the partition function from
+# **Prerequisites.** Window weights, the partition function, the Fermi function and Baum-Welch, from
 # [notebook 2](02_hard_rods.ipynb). Taylor series and Lagrange multipliers.
 #
 # **Time.** About an hour.
@@ -48,7 +48,7 @@ formulas = Formulas("virial", notebook="04_virial_expansion")
 # ## Forgetting that rods are hard
 #
 # Window $x$ has the weight $w_x=e^{-E_x}$, and a site there contributes the factor $y_x=zw_x$. The partition
-# function $Z$ sums the product of these factors over every allowed placement of sites. Two windows *clash* if
+# function $Z$ sums the product of these factors over every allowed placement of sites. Two windows **clash** if
 # their starts are at most $\ell$ apart (notebook 2 called them competitors), and a placement is allowed if it
 # has no clash.
 #
@@ -73,8 +73,8 @@ show(independent, "- Z =", sp.expand(independent - Z))
 # %% [markdown]
 # The sum over all placements factorises, one bracket a window. It is too large by the placements that clash,
 # and each of those has at least two sites. So the error is of order $z^2$, and at low density $z\approx\rho$.
-# This is the paper's equation (19). In the theory of gases, a series in the density is called a *virial
-# expansion*, and the product is its first term, the ideal gas.
+# This is the paper's equation (19). In the theory of gases, a series in the density is called a **virial
+# expansion**, and the product is its first term, the ideal gas.
 #
 # One caution. In a long record the two sides differ by a huge factor, because a clash somewhere is nearly
 # certain. What stays small is the error in $\log Z$ per base. So it is $\log Z$ that we expand.
@@ -126,7 +126,7 @@ table(["order", r"term, for four windows and $\ell=2$"], enumerate(orders, 1))
 
 # %% [markdown]
 # There is no first-order term. The second has every pair of windows that clash. The third has two kinds of
-# triple. In a *triangle*, such as 1, 2, 3, all three windows clash with one another. In a *chain*, such as 1,
+# triple. In a **triangle**, such as 1, 2, 3, all three windows clash with one another. In a **chain**, such as 1,
 # 2, 4, the middle one clashes with both ends, but the ends are clear of each other. Windows that are not
 # linked by clashes never appear together: taking the log has removed them. These are Mayer's cluster terms.
 # We read off their coefficients.
@@ -229,6 +229,7 @@ formulas.export(
 
 # %%
 def letters_of(sequence):
+    """A, C, G and T as 0, 1, 2 and 3."""
     return np.searchsorted(np.frombuffer(b"ACGT", np.uint8), np.frombuffer(sequence.encode(), np.uint8))
 
 
@@ -284,7 +285,7 @@ claim(
 #
 # Now for sequences that hold real sites. We take four motifs from JASPAR, and mix each with 2% of uniform
 # letters so that no energy is infinite. The background is uniform, and there is one strand. Before reading
-# on, look at the consensus sequences and guess which will give trouble.
+# on, look at each motif's **consensus**, its likeliest word, and guess which will give trouble.
 
 
 # %%
@@ -298,7 +299,7 @@ table(["motif", "consensus"], [(name, f"`{consensus[name]}`") for name in NAMES]
 
 # %% [markdown]
 # At each density we draw enough sequence for 200 sites. The library's likelihood ratio is $\log(Z/Z_0)$,
-# where $Z_0$ is $Z$ with every weight 1, and that gives us the exact $\log Z$.
+# where $Z_0$ is $Z$ with every weight 1. Adding $\log Z_0$, which `prior` computes, gives the exact $\log Z$.
 
 # %%
 SITES, DENSITIES = 200, [1e-4, 3e-4, 1e-3, 3e-3, 1e-2]
@@ -328,10 +329,10 @@ table(
 
 # %% [markdown]
 # These are errors in nats per site, at one site in 1,000 bases. For CTCF the guess was right. For the last
-# two motifs the error is as large as the evidence that a typical site gives, and the third term makes it
-# worse than the second. Each figure comes from one sequence, so the small ones are noisy. Move the slider to
-# see whether a lower density helps. An error of order $\rho^2$ per base would be of order $\rho$ per site,
-# and would run parallel to the grey line.
+# two motifs the error is several nats, comparable to all the evidence that a site gives, and the third term
+# makes it worse than the second. Each figure comes from one sequence, so the small ones are noisy. Move the
+# slider to see whether a lower density helps. An error of order $\rho^2$ per base would be of order $\rho$
+# per site, and would run parallel to the grey line.
 
 
 # %%
@@ -362,12 +363,12 @@ def draw_errors(density):
     right.legend(title="terms", loc="upper left", ncols=3, fontsize=8, title_fontsize=8)
 
 
-slider(draw_errors, "density", DENSITIES, start=1e-3)
+slider(draw_errors, "the density", DENSITIES, start=1e-3)
 
 # %% [markdown]
-# For the repeat, a hundredfold drop in density barely helps. To see why, look at one site of each kind, set
-# between random flanks. The bars are the exact probabilities that a site starts at each position. The dots
-# are the Fermi functions, which is what independent windows believe.
+# For EWSR1-FLI1, which is a repeat of GGAA, a hundredfold drop in density barely helps. To see why, look at
+# one site of each kind, set between random flanks. The bars are the exact probabilities that a site starts at
+# each position. The dots are the Fermi functions, which is what independent windows believe.
 
 # %%
 flanks = ["".join(rng.choice(list("ACGT"), size=30)) for _ in range(2)]
@@ -419,18 +420,23 @@ claim(
         round(order_in_density("EWSR1-FLI1"), 1), 2, "the order for a GGAA repeat", rtol=0, atol=0.05
     ),
     method="The symbolic series for widths 1 to 3, and the error against the exact recursion on sampled sequence.",
-    note="Signs restored. For a motif that overlaps itself, the error is several nats per site at realistic densities.",
+    note="A low density is not enough. For a motif that overlaps itself, the error is several nats per site at realistic densities. Signs restored.",
 )
 
 # %% [markdown]
 # ## The virial likelihood
 #
-# Notebook 2 found that the probability of a sequence is $CZ$, where $C$ is the probability of the sequence
-# together with the path that has no site. Taking logs and using (19) gives the paper's likelihood. From here
-# on the paper appears to *subtract* $\log C$, as one does a normalising constant, so its $C$ has become the
-# reciprocal of the old one. We test both readings on a tiny HMM with $\ell=1$, against a product of transfer
-# matrices, to first order in the switching rate $a$. The sequence has five bases. Its first and last are in
-# the background state, as in notebook 2, and its background probability is $P_0$.
+# Notebook 2 found that, with pinned ends, the probability of a sequence is $CZ$, where $C$ is the probability
+# of the sequence together with the path that has no site. Taking logs and using (19) gives the paper's
+# likelihood, (20).
+#
+# One sign needs care. Our copy of the text has lost its minus signs, so it shows neither the sign of $\log C$
+# in (20) nor that of the value which (25) gives it. Only their product matters, and (B.13) and (26) fix that.
+# The copy keeps its plus signs and has none in (20), so throughout we read (20) as *subtracting* $\log C$, as
+# one does a normalising constant. That $C$ is the reciprocal of the old one. We test the formula with each
+# $C$ on a tiny HMM with $\ell=1$, against a product of transfer matrices, to first order in the switching
+# rate $a$. The sequence has five bases. Its first and last are in the background state, as in notebook 2, and
+# its background probability is $P_0$.
 
 # %%
 a, z, P_0 = sp.symbols("a z P_0", positive=True)
@@ -459,14 +465,15 @@ claim(
     as_printed=matches_likelihood(-log_C),
     without_condition=matches_likelihood(log_C),
     method="Transfer matrices for five bases and width 1, with symbolic weights, to first order in $a$.",
-    note=r"With the $C$ of (9), $\log C$ must be added. The minus is our inference: the text we read keeps its plus signs, and has none here.",
+    note=r"A matter of convention, not an error. The minus before $\log C$ is our reading of a lost sign, and goes with a positive (25). With the $C$ of (9), both signs are reversed and nothing else changes.",
 )
 
 # %% [markdown]
 # For a long record the paper replaces the sum by averages: $N$ windows are sites, and $L-N$ are background.
-# It takes $N=La$, which is the true number $\rho L$ to first order. We keep $\ell=1$, where a window is one
-# letter, with probabilities $q$ in a site and $p$ elsewhere, and take the exact mean of (20) in the
-# stationary chain.
+# We write $\langle\cdot\rangle_\text{site}$ and $\langle\cdot\rangle_\text{bg}$ for the mean over the words
+# of each kind. It takes $N=La$, which is the true number $\rho L$ to first order. We keep $\ell=1$, where a
+# window is one letter, with probabilities $q$ in a site and $p$ elsewhere, and take the exact mean of (20) in
+# the stationary chain.
 
 # %%
 stationary = sp.Matrix([[1, a]]) / (1 + a)
@@ -486,7 +493,7 @@ claim(
     as_printed=same(to_first_order(printed_mean, a), to_first_order(exact_mean, a)),
     without_condition=same(printed_mean, exact_mean),
     method="The mean of (20) under the stationary HMM of width 1, symbolically.",
-    note="$C$ is that of (20). Wider motifs also need the condition of (B.18): windows that partly cover a site must look like background.",
+    note="$C$ and its sign are those of (20). Wider motifs also need the condition of (B.18): windows that partly cover a site must look like background.",
 )
 
 # %% [markdown]
@@ -513,11 +520,11 @@ claim(
         "this constant and the exact one, to first order",
     ),
     method="A symbolic sum over one window's letters, and the series in $a$ for any width.",
-    note="Imposed by hand, as the paper says. It gives the dependence on $z$ of the $C$ in (20), and normalises each window separately, not the sequence.",
+    note="We read the lost sign as in (20), which subtracts this. With the $C$ of (9), both signs are reversed. The value is imposed by hand, as the paper says, and normalises each window separately, not the sequence.",
 )
 
 # %% [markdown]
-# With this constant the model has become a *mixture*: each window is drawn on its own, from the motif with
+# With this constant the model has become a **mixture**: each window is drawn on its own, from the motif with
 # probability $z/(1+z)$, and otherwise from the background.
 #
 # ## The equations of a fit
@@ -558,7 +565,7 @@ def in_terms_of_f(expression):
 
 
 gradient = [in_terms_of_f(lagrangian.diff(each)) for each in eps]
-show(r"0 = \frac{\partial}{\partial\epsilon_A}:\quad", gradient[0])
+show(r"\text{by } \epsilon_A:\quad", gradient[0], "= 0")
 
 # %% [markdown]
 # Solve these four equations together with the constraint. Every window has exactly one letter in the column,

@@ -223,7 +223,7 @@ assert close(exported, np.array(second) / (2 * step) ** 2, rtol=1e-6)
 #
 # The virial likelihood is a sum over windows $x$, so it is enough to differentiate one term. That term has a
 # meaning of its own. Draw a window from the motif with probability $z/(1+z)$, and otherwise from the
-# background. The term is the log-likelihood of this *window mixture*, measured from that of the background.
+# background. The term is the log-likelihood of this **window mixture**, measured from that of the background.
 
 # %%
 E = sp.Symbol("E", real=True)
@@ -431,7 +431,7 @@ claim(
     as_printed=b10_with(count["A"]),
     as_derived=b10_with(count["T"]),
     method="Four windows with symbolic weights, all taken to be sites, at the solution of (23).",
-    note="The middle denominator must count T, over all windows. The two ends are right at a solution of (23).",
+    note="A harmless misprint: the middle denominator must count T and not A, over all windows. The two ends are right at a solution of (23).",
 )
 
 # %% [markdown]
@@ -452,7 +452,7 @@ claim(
     as_printed=same(short.xreplace(fitted), full.xreplace(fitted)),
     without_condition=same(short, full, "at other probabilities"),
     method="Four windows with symbolic weights, against the second derivative of (20).",
-    note="Signs restored. The paper states the condition. At the true parameters the two sides agree only on average.",
+    note="The paper states the condition. At the true parameters the two sides agree only on average. Signs restored.",
 )
 
 # %% [markdown]
@@ -645,8 +645,8 @@ claim(
 
 # %% [markdown]
 # The main text names three quantities to be averaged: $A$ for two energies, $C$ for an energy and the
-# fugacity, and $D$ for the fugacity alone. (This $C$ has nothing to do with the constant in the likelihood.)
-# They should be minus (B.11) and (B.12), minus (B.15), and minus (B.16). For $A$ that is so.
+# fugacity, and $D$ for the fugacity alone. (This $C$ is not the constant in the likelihood, nor this $D$ the
+# specificity.) They should be minus (B.11) and (B.12), minus (B.15), and minus (B.16). For $A$ that is so.
 
 # %%
 A_within, A_between = f**2 * u_squared, -f * (1 - f) * u_a * u_b
@@ -662,7 +662,8 @@ claim(
 )
 
 # %% [markdown]
-# $C$ and $D$ each lost something on the way from the appendix to the main text. $C$ lost its term in T.
+# $C$ and $D$ each lost something on the way from the appendix to the main text. $C$ lost its term in T, so we
+# compare sizes, and no sign can decide the verdict.
 
 # %%
 printed_C, C = f * (1 - f) * S_a / z, -printed_b15[0]
@@ -676,7 +677,7 @@ claim(
     as_printed=close(abs(mean_printed_C), abs(information[:6, 6]), "its average, whatever the sign"),
     as_derived=same(mean_C, information[:6, 6], "its average and the information"),
     method="The variance of the score in a window mixture of two columns, in exact arithmetic.",
-    note="The term in $S_{iT}$, which (B.15) has, is missing.",
+    note="This is what (30) averages, for the information between an energy and the fugacity. The term in $S_{iT}$, which (B.15) has, is missing.",
 )
 
 # %% [markdown]
@@ -693,7 +694,7 @@ claim(
     as_printed=close(average(printed_D), information[6, 6], "its average and the information"),
     as_derived=same(average(D), information[6, 6], "its average and the information"),
     method="The variance of the score in a window mixture of two columns, in exact arithmetic.",
-    note="The square on $f$, which (B.16) has, is missing. Without it the density seems far better known than it is.",
+    note="This is what (32) averages, for the information on the fugacity. The square on $f$, which (B.16) has, is missing, so the density seems far better known than it is. Sign and fraction bars restored.",
 )
 
 # %% [markdown]
@@ -716,7 +717,7 @@ for equation, name, indices, mean, block in blocks:
         as_printed=close(mean, inverse[block]),
         as_derived=same(mean, information[block]),
         method="The variance of the score in a window mixture of two columns, in exact arithmetic.",
-        note="The average is the information, not its inverse. It is exact for independent windows, and approximate for the HMM.",
+        note=f"The average of ${name}$ is the information, not its inverse, as the paper's own (12) says. It is exact for independent windows, and approximate for the HMM.",
     )
 
 # %% [markdown]
@@ -797,10 +798,11 @@ table(
 )
 
 # %% [markdown]
-# Read these with every $F=1$, as when the sites are known. The third and fourth rows vanish, and the first
-# two are the information of plain counting (Exercise 1). Doubt does two things. It scales those two down, and
-# it couples the columns, because a letter in one column changes our belief in the whole site. These
-# expressions are what the library computes with, the first two joined by a $\delta_{\alpha\beta}$.
+# A subscript on $F$ names the letters in view: one for column 1, or two for columns 1 and 2. Read these with
+# every $F=1$, as when the sites are known. The third and fourth rows vanish, and the first two are the
+# information of plain counting (Exercise 1). Doubt does two things. It scales those two down, and it couples
+# the columns, because a letter in one column changes our belief in the whole site. These expressions are what
+# the library computes with, the first two joined by a $\delta_{\alpha\beta}$.
 
 # %%
 one_column = two_letters + same_base * (one_letter_twice - two_letters.subs(q[C1], q[A1]))
@@ -883,7 +885,7 @@ listed = by_enumeration(tata)
 scale = np.sqrt(np.outer(listed.diagonal(), listed.diagonal()))  # so that small entries count too
 agreement = close(tata.expected_information(method="virial") / scale, listed / scale)
 assert agreement
-agreement
+print(f"The library's matrix and the sum over all windows are {agreement.evidence}.")
 
 # %% [markdown]
 # ## Against the exact matrix
@@ -920,8 +922,8 @@ virial = {key: standard_errors(model, virial_matrix[key]) for key, model in mode
 counting = {key: np.sqrt(model.pwm * (1 - model.pwm) / 1000).ravel() for key, model in models.items()}
 
 # %% [markdown]
-# Each point below is one probability of one motif, for 1,000 sites in a million bases. On the diagonal, an
-# approximation is right. Below it, the error bar is too small.
+# Each point below is one probability of one of the first six motifs, for 1,000 sites in a million bases. On
+# the diagonal, an approximation is right. Below it, the error bar is too small.
 
 # %%
 figure, axes = plt.subplots(2, 3, figsize=(7.2, 5), sharex=True, sharey=True)

@@ -12,8 +12,8 @@
 # Fit a motif to pure noise, and you will get a motif. A real one can be believed only when it stands out from
 # such accidents, and that takes enough sequence. Suppose that 20,000 bases are enough for some factor. Now
 # make its sites ten times as rare. Do you need ten times the sequence, to collect the same number of sites?
-# Or a hundred times? The paper's formula always says a hundred. We shall derive it, and then put it to the
-# test.
+# Or a hundred times? The paper's formula says a hundred, whatever the motif. We shall derive it, and then put
+# it to the test.
 #
 # **Goals.** Find how far from the truth noise carries a fit. Derive the paper's rule for the amount of
 # sequence needed. See why it fails: where there is no motif, the exact Fisher matrix has rank 3.
@@ -77,12 +77,12 @@ claim(
     as_printed=matches_binomial(printed_law),
     as_derived=matches_binomial(gaussian),
     method="A general statement, checked on one instance: the exact distribution of a frequency in 10,000 draws.",
-    note="The exponent needs the information, not its inverse, and a factor 1/2. The matrix must be invertible. No prior is involved.",
+    note="The exponent needs the information, not its inverse, and a factor 1/2. The matrix must be invertible. No prior is involved. Signs and root restored.",
 )
 
 # %% [markdown]
 # In this notebook $n$ is the number of parameters, as in the paper. With $n$ of them, the natural measure of
-# an error is the *Mahalanobis distance* $r$: its length in units of standard deviations.
+# an error is the **Mahalanobis distance** $r$: its length in units of standard deviations.
 
 # %%
 claim(
@@ -165,7 +165,7 @@ claim(
     as_derived=matches_fits(radial)
     & close(curve(radial), stats.chi.pdf(grid, 30), "the chi distribution", rtol=1e-4),
     method="Symbolic moments, against 4,000 simulated fits of 30 parameters.",
-    note="The factor 1/2 is missing from the exponent, as in (34).",
+    note="This is the law of the distance (35) for $n$ parameters. The factor 1/2 is missing from the exponent, as in (34). Signs restored.",
 )
 
 # %% [markdown]
@@ -180,12 +180,12 @@ claim(
     "binding",
     37,
     "corrected",
-    printed=sp.Eq(sp.Symbol("r_*"), printed_radius),
+    printed=rf"r_* = \sqrt{{{sp.latex(sp.together(printed_radius**2))}}}",
     derived=sp.Eq(sp.Symbol("r_*"), radius),
     as_printed=close(printed_radius.subs(n, 30), peak, "the peak at $n=30$", rtol=0.01),
     as_derived=close(radius.subs(n, 30), peak, "the peak at $n=30$", rtol=0.01),
     method="Sympy maximises the corrected (36). The peak of the chi distribution is the check.",
-    note=r"Root restored. It follows from the printed (36), and so is too small by $\sqrt2$.",
+    note=r"The likeliest distance follows from the printed (36), and so is too small by $\sqrt2$. Root and fraction bar restored, as the text after (38) and in (39) confirms.",
 )
 
 # %% [markdown]
@@ -213,7 +213,9 @@ claim(
 # shell. Its square grows in proportion to the data. Writing $\tilde r^2$ for the squared distance per base,
 # $r^2=L\tilde r^2$, so this sets a least length $L$.
 #
-# The idea is sound, but the threshold is not. How often does noise alone pass it?
+# The idea is sound, but the threshold is not. Grant for now that the problem is **regular**: the truth lies
+# inside the range of the parameters, and the information there has an inverse. Then $r^2$ is a sum of $n$
+# squared Gaussians, whose law is called $\chi^2_n$. How often does noise alone pass the threshold?
 
 # %%
 thresholds = {
@@ -234,7 +236,7 @@ table(
 
 # %%
 L, per_base = sp.Symbol("L", positive=True), sp.Symbol(r"\tilde{r}", positive=True) ** 2
-criterion = sp.Ge(L * per_base, printed_radius**2)
+criterion = sp.Ge(L * per_base, sp.together(printed_radius**2))
 false_alarms = np.mean(distances**2 >= float(criterion.rhs.subs(n, 30)))
 claim(
     "binding",
@@ -244,7 +246,7 @@ claim(
     as_printed=close(round(false_alarms, 2), 0, "the share of false alarms", atol=0.1),
     counterexample=f"With 30 parameters, noise alone passes this threshold in {false_alarms:.0%} of fits.",
     method="4,000 simulated fits, in a regular problem where the Gaussian law holds.",
-    note=r"The threshold was meant to make false alarms negligible. A regular problem needs an upper quantile of $\chi^2_n$, and zero energy is not a regular point of the HMM.",
+    note=r"The threshold was meant to make false alarms negligible, but lies well inside the noise. Where the Gaussian law (34) holds, it must be an upper quantile of $\chi^2_n$. At zero energy the HMM's information is singular, so even that law fails.",
 )
 
 # %% [markdown]
@@ -322,8 +324,9 @@ claim(
 )
 
 # %% [markdown]
-# The averages that we need are those of one indicator and of two. Different columns are independent, and one
-# column cannot hold two letters.
+# The mean is $p_A^2$ at every length, and the variance shrinks as windows are added. The averages that we
+# need are those of one indicator and of two. Different columns are independent, and one column cannot hold
+# two letters.
 
 # %%
 chances = sp.Matrix([p[first] * p[second] for first, second in WINDOWS])
@@ -375,7 +378,7 @@ claim(
     as_printed=same(average(distance + extra), average(distance), "this and the distance (35)"),
     without_condition=same(distance + extra, distance, "window by window"),
     method="The symbolic curvature of (20) at zero energy, for all 16 windows of two columns.",
-    note="Signs restored. In (35) the last two terms would carry $z-z_0=0$, and the cross term a factor 2.",
+    note="In (35) the last two terms would carry $z-z_0=0$, and the cross term a factor 2. They average to zero, so no harm is done. Signs restored.",
 )
 
 # %% [markdown]
@@ -453,7 +456,7 @@ claim(
     ),
     as_derived=same(written_out(lambda i, j, beta: (j, beta)), distance + extra),
     method="The symbolic curvature of (20) at zero energy, for all 16 windows of two columns.",
-    note="A harmless misprint of an index. Signs and bars restored. We read a capital $Z$ as $z$, and drop a factor of $z$ from the cross term, as (C.1) requires.",
+    note=r"A harmless misprint: one $S$ carries the indices $i\alpha$ where $j\beta$ is meant. Signs and bars are restored. We also read a capital $Z$ as $z$, and let the factors of $z$ in the cross term cancel, as (C.1) requires.",
 )
 
 # %% [markdown]
@@ -477,9 +480,10 @@ claim(
 )
 
 # %% [markdown]
-# This is the paper's scaling relation, (40). The bracket measures how *specific* a column is. The factor
-# $z^2$ is the source of the answer "a hundred times". We export the rule just as printed, with (39) solved
-# for $L$, so that the library can report the paper's figure beside its own.
+# This is the paper's scaling relation, (40). The bracket is its measure of a column's specificity. For a
+# faint column it is twice the $D$ of notebook 3. The factor $z^2$ is the source of the answer "a hundred
+# times". We export the rule just as printed, with (39) solved for $L$, so that the library can report the
+# paper's figure beside its own.
 
 # %%
 summed, squared = sp.symbols("s d", positive=True)
@@ -548,8 +552,8 @@ assert close(scaling.paper_length(22, paper_distance(tata)) * (shift @ per_windo
 #
 # We can test that against the real HMM with no approximation. The probability of a sequence is a product of
 # transfer matrices, and we start the chain in its stationary state, as in the middle of a genome. The
-# evidence that a sequence of four bases gives for a motif is the mean log-likelihood ratio, or *divergence*,
-# and for a faint motif it should be $r^2/2$.
+# evidence that a sequence of four bases gives for a motif is the mean log-likelihood ratio, which is the
+# divergence of notebook 2, here of the model from the background. For a faint motif it should be $r^2/2$.
 
 # %%
 rho = sp.Symbol("rho", positive=True)
@@ -574,6 +578,9 @@ def divergence(first, second, density=0.1):
     ratios = np.array([likelihood_ratio(each, start, chain, weights) for each in product(BASES, repeat=4)])
     return np.mean(ratios * np.log(ratios))
 
+
+# %% [markdown]
+# Shrink the motif, and watch how fast the evidence goes. A quadratic has slope 2 on these axes.
 
 # %%
 sizes = np.geomspace(0.003, 0.1, 6)
@@ -726,7 +733,7 @@ claim(
         leading(printed_distance), leading(exact_distance), "against the HMM, to leading order"
     ),
     method="The symbolic curvature of (20), and of the exact likelihood, for two columns.",
-    note="Bars restored. The step from (C.2) is right. The terms that (20) drops are of order $z^2$, the same as this result.",
+    note="The step from (C.2) is right. But the terms that (20) drops are of order $z^2$, the same as this result. Bars restored.",
 )
 assert same(exact_distance.subs(opposite), 0)
 claim(
@@ -741,7 +748,7 @@ claim(
     ),
     counterexample="Two columns with opposite energies. The HMM's distance is exactly zero, and (40) is positive.",
     method="The exact information of the stationary HMM at zero energy, symbolically, for two columns.",
-    note="Bars restored. The exact matrix has rank 3 at zero energy, so no distance built on it can measure a whole motif.",
+    note="It follows from the virial likelihood (20), but not from the HMM. The exact information has rank 3 at zero energy, so no distance built on it can measure a whole motif. Bars restored.",
 )
 
 # %% [markdown]
@@ -773,16 +780,17 @@ plt.show()
 
 # %% [markdown]
 # The sequence needed is inversely proportional to this evidence. So the answer to our opening question is the
-# factor by which it falls when sites become ten times as rare.
+# factor by which it falls when sites become ten times as rare, here from $\rho=10^{-3}$ to $10^{-4}$. The
+# last column shows how far apart the two curves are by then.
 
 # %%
 falls = {name: exact[name][2] / exact[name][1] for name in NAMES}
 table(
     [
         "motif",
-        r"exact, from $\rho=10^{-3}$ to $10^{-4}$",
-        "by (40)",
-        r"(40) is too small, at $10^{-4}$, by about",
+        "factor, exact",
+        "factor, by (40)",
+        r"exact evidence over that of (40), at $10^{-4}$",
     ],
     [
         (

@@ -10,7 +10,7 @@
 # # 9. Profile HMMs: the probability of a word
 #
 # A binding site has a fixed width. The members of a gene family do not: over time they gain and lose letters. A
-# *profile HMM* describes such a family by a consensus and the chance of each departure from it. Take the consensus AT,
+# **profile HMM** describes such a family by a consensus and the chance of each departure from it. Take the consensus AT,
 # with occasional insertions and deletions. Which is likelier, the word `A` or the word `T`? You can guess that they are
 # close, as each needs one deletion. But how would you compute the chance that a word *ends* in T, when infinitely many
 # words do?
@@ -20,7 +20,8 @@
 # can be learned.
 #
 # **Prerequisites.** [Notebook 1](01_primer.ipynb), for hidden paths and transfer matrices. This notebook starts the
-# second half of the book, and needs nothing from notebooks 2 to 8.
+# second half of the book, and needs nothing from notebooks 2 to 8. From here on, "the paper" is the one of
+# 2018.
 #
 # **Time.** About 45 minutes.
 #
@@ -45,15 +46,16 @@ use_style()
 # %% [markdown]
 # ## Three kinds of state
 #
-# A profile has $n$ *nodes*, one for each letter of the consensus, and a path crosses them from Begin to End.
+# A profile has $n$ **nodes**, one for each letter of the consensus, and a path crosses them from Begin to End.
 #
-# - A *match* state $M_k$ emits consensus letter $k$, or a substitute: letter $\alpha$ with probability $q_{k\alpha}$.
-# - A *delete* state $D_k$ skips that letter, and emits nothing.
-# - An *insert* state $I_k$ emits an extra letter after it, from the background $p_\alpha$, and may repeat.
+# - A **match** state $M_k$ emits consensus letter $k$, or a substitute: letter $\alpha$ with probability $q_{k\alpha}$.
+# - A **delete** state $D_k$ skips that letter, and emits nothing.
+# - An **insert** state $I_k$ emits an extra letter after it, from the background $p_\alpha$, and may repeat.
 #
-# Begin counts as $M_0$, and End as $M_{n+1}$. From any state of node $k$ the path moves to $I_k$, $M_{k+1}$ or
-# $D_{k+1}$. We name each transition by its two kinds of state, so `"MD"` at node 0 goes from Begin to $D_1$. Here is the
-# family of AT. It has the *standard* topology of the paper's figure 1.
+# Begin counts as $M_0$, and forms node 0 with $I_0$. End counts as $M_{n+1}$. From any state of node $k$ the
+# path moves to $I_k$, $M_{k+1}$ or $D_{k+1}$. We name each transition by its two kinds of state, so `"MD"` at
+# node 0 goes from Begin to $D_1$. Here is the family of AT. It has the **standard** topology of the paper's
+# Figure 1.
 
 # %%
 from_match = {"MM": "0.8", "MI": "0.1", "MD": "0.1"}
@@ -70,10 +72,11 @@ plt.show()
 
 # %% [markdown]
 # The bars are the emissions. Values written as strings are exact fractions, so nothing below is rounded until it is printed. Two smaller topologies
-# will matter too. HMMER's *Plan7* has no edges between insert and delete states, and a *no-delete* model has no delete
-# states at all.
+# will matter too. HMMER, the usual program for profiles, uses **Plan7**, which has no edges between insert
+# and delete states. A **no-delete** model has no delete states at all.
 #
-# Unlike the HMM of the first half, this one stops. It gives a distribution over whole words, of all lengths.
+# Unlike the HMM of the primer, this one stops. All that it has written by then is a **word**, so it gives a
+# distribution over words of all lengths.
 
 # %%
 print(*(word or "(empty)" for word in family.sample(15, seed=9)))
@@ -138,7 +141,7 @@ table(
 # ## From paths to matrices
 #
 # A matrix product sums over paths for us, one step a factor. To watch it work, take one match state and symbolic
-# transitions $\alpha_1, \dots, \alpha_{12}$, numbered as in the paper.
+# transitions $\alpha_1, \dots, \alpha_{12}$, numbered as in the paper. (A plain $\alpha$ is still a letter.)
 
 # %%
 a = dict(enumerate(sp.symbols("alpha1:13"), 1))
@@ -153,9 +156,10 @@ plt.show()
 
 # %% [markdown]
 # There is one obstacle: a step into a delete state emits nothing, so steps and letters fall out of time. We remove the
-# delete states first. Call Begin and the states that emit *loud*, and write the moves between the groups as blocks.
-# Between two loud states a path makes one direct move, or enters the delete states, stays any number of moves, and
-# leaves. If $S$ holds the moves among delete states, "any number" is a geometric series, $1 + S + S^2 + \dots = (1 - S)^{-1}$.
+# delete states first. Count Begin among the **emitting** states, and write the moves between the two groups
+# as blocks. Between two emitting states a path makes one direct move, or enters the delete states, stays any
+# number of moves, and leaves. If the matrix $Q$ holds the moves among delete states, "any number" is a
+# geometric series, $1 + Q + Q^2 + \dots = (1 - Q)^{-1}$.
 
 
 # %%
@@ -169,14 +173,19 @@ def moves(profile, sources, targets):
     return sp.Matrix([[move(source, target) for target in targets] for source in sources])
 
 
+# %% [markdown]
+# Adding the direct moves to the detours gives a matrix $W$ among the emitting states, and a column $e$ for
+# End.
+
+
 # %%
 def without_silence(profile):
-    """The moves from each loud state to the next loud state, and to End."""
-    loud = [(kind, k) for k in range(profile.length + 1) for kind in "MI"]
+    """The moves from each emitting state to the next emitting state, and to End."""
+    emitting = [(kind, k) for k in range(profile.length + 1) for kind in "MI"]
     silent = [("D", k) for k in range(1, profile.length + 1)]
-    targets = [*loud, ("M", profile.length + 1)]
+    targets = [*emitting, ("M", profile.length + 1)]
     staying = (sp.eye(len(silent)) - moves(profile, silent, silent)).inv()
-    reach = moves(profile, loud, targets) + moves(profile, loud, silent) * staying * moves(
+    reach = moves(profile, emitting, targets) + moves(profile, emitting, silent) * staying * moves(
         profile, silent, targets
     )
     return reach[:, :-1], reach[:, -1]
@@ -190,7 +199,8 @@ show("W =", W, r",\qquad e =", stop)
 # $I_1$. The column $e$ holds the chances of ending without another letter.
 #
 # Now every step emits one letter. Multiply each column of $W$ by the chance that its state emits $\alpha$, and call the
-# result $W_\alpha$, the *transfer matrix* of that letter. With $b$ the row that starts in Begin,
+# result $W_\alpha$, the transfer matrix of that letter, like the primer's $T(\alpha)$. With $b$ the row that
+# starts in Begin,
 #
 # $$P(w_1 w_2 \dots w_L) = b\, W_{w_1} W_{w_2} \cdots W_{w_L}\, e.$$
 
@@ -309,8 +319,9 @@ generating = sp.factor((start * (sp.eye(6) - u * W).LUsolve(stop))[0])
 show(r"\sum_L P(\texttt{?}^L)\, u^L =", generating)
 
 # %% [markdown]
-# The loops have probabilities 0.3, 0.3 and 0.4. The largest sets the tail: each further letter is about 0.4 times as
-# likely. Sampling the model, a third and independent route, agrees.
+# Only the denominator matters here. The loops have probabilities 0.3, 0.3 and 0.4, and its roots are their
+# reciprocals. The likeliest loop sets the tail: each further letter is about 0.4 times as likely. Sampling
+# the model, a third and independent route, agrees.
 
 # %%
 sizes, draws = np.arange(11), 200_000
@@ -331,7 +342,7 @@ plt.show()
 #
 # There are infinitely many words, but they cannot all bring news. Cut a word into a prefix $v$ and a suffix $w$. Then
 # $P(vw)$ is a row that depends only on $v$, times a column that depends only on $w$, and both have $2n + 2$ entries. So
-# the table of $P(vw)$, the *Hankel matrix*, has rank at most $2n + 2$, however many rows and columns we give it.
+# the table of $P(vw)$, the **Hankel matrix**, has rank at most $2n + 2$, however many rows and columns we give it.
 
 
 # %%
@@ -349,9 +360,10 @@ table(["rows and columns", 1, 5, 21, 85], [("rank, for $n = 2$", *ranks)])
 # A few words therefore fix the probabilities of all the others. That is what makes it possible to decide whether two
 # profiles agree on *every* word, and to rebuild transfer matrices from probabilities alone, as `recover_profile` does.
 #
-# But it rebuilds them only up to a change of basis. For any invertible $B$, the row $bB$, the matrices $B^{-1} W_\alpha B$
-# and the column $B^{-1} e$ give the same products. Most such changes destroy the shape of a profile. The question of
-# *identifiability* is whether one of them can turn a profile into a different profile.
+# But it rebuilds them only up to a change of basis. For any invertible $S$, the row $bS^{-1}$, the matrices
+# $S W_\alpha S^{-1}$ and the column $Se$ give the same products. Most such changes destroy the shape of a
+# profile. The question of identifiability is whether one of them can turn a profile into a different profile,
+# a **twin**.
 #
 # ## What this notebook verified
 #

@@ -12,14 +12,14 @@
 # A friend hides a profile HMM that has no delete states, and will tell you the exact probability of any word
 # or pattern. How many match states does it have? That is easy to guess: ask for ever longer words until one is
 # possible. Can you also find every transition and emission, though you never see which letters were inserted?
-# A model is *identifiable* when you can: when no other model gives all words the same probabilities.
+# A model is **identifiable** when you can: when no other model gives all words the same probabilities.
 #
 # **Goals.** Follow section 2.2 of Pattabiraman and Warnow (2018) from the shortest words to the last
 # transition. Repair the proof of its Theorem 2.1, turn the proof into a fast algorithm, and find out exactly
 # when a model without deletions is identifiable.
 #
 # **Prerequisites.** [Notebook 9](09_profile_probabilities.ipynb), for profiles and the patterns `?` and `*`.
-# Two linear equations in two unknowns.
+# Two linear equations in two unknowns. [Notebook 0](00_start_here.ipynb) says how to read a claim.
 #
 # **Time.** About 75 minutes.
 #
@@ -48,13 +48,14 @@ formulas = Formulas("no_deletions", notebook="10_no_deletions")
 # %% [markdown]
 # ## The model
 #
-# Between two match states lies a *gap*, and two numbers describe it. The path goes from $M_{k-1}$ straight to
+# Between two match states lies a **gap**, and two numbers describe it. The path goes from $M_{k-1}$ straight to
 # $M_k$ with probability $x_k$. Otherwise it enters $I_{k-1}$, which it leaves with probability $y_k$ after each
 # inserted letter. Begin counts as $M_0$ and End as $M_{n+1}$, so $n$ match states have $n+1$ gaps. All $x_k$
 # and $y_k$ lie strictly between 0 and 1.
 #
 # $M_k$ emits the letter $\alpha$ with probability $q_{k\alpha}$, which the paper calls $z^k_\alpha$. Every insert
-# state emits $p_\alpha$. The paper takes $p_\alpha = 1/4$, and so do we until we export. This is its figure 2.
+# state emits $p_\alpha$. The paper takes $p_\alpha = 1/4$, and so do we until we export. Here is the model of
+# its Figure 2, for $n = 3$.
 
 # %%
 x, y, q = sp.IndexedBase("x"), sp.IndexedBase("y"), sp.IndexedBase("q")
@@ -123,6 +124,9 @@ def check_shortest(formula):
     return same([at(formula, n=n, i=i) for n, i in places], [shortest(n, i, "A") for n, i in places])
 
 
+# %% [markdown]
+# We test the product with $n$ factors, as printed, and with $n + 1$.
+
 # %%
 with_A, with_B = (
     sp.Symbol(rf"P(\texttt{{?}}^{{i-1}}{b}\,\texttt{{?}}^{{n-i}})") for b in (r"\texttt{A}", "B")
@@ -136,8 +140,8 @@ claim(
     derived=derived,
     as_printed=check_shortest(printed.rhs),
     as_derived=check_shortest(derived.rhs),
-    method="symbolic probabilities, every place in models of 1 to 4 match states",
-    note="The product omits the edge from the last match state to End.",
+    method="Symbolic probabilities, every place in models of 1 to 4 match states",
+    note="The product omits $x_{n+1}$, the edge from the last match state to End. It cancels in (2).",
 )
 
 # %% [markdown]
@@ -152,7 +156,7 @@ claim(
     "holds",
     printed=rf"q_{{i,A}} = \frac{{{sp.latex(with_A)}}}{{\sum_B {sp.latex(with_B)}}}",
     as_printed=same(ratios, [q[i, A] for _, i in places]),
-    method="symbolic probabilities, every place in models of 1 to 4 match states",
+    method="Symbolic probabilities, every place in models of 1 to 4 match states",
     note="The factor missing from (1) cancels.",
 )
 
@@ -160,7 +164,8 @@ claim(
 # ## The first letter gives $x_1$
 #
 # We now know $n$ and every $q_{k\alpha}$. The first letter of a word comes from $M_1$ or from $I_0$, so its
-# distribution is a mixture of two rows that we know. The mixing weight is $x_1$.
+# distribution is a mixture of two rows that we know. The mixing weight is $x_1$. Several equations now give
+# the probability of a pattern, so one helper tests them all.
 
 
 # %%
@@ -172,7 +177,7 @@ def claim_pattern(number, pattern, formula, lengths, note=""):
         "holds",
         printed=sp.Eq(named(pattern), formula),
         as_printed=same([formula] * len(lengths), [P(pattern, n) for n in lengths]),
-        method=f"symbolic probabilities for {lengths[0]} to {lengths[-1]} match states",
+        method=f"Symbolic probabilities for {lengths[0]} to {lengths[-1]} match states",
         note=note,
     )
 
@@ -190,7 +195,7 @@ show("x_1 =", first)
 # %% [markdown]
 # The denominator is the theme of the whole proof. What a match state reveals is its *difference* from the
 # background, $d_{k\alpha} = q_{k\alpha} - p_\alpha$. If $d_{1A} = 0$ we use another letter. If $d_1$ is zero for
-# every letter, we call $M_1$ a *background state*, and the first letter says nothing about $x_1$.
+# every letter, we call $M_1$ a **background state**, and the first letter says nothing about $x_1$.
 #
 # ## The second letter gives $x_2$ and $y_1$
 #
@@ -203,7 +208,8 @@ for number, letter in [(4, A), (5, T)]:
 
 # %% [markdown]
 # With $x_1$ known, both are linear in $w = (x_2, y_1)$. Sympy can split any such pair into a matrix times $w$
-# and a known remainder. The paper writes the system as $p^{(1)} = M^{(1)} w^{(1)}$.
+# and a known remainder. The paper writes the system as $p^{(1)} = M^{(1)} w^{(1)}$. (With a superscript, $p$
+# is not the background, nor $M$ a match state.)
 
 
 # %%
@@ -230,12 +236,15 @@ def claim_system(number, prime, patterns, typed_matrix, typed_side):
     matrix, rest = linear_system(patterns, [x[2], y[1]], 3)
     side = sp.Matrix([named(w) for w in patterns]) - rest
     M, p = sp.MatrixSymbol(f"M^{{(1){prime}}}", 2, 2), sp.MatrixSymbol(f"p^{{(1){prime}}}", 2, 1)
-    enter = partial(claim, "profile", method="linear parts of symbolic probabilities, n = 3")
+    enter = partial(claim, "profile", method="Linear parts of symbolic probabilities, n = 3")
     enter(number, "holds", printed=sp.Eq(M, typed_matrix), as_printed=same(typed_matrix, matrix))
-    enter(number + 1, "definition", printed=r"w^{(1)} = (x_2,\; y_1)^\top", method="names the unknowns")
+    enter(number + 1, "definition", printed=r"w^{(1)} = (x_2,\; y_1)^\top", method="Names the unknowns")
     enter(number + 2, "holds", printed=sp.Eq(p, typed_side), as_printed=same(typed_side, side))
     return matrix
 
+
+# %% [markdown]
+# Here are (6) to (8), typed from the paper.
 
 # %%
 _ = claim_system(
@@ -289,7 +298,7 @@ show(r"\det M^{(1)\prime} =", sp.factor(one_letter_twice.det()))
 # ## One step at a time
 #
 # The same idea moves along the model. Letter $m$ should give $x_m$ and $y_{m-1}$. To see why, list every way to
-# emit the first $m$ letters. We call each an *opening*. At each step the path either advances or inserts.
+# emit the first $m$ letters. We call each an **opening**. At each step the path either advances or inserts.
 
 
 # %%
@@ -335,7 +344,7 @@ claim(
     derived=sp.Eq(name, to_insert),
     as_printed=check_direct(to_insert_printed),
     as_derived=check_direct(to_insert),
-    method="enumeration of paths, j = 1 to 3",
+    method="Enumeration of paths, j = 1 to 3",
     note="The unnumbered probability of the direct path to $I_j$, before Theorem 2.1, is that of the path to $I_{j-1}$.",
 )
 
@@ -375,6 +384,9 @@ def check_step(formula, letters, direct):
     return same(values, [P("?" * (step - 1) + f"{b}*", 4) for step, b in cases])
 
 
+# %% [markdown]
+# Equation (14) is for any letter, and (15) and (16) repeat it for A and T.
+
 # %%
 B = sp.Symbol("B")
 for number, letter, letters in [(14, B, [A, C, T]), (15, A, [A]), (16, T, [T])]:
@@ -388,6 +400,7 @@ for number, letter, letters in [(14, B, [A, C, T]), (15, A, [A]), (16, T, [T])]:
         without_condition=check_step(formula, letters, to_insert_printed),
         condition=r"$p^{(\text{insrt}:j)} = x_1 \cdots x_j (1 - x_{j+1})$, and not the formula printed for it",
         method="$g_m$ by enumeration of paths, against symbolic probabilities for n = 4 and m = 2 to 4",
+        note="The equation is right. The slip is in the formula for the path to an insert state, before Theorem 2.1.",
     )
 
 # %% [markdown]
@@ -409,8 +422,11 @@ c0 = sp.Product(x[i], (i, 1, m - 2))
 plain = sp.ImmutableMatrix([[x[m - 1] * d(m, b), (1 - x[m - 1]) * d(m - 1, b)] for b in (A, T)])
 paired = sp.ImmutableMatrix([plain[0, :], [plain[0, 0] * q[m - 1, A], plain[0, 1] * quarter]])
 
+# %% [markdown]
+# `plain` is the system for two single letters, and `paired` the one that looks at two letters together.
+
 # %%
-method = "linear parts of symbolic probabilities, n = 4 and m = 2 to 4"
+method = "Linear parts of symbolic probabilities, n = 4 and m = 2 to 4"
 claim(
     "profile",
     17,
@@ -444,7 +460,7 @@ one_longer = sp.expand(P("???", 2) / P("??", 2))
 show(named("???") / named("??"), "=", sp.collect(one_longer, [y[1], y[2], y[3]]))
 
 # %% [markdown]
-# Each gap adds its *insertion odds* $(1 - x_k) y_k / x_k$, the odds of one inserted letter against none. Equation
+# Each gap adds its **insertion odds** $(1 - x_k) y_k / x_k$, the odds of one inserted letter against none. Equation
 # (19) forgets the last gap, in both its sum and its product.
 
 
@@ -468,7 +484,7 @@ claim(
     derived=derived,
     as_printed=check_longer(printed.rhs),
     as_derived=check_longer(derived.rhs),
-    method="symbolic probabilities for 1 to 4 match states",
+    method="Symbolic probabilities for 1 to 4 match states",
     note="The last gap, between $M_n$ and End, is left out. With it the equation has three unknowns, so it cannot give $y_n$ as the proof says.",
 )
 
@@ -534,6 +550,9 @@ gap_odds = sp.factor(one_longer.coeff(y[1]) * y[1]).subs(simple)
 (leaving,) = sp.solve(odds - gap_odds, y_)
 show("q =", emission, r",\qquad x_1 =", start, r",\qquad y =", leaving)
 
+# %% [markdown]
+# We export the first two as they stand.
+
 # %%
 formulas.export(
     "match_letter",
@@ -552,6 +571,9 @@ formulas.export(
     match=(q_, 0.5, 1),
     insert=(pA, 0, 0.4),
 )
+
+# %% [markdown]
+# The last gap needs the insertion odds in both directions.
 
 # %%
 formulas.export(
@@ -643,6 +665,9 @@ def play(length):
 games = {length: play(length) for length in (2, 3, 5, 8)}
 table(["match states", "recovered exactly", "questions"], [(n, *game) for n, game in games.items()])
 
+# %% [markdown]
+# Each further match state costs about seven more questions, and not twice as many.
+
 # %%
 claim(
     "new",
@@ -653,7 +678,7 @@ claim(
         [exact and asked <= 7 * n + 40 for n, (exact, asked) in games.items()],
         "four random models are recovered exactly, each from at most 7n + 40 probabilities",
     ),
-    method="the repaired proof of Theorem 2.1, run as an algorithm for n = 2, 3, 5 and 8",
+    method="The repaired proof of Theorem 2.1, run as an algorithm for n = 2, 3, 5 and 8",
     note="The insert row need not be known, unless $x = y$ in both the first gap and the last.",
 )
 
@@ -679,10 +704,13 @@ def claim_run(number, name, formula, lengths, note=""):
         as_printed=same(
             [at(formula, k=length) for length in lengths], [run_of_A(length) for length in lengths]
         ),
-        method=f"symbolic probabilities of one background state, for words of length {', '.join(map(str, lengths))}",
+        method=f"Symbolic probabilities of one background state, for words of length {', '.join(map(str, lengths))}",
         note=note,
     )
 
+
+# %% [markdown]
+# A word of one letter has one path, and a word of two has two.
 
 # %%
 claim_run(20, named("A"), x[1] * quarter * x[2], [1])
@@ -707,9 +735,9 @@ claim_run(
 # %% [markdown]
 # Each of these is unchanged when the two gaps trade places. The reason is plain: the word's length is 1 plus the
 # lengths of two gaps, and addition does not care about order. The same swap works around a background state
-# anywhere in a longer model. This is the paper's figure 4, with numbers of our own: $M_2$ is a
-# background state, and the coloured gaps are swapped. `equivalent` decides exactly whether two profiles agree on
-# all words; [notebook 14](14_profile_tools.ipynb) explains how.
+# anywhere in a longer model. The paper shows this in its Figure 4. Here is an example of our own: $M_2$ is a
+# background state, and the coloured gaps are swapped. `equivalent` decides exactly whether two profiles agree
+# on all words; [notebook 14](14_profile_tools.ipynb) explains how.
 
 # %%
 F = Fraction
@@ -725,7 +753,7 @@ plt.show()
 
 # %% [markdown]
 # But what if the two gaps are *equal*? Then the swap changes nothing, and the argument produces no second model.
-# To find out whether there is one, describe a gap by the generating function of its length,
+# To find out whether there is one, describe a gap by the generating function $G(u)$ of its length,
 # $\sum_j P(j \text{ inserted letters})\, u^j$.
 
 # %%
@@ -767,8 +795,9 @@ table(
 )
 
 # %% [markdown]
-# Different gaps give *four* models, because poles and zeros can be swapped separately. The top row below is the swap
-# of the paper's figure 3. The bottom row has the same distribution too.
+# Different gaps give *four* models, because poles and zeros can be swapped separately. The top row below
+# swaps whole gaps, which is how we read the paper's argument (its Figure 3 is not in our copy). The bottom
+# row has the same distribution too.
 
 # %%
 four = [no_delete(models["different"][place], [["1/4"] * 4]) for place in (3, 0, 2, 1)]
@@ -782,7 +811,7 @@ plt.show()
 # Equal gaps give just one: a double pole and a double zero split in only one way. Any rival must have the
 # same length and emissions, by (2), so this model is identifiable although its match state is background.
 #
-# The general statement follows the same lines. Background states join neighbouring gaps into *runs*.
+# The general statement follows the same lines. Background states join neighbouring gaps into **runs**.
 #
 # 1. Write each match row as $p + d_k$, and multiply out the probability of a word. Each letter then carries a factor
 #    $p$ or a factor $d_k$. The probabilities fix each term separately, because $p$ sums to 1 and every $d_k$ to 0.
@@ -838,8 +867,8 @@ claim(
         "among 729 models with a background state, exactly those with equal gaps are alone",
     ),
     counterexample="$n = 1$, $q_1 = p$, $x_1 = x_2 = 1/2$ and $y_1 = y_2 = 1/4$ is identifiable",
-    method="all solutions of the polynomial equations for n = 1; the corrected statement is argued in the notebook and tested on a grid for n = 2",
-    note='The "if" half is true, once its proof also finds $x_{n+1}$ and $y_{n+1}$. The "only if" half swaps two gaps, which gives nothing new when they are equal.',
+    method="All solutions of the polynomial equations for n = 1; the corrected statement is argued in the notebook and tested on a grid for n = 2",
+    note='The "if" half is true, once its proof also finds $x_{n+1}$ and $y_{n+1}$. The "only if" half fails when the two gaps beside a state with $q_k = p$ are equal, because swapping them then gives no second model.',
 )
 
 # %% [markdown]

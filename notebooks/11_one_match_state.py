@@ -12,7 +12,7 @@
 # Take the smallest standard profile: one match state, one delete state and two insert states. When a path goes
 # through the delete state, every letter of the word is inserted, some before the deletion and some after. Both
 # insert states emit the same letters. Could anyone tell from the words how many came before? If you suspect not,
-# you have guessed the main result of Pattabiraman and Warnow (2018): this model has a *twin*, a different model
+# you have guessed the main result of Pattabiraman and Warnow (2018): this model has a **twin**, a different model
 # that gives every word the same probability.
 #
 # **Goals.** Find which parameters the words do reveal. Solve for the rest, and meet the twin as the second root of
@@ -47,7 +47,7 @@ formulas = Formulas("one_match", notebook="11_one_match_state")
 # %% [markdown]
 # ## The model
 #
-# The paper numbers the twelve transitions in its figure 6. We worked from the paper's text without its figures, so
+# The paper numbers the twelve transitions in its Figure 6. We worked from the paper's text without its figures, so
 # the numbering below is inferred from equations (26) to (41). The match state emits $q_A$, $q_C$, $q_G$ and $q_T$,
 # and both insert states emit each letter with probability $1/4$.
 
@@ -75,8 +75,8 @@ plt.show()
 # %%
 sums = {a9: 1 - a1 - a3, a10: 1 - a5 - a7, a4: 1 - a2, a8: 1 - a6, a12: 1 - a11}
 sums[q["G"]] = 1 - q["A"] - q["C"] - q["T"]
-claim("profile", 42, "definition", printed=sp.Eq(a10, sums[a10]), method="the edges out of $I_0$ sum to 1")
-claim("profile", 43, "definition", printed=sp.Eq(a12, sums[a12]), method="the edges out of $D_1$ sum to 1")
+claim("profile", 42, "definition", printed=sp.Eq(a10, sums[a10]), method="The edges out of $I_0$ sum to 1")
+claim("profile", 43, "definition", printed=sp.Eq(a12, sums[a12]), method="The edges out of $D_1$ sum to 1")
 
 # %% [markdown]
 # `P("AT*")` will be a *name* for a probability, as in the paper's equations. `free` replaces each name by what the
@@ -102,7 +102,7 @@ def check(left, right):
 
 
 def holds(number, left, right, note=""):
-    method = "symbolic probabilities of the model, with the row sums imposed"
+    method = "Symbolic probabilities of the model, with the row sums imposed"
     claim(
         "profile",
         number,
@@ -182,8 +182,8 @@ claim(
     derived=derived,
     as_printed=check(*printed.args),
     as_derived=check(*derived.args),
-    method="symbolic probabilities of the model, with the row sums imposed",
-    note=r"The left side is $\alpha_3 \alpha_5$, which is what (45) and (46) go on to use.",
+    method="Symbolic probabilities of the model, with the row sums imposed",
+    note=r"A harmless misprint: the left side must be $\alpha_3 \alpha_5$, which is what (45) and (46) go on to use.",
 )
 
 # %% [markdown]
@@ -250,7 +250,7 @@ show(r"(46) - (", multiplier, r") \times (45): \quad 0 =", combined)
 # %%
 for number, other in [(47, "T"), (48, "G"), (49, "C")]:
     holds(number, P("A") - P(other), a1 * (q["A"] - q[other]) * a2)
-claim("profile", 50, "definition", printed=sp.Eq(1, sum(q.values())), method="the emissions sum to 1")
+claim("profile", 50, "definition", printed=sp.Eq(1, sum(q.values())), method="The emissions sum to 1")
 
 unknowns = [q[letter] for letter in "ATGC"]
 system = [q["A"] - q[other] - (P("A") - P(other)) / (a1 * a2) for other in "TGC"] + [sum(unknowns) - 1]
@@ -269,9 +269,9 @@ claim(
     "holds",
     printed=sp.Eq(M, typed),
     as_printed=same(typed, matrix) & that(matrix.det() != 0, "it is invertible"),
-    method="the coefficients of (47) to (50)",
+    method="The coefficients of (47) to (50)",
 )
-claim("profile", 52, "definition", printed=r"q = (q_A, q_T, q_G, q_C)^\top", method="names the unknowns")
+claim("profile", 52, "definition", printed=r"q = (q_A, q_T, q_G, q_C)^\top", method="Names the unknowns")
 
 # %% [markdown]
 # The last entry of that right side is divided by $\alpha_1\alpha_2$ like the others, and should not be. The test is
@@ -291,8 +291,8 @@ claim(
     derived=sp.Eq(p, sp.ImmutableMatrix(side)),
     as_printed=gives_emissions(typed_side),
     as_derived=gives_emissions(side),
-    method="solving the system, with the model's symbolic probabilities",
-    note="The last entry is 1, the sum of the emissions.",
+    method="Solving the system, with the model's symbolic probabilities",
+    note=r"This is the right side of the linear system for the emissions. Its last entry must be 1, their sum, and not be divided by $\alpha_1 \alpha_2$.",
 )
 
 # %% [markdown]
@@ -319,7 +319,7 @@ claim(
     )
     & same(sp.solve(combined, b1), [a1], "its root")
     & gives_emissions(side),
-    method="symbolic elimination, for uniform inserts as in the paper",
+    method="Symbolic elimination, for uniform inserts as in the paper",
     note=r"Where the proof says $\alpha_2 \ne \alpha_3$, read $\alpha_2 \ne \alpha_6$, as in its opening lines.",
 )
 
@@ -423,9 +423,10 @@ formulas.export(
 # %% [markdown]
 # ## The paper's pair
 #
-# The paper proves Theorem 2.2 with two numerical models, in its figure 5. Its equations show that they have
+# The paper proves Theorem 2.2 with two numerical models, in its Figure 5. Its equations show that they have
 # $\alpha_7 = 0.3$ and $\alpha_6 = 0.6$, and that two products differ by $9/400$. Here is a model of our own whose twin
-# fits all those constants. The coloured edges differ.
+# fits all those constants. Its transitions are those of the pair in [notebook 0](00_start_here.ipynb). The
+# coloured edges differ.
 
 # %%
 numbers = [sp.Rational(percent, 100) for percent in (10, 50, 60, 50, 30, 60, 30, 40, 30, 40, 45, 55)]
@@ -443,7 +444,7 @@ plt.show()
 # The paper compares the two by the length of the word, through the differences (model 2 minus model 1) of our three
 # products: $\Delta_1$ of $\alpha_3\alpha_{10}\alpha_{11}$, $\Delta_2$ of $\alpha_9\alpha_{12}\alpha_6$, and $\Delta_3$
 # of $\alpha_3\alpha_{10}\alpha_{12}$. We test each of its formulas against sums over paths. To make that a real test,
-# we also use a *stranger*: a model that shares everything on the paths through $M_1$ but is no twin.
+# we also use a **stranger**: a model that shares everything on the paths through $M_1$ but is no twin.
 
 # %%
 deltas = D1, D2, D3 = sp.symbols("Delta1:4")
@@ -459,6 +460,10 @@ second_models = {
         a10: sp.Rational(17, 50),
     },
 }
+
+
+# %% [markdown]
+# Here are the three differences for each.
 
 
 # %%
@@ -491,6 +496,10 @@ def check_difference(formula, words):
     return same(found, [by_paths(*case) for case in cases]) & vanishes
 
 
+# %% [markdown]
+# We type the two formulas, each with the relation among the $\Delta$ that makes it vanish.
+
+
 # %%
 def tenths(count):
     return sp.UnevaluatedExpr(sp.Rational(count, 10))
@@ -521,9 +530,9 @@ for number, words, formula, relation in short_words:
         printed=f"{change} {sp.latex(formula)} = 0",
         as_printed=check_difference(formula, words),
         without_condition=same(by_paths("stranger", words[0]), 0),
-        condition=rf"the models share $q$, $\alpha_1$, $\alpha_2$, $\alpha_3\alpha_5$, $\alpha_6 = 0.6$ and $\alpha_7 = 0.3$, and {relation}",
-        method="exact sums over paths, for a pair that fits the paper's constants; its figure 5 is not in our copy",
-        note=f"Here $w$ has length {len(words[0])}, and {meaning}",
+        condition=rf"The models share $q$, $\alpha_1$, $\alpha_2$, $\alpha_3\alpha_5$, $\alpha_6 = 0.6$ and $\alpha_7 = 0.3$, and {relation}",
+        method="Exact sums over paths, for a pair that fits the paper's constants; its Figure 5 is not in our copy",
+        note=f"No error: we could not see the paper's two models, so we state what they must satisfy. Here $w$ has length {len(words[0])}, and {meaning}",
     )
 
 # %% [markdown]
@@ -542,8 +551,8 @@ claim(
     derived=f"{change} {sp.latex(derived)} = 0",
     as_printed=check_difference(printed, words),
     as_derived=check_difference(derived, words),
-    method="exact sums over paths for words of 3 to 5 letters, for a pair that fits the paper's constants",
-    note=rf"The factor $4^{{-k}}$ belongs to all three terms, and the third lacks $\alpha_6 = 0.6$. The conclusion stands. {meaning}",
+    method="Exact sums over paths for words of 3 to 5 letters, for a pair that fits the paper's constants",
+    note=rf"For a word of $k$ letters, the factor $4^{{-k}}$ belongs to all three terms, and the third lacks $\alpha_6 = 0.6$. The conclusion stands. {meaning}",
 )
 
 # %% [markdown]
@@ -565,7 +574,7 @@ claim(
     )
     & same(sums_1, sums_2, "their words of up to 3 letters")
     & same(difference_at_k, 0, "words of any length"),
-    method="the twin solved for in sympy, and compared symbolically for every word length",
+    method="The twin solved for in sympy, and compared symbolically for every word length",
     note="It says that some models have a twin. About half do.",
 )
 
@@ -592,7 +601,7 @@ claim(
     ],
     as_printed=same([twin[a9], twin[a11]], [free(a11 * c / a6), free(a9 * a6 / c)], "the second root")
     & that(valid == predicted, "the two inequalities decide validity in 200,000 random models"),
-    method="both roots of (45), in sympy",
+    method="Both roots of (45), in sympy",
     note=f"Under the conditions of Theorem 2.3 there is no third model. The twin is valid for {valid.mean():.0%} of random models.",
 )
 

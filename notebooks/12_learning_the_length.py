@@ -9,10 +9,11 @@
 # %% [markdown]
 # # 12. Learning the length from a sample
 #
-# So far an oracle has told us exact probabilities. Real data are $N$ sequences. Without deletions no sequence is
-# shorter than the number $n$ of match states, so the shortest one that you have seen is a natural guess for $n$. It is
-# right as soon as one sequence has no insertion at all. Suppose that each gap has an insertion one time in ten. Will a
-# hundred sequences do for $n = 10$? For $n = 100$?
+# So far we have been handed exact probabilities, and asked what can be learned. Now we ask from how much.
+# Real data are $N$ sequences. Without deletions no sequence is shorter than the number $n$ of match states,
+# so the shortest one that you have seen is a natural guess for $n$. It is right as soon as one sequence has
+# no insertion at all. Suppose that each gap has an insertion one time in ten. Will a hundred sequences do for
+# $n = 10$? For $n = 100$?
 #
 # **Goals.** Derive the chance that the shortest sequence misleads, and the sample size that makes it small. Repair
 # the paper's version of both, test them by simulation, and see how the cost grows with $n$.
@@ -158,7 +159,7 @@ claim(
     derived=written(n + 1),
     as_printed=check_chain(n),
     as_derived=check_chain(n + 1),
-    method=f"symbolic probabilities for 1 to 4 match states; the bounds exactly, on {len(grid)} models with N = 1 and 7",
+    method=f"Symbolic probabilities for 1 to 4 match states; the bounds exactly, on {len(grid)} models with N = 1 and 7",
     note=r"The edge into End is left out of the product and of the minimum. For $n = N = 1$ and $x_1 = x_2 = 1/2$ the true probability is $3/4$, above the printed bound $e^{-1/2}$.",
 )
 
@@ -269,7 +270,7 @@ claim(
     derived=sp.Eq(name, enough),
     as_printed=keeps_promise(printed, n),
     as_derived=keeps_promise(enough, n + 1),
-    method=f"exact failure probabilities of {len(grid)} models, and 20,000 simulated samples of one",
+    method=f"Exact failure probabilities of {len(grid)} models, and 20,000 simulated samples of one",
     note=rf"The sample size after (54) needs the power $n + 1$, and $x_{{\min}}$ over all $n + 1$ edges. For $n = 1$, $x_1 = x_2 = 1/2$ and $\delta = 0.05$ the printed size fails with probability {exact[min(sizes.values()) - 1]:.3f}.",
 )
 
@@ -311,8 +312,9 @@ def plot_cost(weakest):
 slider(plot_cost, "the weakest x", [0.9, 0.8, 0.7, 0.5, 0.3], start=0.7)
 
 # %% [markdown]
-# Now we can answer the opening question, and try two real families: the transposon MADE1 and the protein domain fn3.
-# To fit this notebook's setting we drop their deletions, and keep each node's odds of an insertion.
+# Now we can answer the opening question, and try two real families: MADE1, a short repeated element of the
+# human genome, and the protein domain fn3. To fit this notebook's setting we drop their deletions, and keep
+# each node's odds of an insertion.
 
 
 # %%
@@ -329,6 +331,7 @@ rows = []
 for name, profile in models.items():
     weakest = min(node["MM"] for node in profile.transitions)
     bound = length.sequences_enough(weakest, profile.length, 0.05)
+    bound = math.ceil(bound) if bound < 1e6 else bound
     rows.append(
         (name, profile.probability("?" * profile.length), int(sequences_for_length(profile)), weakest, bound)
     )
@@ -340,7 +343,8 @@ table(["model", "$X$", "least $N$", r"$x_{\min}$", "$N'$, repaired"], rows, digi
 # be useless.
 #
 # The exponential cost belongs to this *estimator*, which throws away every sequence but one and never reads a letter.
-# With deletions it fails altogether, since even the empty word is then possible. A fit by likelihood uses all the data.
+# With deletions it fails altogether, since even the empty word is then possible. A fit by likelihood uses all
+# the data, and [notebook 15](15_identifiable_not_estimable.ipynb) makes one.
 #
 # ## What this notebook verified
 #

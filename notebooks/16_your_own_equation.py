@@ -46,14 +46,14 @@ use_style()
 # %% [markdown]
 # ## Step 1: write down what you believe
 #
-# Let $N$ count the sites of width $\ell$ in $L$ bases, and let $\rho$ be their density. The draft says
-# $\operatorname{Var} N = \rho L$. Type it as the draft has it, before deriving anything, so that the derivation
+# Let $n$ count the sites of width $\ell$ in $L$ bases, and let $\rho$ be their density. The draft says
+# $\operatorname{Var}(n) = \rho L$. Type it as the draft has it, before deriving anything, so that the derivation
 # cannot leak into it.
 
 # %%
 a, rho = sp.symbols("a rho", positive=True)
 ell = sp.Symbol("ell", positive=True, integer=True)
-variance_per_base = sp.Symbol(r"\operatorname{Var} N / L")
+variance_per_base = sp.Symbol(r"\operatorname{Var}(n) / L")
 
 draft = sp.Eq(variance_per_base, rho)
 show(draft)
@@ -61,9 +61,9 @@ show(draft)
 # %% [markdown]
 # ## Step 2: let sympy derive it
 #
-# A placement of $N$ sites has weight $z^N = e^{\mu N}$, so each derivative of $\log Z_0$ with respect to $\mu$ gives
-# the next cumulant of $N$. The empty placement has weight 1 and probability about $(1-a)^L$, so far from the ends
-# $\log Z_0 = -L \log(1-a)$.
+# A placement of $n$ sites has weight $z^n = e^{\mu n}$, so each derivative of $\log Z_0$ with respect to $\mu$ gives
+# the next **cumulant** of $n$: first its mean, then its variance, then its third central moment. The empty
+# placement has weight 1 and probability about $(1-a)^L$, so far from the ends $\log Z_0 = -L \log(1-a)$.
 #
 # That is a function of the switching rate $a$, not of $\mu$, so we need the chain rule. The library's exported
 # formulas accept symbols, which saves typing the fugacity again.
@@ -78,7 +78,7 @@ def d_mu(expression):
 
 log_z0_per_base = -sp.log(1 - a)
 mean, variance = d_mu(log_z0_per_base), d_mu(d_mu(log_z0_per_base))
-show(r"\frac{\langle N \rangle}{L} =", mean, r",\qquad \frac{\operatorname{Var} N}{L} =", variance)
+show(r"\frac{\langle n \rangle}{L} =", mean, r",\qquad \frac{\operatorname{Var}(n)}{L} =", variance)
 
 # %% [markdown]
 # The mean is the density $\rho$. Solving for $a$ puts the variance in the draft's variables.
@@ -89,16 +89,18 @@ derived = sp.Eq(variance_per_base, sp.factor(variance.subs(a, rate)))
 show(derived)
 
 # %% [markdown]
-# ## Step 3: find a witness that shares nothing with the derivation
+# ## Step 3: find a judge that shares nothing with the derivation
 #
-# The two forms differ, but the slip could be ours. The referee should be slow, obvious, and use no step of the
-# derivation. Here it is counting: $n$ sites and the $n-1$ bases that keep them apart leave $L - n\ell - (n-1)$ bases
-# free, so there are $\binom{L - n\ell + 1}{n}$ placements. With an exact fugacity, the moments are exact fractions.
+# (Readers of [notebook 7](07_fitting_a_motif.ipynb) have met this expression as $d\rho/d\mu$.) The two forms
+# differ, but the slip could be ours. The judge should be slow, obvious, and use no step of the derivation.
+# Here it is counting: $n$ sites and the $n-1$ bases that keep them apart leave $L - n\ell - (n-1)$ bases
+# free, so there are $\binom{L - n\ell + 1}{n}$ placements. With an exact fugacity, the moments are exact
+# fractions.
 
 
 # %%
 def counted_cumulant(order, length, width, fugacity):
-    """The second or third cumulant of N: a central moment, summed over every count."""
+    """The second or third cumulant of n: a central moment, summed over every count."""
     counts = range((length + 1) // (width + 1) + 1)
     weights = [math.comb(length - n * width + 1, n) * fugacity**n for n in counts]
     average = sum(n * weights[n] for n in counts) / sum(weights)
@@ -147,7 +149,7 @@ try:
         "holds",
         printed=draft,
         as_printed=agrees_with_counting(draft),
-        method="counting",
+        method="Counting",
     )
 except AssertionError as refusal:
     print(refusal)
@@ -176,7 +178,7 @@ claim(
     derived=derived,
     as_printed=agrees_with_counting(draft),
     as_derived=agrees_with_counting(derived),
-    method="differentiation for every width; exact counts of placements at widths 1 to 6 and two densities",
+    method="Differentiation for every width; exact counts of placements at widths 1 to 6 and two densities",
     note="A worked example, from neither paper: exclusion makes the count less variable than Poisson.",
 )
 
@@ -231,7 +233,7 @@ with mock.patch.dict(os.environ, HMMLIB_REWRITE_FORMULAS=""):
 # ## Step 6: see how much it matters
 #
 # The exported function takes arrays. The draft is a good approximation while sites cover a small share of the
-# sequence, and fails completely at close packing, where $N$ cannot vary at all.
+# sequence, and fails completely at close packing, where $n$ cannot vary at all.
 
 
 # %%
@@ -285,8 +287,8 @@ assert not agrees_with_counting(forgetful)
 assert close(predicted(forgetful.rhs)[::2], counted[::2], rtol=0.05)
 
 # %% [markdown]
-# **Exercise 3 (hard).** Derive the third cumulant of $N$ per base and check it against counting. Show that it changes
-# sign: for $\ell = 6$, find the density at which the distribution of $N$ has no skew.
+# **Exercise 3 (hard).** Derive the third cumulant of $n$ per base and check it against counting. Show that it changes
+# sign: for $\ell = 6$, find the density at which the distribution of $n$ has no skew.
 
 # %% tags=["solution"] jupyter={"source_hidden": true, "outputs_hidden": true}
 third = sp.factor(d_mu(variance).subs(a, rate))
