@@ -11,7 +11,7 @@
 #
 # In [notebook 11](11_one_match_state.ipynb) a profile with one match state had a twin: other transitions, and
 # the same probability for every word. Now give the profile a second match state, and with it nine more
-# parameters. Does the twin survive, multiply, or disappear? The paper leaves every length above one open.
+# free parameters. Does the twin survive, multiply, or disappear? The paper leaves every length above one open.
 # Make a guess before you read on.
 #
 # **Goals.** Write any profile as a product of $2\times2$ matrices. Prove that almost every profile with two or
@@ -57,7 +57,11 @@ R = sp.Rational
 #
 # A path enters node $k$ in a state X, which is $M_k$ or $D_k$, and leaves for a state Y, which is $M_{k+1}$ or
 # $D_{k+1}$. It goes directly, or it makes a detour through $I_k$ and stays for any number of letters. Those
-# stays are a geometric series.
+# stays are a geometric series:
+#
+# $$T^{\mathrm{XY}}(u)=\mathrm{XY}+\mathrm{XI}\,u\,(1+\mathrm{II}\,u+\mathrm{II}^2u^2+\cdots)\,\mathrm{IY}.$$
+#
+# Only one $u$ occurs in it, so we may treat $u$ as an ordinary number and sum the series.
 
 # %%
 u = sp.Symbol("u", positive=True)
@@ -68,7 +72,8 @@ geometric = sp.summation(ratio**j, (j, 0, sp.oo)).args[0].expr  # the convergent
 crossing = XY + XI * u * geometric.subs(ratio, II * u) * IY
 numerator = sp.Poly(sp.cancel(crossing * (1 - II * u)), u)
 slope = numerator.coeff_monomial(u)
-show(r"T^{\mathrm{XY}}(u) =", numerator.as_expr().collect(u) / (1 - II * u))
+entry_text = rf"\frac{{{numerator.coeff_monomial(1)} + ({sp.latex(slope)})\,u}}{{1 - {II}\,u}}"
+show(r"T^{\mathrm{XY}}(u) =", entry_text)
 
 # %% [markdown]
 # So each entry is a *linear* polynomial $N^{\mathrm{XY}}(u)$ over $1-r u$, where $r=\mathrm{II}$. The step can
@@ -106,8 +111,9 @@ formulas.export(
 # $$F=T_0\begin{pmatrix}m_1&0\\0&1\end{pmatrix}T_1\cdots\begin{pmatrix}m_n&0\\0&1\end{pmatrix}T_n,
 # \qquad T_k=\begin{pmatrix}A_k&B_k\\C_k&D_k\end{pmatrix}(u_k).$$
 #
-# Begin and End count as match states, so $T_0$ has only its first row and $T_n$ only its first column. Here are
-# the two directions as functions, and a source of examples.
+# Begin and End count as match states, so $T_0$ has only its first row and $T_n$ only its first column. The letter
+# $D_k$ now has two uses: in a product it is this entry, and as a place that a path visits it is the delete state.
+# Here are the two directions as functions.
 
 
 # %%
@@ -132,6 +138,10 @@ def transitions_of(matrix, loop):
                 if node[x + "I"] != 0:
                     node["I" + y] = transfer.detour(node[x + y], entry.diff(u), loop) / node[x + "I"]
     return {key: sp.factor(value) for key, value in node.items() if value != 0}
+
+
+# %% [markdown]
+# We also need random examples, and their probabilities by the independent route of listing every path.
 
 
 # %%
@@ -183,6 +193,9 @@ def by_product(profile, word):
     return total[0, len(word)]
 
 
+# %% [markdown]
+# The two routes must agree, and each matrix must give its node back.
+
 # %%
 cases = list(product([random_profile(n, n, insert_rows=n + 1) for n in (1, 2, 3)], ["", "G", "TA", "ACCT"]))
 some_nodes = cases[-1][0].transitions
@@ -192,13 +205,14 @@ claim(
     "holds",
     printed=[
         r"F = T_0\,\mathrm{diag}(m_1,1)\,T_1\cdots\mathrm{diag}(m_n,1)\,T_n",
-        rf"T^{{\mathrm{{XY}}}}(u) = {sp.latex(numerator.as_expr().collect(u) / (1 - II * u))}",
+        rf"T^{{\mathrm{{XY}}}}(u) = {entry_text}",
     ],
     as_printed=same(
         [by_product(*case) for case in cases], [by_paths(*case) for case in cases], "against paths"
     )
     & same([transitions_of(T(node), node["II"]) for node in some_nodes], some_nodes, "transitions read back"),
-    method="geometric series in sympy; exact path enumeration for n = 1, 2, 3 with per-node insert emissions",
+    note="Summing out the insert states leaves one 2x2 matrix a node, which determines its transitions.",
+    method="Geometric series in sympy; exact path enumeration for $n = 1, 2, 3$ with per-node insert emissions.",
 )
 
 # %% [markdown]
@@ -216,14 +230,11 @@ claim(
 #
 # Each fails only on a set of measure zero, provided for (H) that there are at least four letters.
 #
-# A *standard* profile is one that may use all nine transitions of a node.
-#
 # **Theorem A.** A standard profile with $n\ge2$, positive transitions, (H), (G) and (U) shares its distribution
 # with no other standard profile that has the same length and insert row.
 #
 # The proof takes a rival with the same $F$, marks its quantities with primes, and pins them down in six steps.
-# It starts by sorting $F$ according to which $d_k$ appear. Here are the terms for $n=3$ that keep $d_3$ and
-# lose at most two of the others.
+# It starts by sorting $F$ according to which $d_k$ appear. Here are three of the eight groups for $n=3$.
 
 # %%
 A, B, C, D, d = (sp.symbols(f"{name}_0:4", commutative=False) for name in "ABCDd")
@@ -240,7 +251,7 @@ def keeping(*kept):
 
 
 for kept in [(1, 2, 3), (2, 3), (3,)]:
-    show(keeping(*kept))
+    show(r"\text{keeping }", ", ".join(f"d_{k}" for k in kept), r":\quad", keeping(*kept))
 
 # %% [markdown]
 # **Step 1: the term with every $d$.** It is the single product $A_0d_1A_1\cdots d_nA_n$, and no other term has
@@ -299,12 +310,12 @@ step_3 = same(sp.solve(growth, lam), [1], "the scale of d")
 # %% [markdown]
 # The two long brackets are exactly what (G) says is not zero. So $\lambda_k=1$: **the match emissions are
 # determined**. The first summands now cancel, which leaves $B_{k-1}C_k$ determined up to the constants $a$. Look
-# again at the last of the three terms shown above, which loses two neighbouring $d$'s. Three of its four summands
+# again at the group that keeps only $d_3$, which loses two neighbouring $d$'s. Three of its four summands
 # are now known, so the fourth, $B_{k-1}D_kC_{k+1}$, is determined too.
 #
 # **Step 4: split the product.** The denominators of $B_{k-1}C_k$ are known. Its numerator is a product of two
 # linear polynomials, and the rival must split it into two linear polynomials as well. Scale each to the form
-# $1-su$, and write $t$ for the rival's $s$.
+# $1-su$, as in [notebook 10](10_no_deletions.ipynb), and write $t$ for the rival's $s$.
 
 # %%
 s_in, s_out, t_in, t_out = sp.symbols("s_0 s_1 t_0 t_1")
@@ -377,7 +388,7 @@ claim(
         r"\text{(H), (G) and (U) is identifiable.}",
     ],
     as_printed=step_1 & step_2 & step_3 & step_4 & step_5 & step_6,
-    method="written proof; the expansion is checked for n = 3, and the other steps for symbolic nodes",
+    method="Written proof; the expansion is checked for $n = 3$, and the other steps for symbolic nodes.",
     note="Unrefereed. The hypotheses hold almost everywhere, so the paper's twin is special to one match state.",
 )
 
@@ -402,7 +413,7 @@ claim(
     & that([not entry.has(u) for entry in plan7[1:]], "B, C and D are constants")
     & same(sp.solve(first_order, lam), [1], "the scale of d")
     & step_6,
-    method="written proof; the expansion is checked for n = 3, and the other steps for symbolic nodes",
+    method="Written proof; the expansion is checked for $n = 3$, and the other steps for symbolic nodes.",
     note="Unrefereed. The rivals are Plan7 profiles of the same length and insert row.",
 )
 
@@ -424,6 +435,11 @@ def twins(a, b):
     )
 
 
+# %% [markdown]
+# A swap multiplies each matrix by the $h$ of step 4, scaled to be 1 at $u=1$ so that the rows still sum to 1.
+
+
+# %%
 def swapped(nodes, places):
     """The nodes after a swap at each D_k with k in `places`."""
     h = [
@@ -435,6 +451,11 @@ def swapped(nodes, places):
     ]
 
 
+# %% [markdown]
+# Three small helpers build the examples and show where two of them differ.
+
+
+# %%
 def like(profile, nodes=None, match=None):
     return ProfileHMM(nodes or profile.transitions, match or profile.match, profile.insert, profile.alphabet)
 
@@ -473,7 +494,7 @@ claim(
     "holds",
     printed=r"\mathrm{IM}\cdot\mathrm{DD}=\mathrm{ID}\cdot\mathrm{DM}\text{ at node 1 allows a swap at }D_1\text{ alone.}",
     as_printed=twins(local, local_twin),
-    method="constructed for n = 3; exact equivalence and path enumeration",
+    method="Constructed for $n = 3$; exact equivalence and path enumeration.",
     note="The swapped numbers make a twin when they are all probabilities.",
 )
 
@@ -481,8 +502,9 @@ claim(
 # ### Tied transitions
 #
 # If all nodes share their transitions, the last clause of (U) fails, and all delete states can swap together.
-# The last node has no deletes to share, so it need only match in II and in the root of $N^{\mathrm{DM}}$. With one
-# match state, a swap often gives negative numbers. Here it never does, as the swap of a symbolic node shows.
+# The last node has no deletes to share, so it need only match in II and in the root of $N^{\mathrm{DM}}$. In
+# [notebook 11](11_one_match_state.ipynb) the swap gave negative numbers half of the time. Here it never does, as
+# the swap of a symbolic node shows.
 
 # %%
 tied_node = node | {"II": stochastic["II"]}
@@ -498,6 +520,9 @@ always_valid = [
 ]
 show(r"\mathrm{MD}' =", inner["MD"], r",\qquad\mathrm{DM}' =", inner["DM"])
 
+# %% [markdown]
+# All nine new transitions are positive. Here is a whole profile of such nodes, with a last node to match.
+
 # %%
 common = node_of(M=(8, 1, 1), I=(4, 4, 2), D=(5, 1, 4))
 last = node_of(M=(9, 1), I=(6, 4), D=(15, 2))
@@ -509,7 +534,7 @@ claim(
     printed=r"\text{If all nodes share positive transitions, all delete states can swap together.}",
     as_printed=that(always_valid, "a swapped symbolic inner node is positive")
     & twins(tied, like(tied, swapped(tied.transitions, {1, 2, 3, 4}))),
-    method="symbolic inner node; constructed for n = 4, with exact equivalence and path enumeration",
+    method="Symbolic inner node; constructed for $n = 4$, with exact equivalence and path enumeration.",
     note="The last node must match in II and in the root of the numerator of DM. The swap is a different profile unless the numerators of MD and DM are proportional.",
 )
 
@@ -548,7 +573,7 @@ claim(
     "holds",
     printed=r"\text{With uniform rows, } q_1 \text{ can slide along } p+\lambda(q_1-p) \text{ and keep the distribution.}",
     as_printed=twins(flat, slid(R(4, 5))) & twins(flat, slid(R(2))),
-    method="solved in sympy; constructed for n = 2, with exact equivalence and path enumeration",
+    method="Solved in sympy; constructed for $n = 2$, with exact equivalence and path enumeration.",
     note="The transitions are valid for λ above 3/4, and the emissions until one of them reaches zero.",
 )
 
@@ -621,14 +646,15 @@ claim(
         r"\text{In the standard topology, } q_1 = p \text{ can already give a twin.}",
     ],
     as_printed=mirrors[0] & mirrors[1] & twins(blank_first, hmmlib.identifiability(blank_first).twins[0]),
-    method="constructed for standard n = 2, 3 and Plan7 n = 3; exact equivalence and path enumeration",
+    note="A background match state emits like the inserts, so it can trade places with them.",
+    method="Constructed for standard $n = 2, 3$ and Plan7 $n = 3$; exact equivalence and path enumeration.",
 )
 
 # %% [markdown]
 # ### Padding
 #
 # Step 1 of Theorem A also reads off the length, as the largest number of $d$'s in a term, but only if no match state is
-# background. Otherwise the length is *never* identifiable. Append a background state $M_{n+1}$, and let it and
+# background. If rivals may have background states, the length is *never* identifiable. Append a background state $M_{n+1}$, and let it and
 # $I_{n+1}$ continue with the probability $r$ of the old last insert. All three then behave like that insert. Each
 # old state X must only keep its chance of ending without another letter, which now means passing $D_{n+1}$.
 
@@ -645,6 +671,9 @@ for x in "MID":
     padding |= {x + "D": skip, x + "M": shares[x] * (1 - skip), x + "I": (1 - shares[x]) * (1 - skip)}
 unchanged = same(T(padding) * sp.diag(u, 1) * T(new_last), T(old_last), "symbolic last node")
 
+# %% [markdown]
+# The two new nodes have the matrix of the old one, whatever the three shares and the small $\epsilon$. Put in numbers.
+
 # %%
 end = base.transitions[-1]
 choice = {r: end["II"], ends["M"]: end["MM"], ends["D"]: end["DM"], leak: R(1, 100)}
@@ -660,7 +689,7 @@ claim(
         r"\text{family of positive profiles with } n+1 \text{ match states.}",
     ],
     as_printed=unchanged & twins(base, longer),
-    method="symbolic identity for the last node, so for every n; constructed for n = 3",
+    method="Symbolic identity for the last node, so for every n; constructed for $n = 3$.",
     note="The parameters are three shares between the new match state and the old insert, and a small probability DI.",
 )
 
@@ -685,8 +714,8 @@ table(
 #
 # $$X_s=e_sR_s,\qquad R_s=\sum_t W_{st}X_t,\qquad X_{\mathrm{End}}=1,\qquad R_{\mathrm{Begin}}=F,$$
 #
-# where $W_{st}$ is the chance that $t$ is the next emitting state, or End, after any run of deletes. No path goes
-# backwards, so $W$ is triangular. There are $2n+2$ futures, from $I_0$ to End, and $2n+2$ remainders, from Begin
+# where $W_{st}$ is the chance that $t$ is the next emitting state, or End, after any run of deletes. This is the
+# matrix $W$ of notebook 9, with a column for End. No path goes backwards, so $W$ is triangular. There are $2n+2$ futures, from $I_0$ to End, and $2n+2$ remainders, from Begin
 # to $I_n$. We replace (H) by something much weaker.
 #
 # - **(E)** No match state emits like an insert state beside it: $q_k\ne p_{k-1}$ and $q_k\ne p_k$.
@@ -738,7 +767,7 @@ block_is_G = same(block.det(), -N(node, "MM").diff(u), "the determinant is (G)")
 #
 # Now read the words from right to left. The **past** of a state is the sum of all the prefixes whose last letter
 # it emits, and Begin's is 1. The same argument, with MI for IM and $q_k\ne p_k$, shows that the $2n+2$ pasts are
-# independent. Make a table of $P(vw)$, with a row for each prefix $v$ and a column for each suffix $w$. Summing over
+# independent. Take notebook 9's Hankel matrix of $P(vw)$, with a row for each prefix $v$ and a column for each suffix $w$. Summing over
 # the state that emits the last letter of $v$ writes it as pasts times remainders, so its rank is $2n+2$. Let us see
 # that, and see it drop without (G).
 
@@ -776,7 +805,7 @@ minimal &= that(hankel_rank(without_G) < 6, "it drops without (G)")
 # %% [markdown]
 # ### Step 2: a rival can only mix states that emit alike
 #
-# The rows of that table depend only on the distribution, and they span $V_0$. They are also combinations of the
+# The rows of the Hankel matrix depend only on the distribution, and they span $V_0$. They are also combinations of the
 # rival's $2n+2$ futures, so those must be another basis of $V_0$. That is, $X'_s=\sum_tS_{st}X_t$ for an invertible
 # matrix $S$. Say that $s$ **mixes in** $t$ if $S_{st}\ne0$. Peel off a letter:
 #
@@ -788,14 +817,15 @@ minimal &= that(hankel_rank(without_G) < 6, "it drops without (G)")
 #
 # $$W'S=SW.$$
 #
-# Here is $S$ for the local swap above, with rows and columns for $M_0,I_0,\dots,M_3,I_3$. The twin's $I_0$ mixes our
-# $I_0$ and $I_1$, and nothing else changes.
+# Let us compute $S$ for the local swap above. Only one of its rows differs from the identity's: the twin's $I_0$
+# mixes our $I_0$ and $I_1$.
 
 # %%
 words = list(reference.words(4, "AT"))
 ours, theirs = (pasts_and_remainders(each, words)[1].to_field() for each in (local, local_twin))
 S = (theirs * ours.transpose() * (ours * ours.transpose()).inv()).to_Matrix()
-show("S =", S)
+futures = sp.Matrix([sp.Symbol(f"X_{{{x}_{k}}}") for k in range(4) for x in "MI"])
+show("X'_{I_0} =", (S * futures)[1])
 mixed = [(i, j) for i, j in product(range(8), repeat=2) if i != j and S[i, j]]
 only_alike = that(
     S * ours.to_Matrix() == theirs.to_Matrix() and mixed == [(1, 3)], "S mixes only states that emit alike"
@@ -861,6 +891,10 @@ def mixing(n):
     return matrix
 
 
+# %% [markdown]
+# The unknowns are the entries of $S$ and the rival's transitions. Its loops are ours, by step 3.
+
+
 # %%
 def rivals(n, topology):
     """Every solution of W'S = SW in which S is invertible."""
@@ -876,7 +910,12 @@ def rivals(n, topology):
 
 
 plan7_rivals = rivals(2, "plan7")
-show(r"\text{solutions: }", len(plan7_rivals), r",\qquad S =", plan7_rivals[0][0])
+show(
+    r"\text{solutions: }",
+    len(plan7_rivals),
+    r",\qquad \lVert S - 1\rVert =",
+    (plan7_rivals[0][0] - sp.eye(7)).norm(),
+)
 only_itself = that(plan7_rivals == [(sp.eye(7), sp.zeros(7))], "symbolic Plan7 has no rival but itself")
 
 # %% [markdown]
@@ -939,6 +978,9 @@ def shared_fingerprints(inserts):
     G = [grid[f"M{k}"][0] * grid[f"I{k}"][1] != grid[f"M{k}"][1] * grid[f"I{k}"][0] for k in (0, 1)]
     return counts[kind] - 1, G[0] & G[1] & ~np.isin(grid["q"][0], [float(row[0]) for row in inserts])
 
+
+# %% [markdown]
+# We count twice: with equal insert rows, where swaps are possible, and with different ones.
 
 # %%
 quarter, half = [R(1, 4), R(3, 4)], [R(1, 2), R(1, 2)]
@@ -1013,7 +1055,7 @@ claim(
     & only_itself
     & no_swap
     & same(most_twins, [1, 0], "twins in the census"),
-    method="written proof; ranks for n = 1, 2, 3; the Plan7 step solved symbolically for n = 2; a census of a million profiles with n = 1",
+    method="Written proof; ranks for $n = 1, 2, 3$; the Plan7 step solved symbolically for $n = 2$; a census of a million profiles with $n = 1$.",
     note="Unrefereed. It holds for any alphabet, and covers HMMER's core models with their per-node insert emissions.",
 )
 

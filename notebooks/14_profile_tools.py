@@ -139,6 +139,7 @@ for relation in answer.certificate:
 #
 # The relations are *found* modulo primes, but they are *checked* in fractions, so an unlucky prime costs only time.
 # `check` repeats that test, and fails for any other pair. We can also test the lines on words directly.
+# The future of a state gives a word the chance of its first letter, times the transfer matrices of the others.
 
 
 # %%
@@ -277,7 +278,8 @@ print(*(each.message for each in caught if each.category is UserWarning))
 #
 # Beyond positive insert transitions, Theorem C asks two things of a Plan7 model. (E): no match row equals an
 # insert row beside it. (G): no insertion is opened at the odds at which it is extended. A model that only just
-# met them would be identifiable only in name, so we look at the margins.
+# met them would be identifiable only in name, so we look at the margins. For (E) we use the
+# **total variation** between two rows, which is half the sum of their absolute differences.
 
 # %%
 files = [hmmlib.data.path(f"{name}.hmm.gz") for name in ("MADE1", "RF00001", "fn3")]
@@ -307,7 +309,7 @@ plt.show()
 
 # %% [markdown]
 # Each point is a node after the first. HMMER's prior makes gaps much easier to extend than to open, which keeps
-# most nodes far from the line. Two nodes of fn3 come close, but none lies on it. The command line reaches the same
+# most nodes far from the line. A few lie near it or below it, but none lies on it. The command line reaches the same
 # conclusion in exact arithmetic. In a terminal this is `hmmlib identify MADE1.hmm RF00001.hmm fn3.hmm`.
 
 # %%
