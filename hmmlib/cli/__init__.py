@@ -1,4 +1,4 @@
-"""The `hmmlib` command. Each module has `add_arguments`, and a `run` that loads the library."""
+"""The `hmmlib` command. Each subcommand's module has `add_arguments`, and a `run` that loads the rest."""
 
 import argparse
 import sys

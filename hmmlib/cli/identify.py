@@ -4,6 +4,8 @@ import argparse
 import textwrap
 from pathlib import Path
 
+from hmmlib.cli.table import print_table
+
 _CORE_MODEL = (
     "These verdicts are about the core model, which emits a whole sequence from Begin to End, and not about "
     "HMMER's local search profile. Each model is compared with those of the same length, topology and insert "
@@ -33,12 +35,11 @@ def run(arguments: argparse.Namespace) -> int:
     reasons = {reason: i for i, reason in enumerate(dict.fromkeys(each.reason for each in results), 1)}
     rows = [("model", "nodes", "letters", "verdict", "basis", "reason")]
     for profile, result in zip(profiles, results, strict=True):
-        name = "".join(char if char.isprintable() else "?" for char in profile.name or "-")
         sizes = str(profile.length), str(len(profile.alphabet))
-        rows.append((name, *sizes, result.verdict, result.basis, f"[{reasons[result.reason]}]"))
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        print("  ".join(map(str.ljust, row, widths)).rstrip())
+        rows.append(
+            (profile.name or "-", *sizes, result.verdict, result.basis, f"[{reasons[result.reason]}]")
+        )
+    print_table(rows, numeric=(1, 2))
     for paragraph in (*(f"[{i}] {reason}" for reason, i in reasons.items()), _CORE_MODEL):
         print("\n" + textwrap.fill(paragraph, 100))
     return 0

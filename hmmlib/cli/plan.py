@@ -3,6 +3,7 @@
 import argparse
 
 import hmmlib
+from hmmlib.cli.table import print_table
 
 _PARALLEL_MOTIFS = 40  # Below this many, starting worker processes costs more than it saves.
 _HEADER = ("motif", "width", "bases to detect", "sites", "bases to estimate", "sites", "paper's bases")
@@ -46,10 +47,7 @@ def run(arguments: argparse.Namespace) -> int:
 
     rows: list[tuple[str, ...]] = [_HEADER]
     for motif, plan in zip(motifs, plans, strict=True):
-        name = "".join(char if char.isprintable() else "?" for char in motif.name)
         amounts = plan.to_detect, plan.sites_to_detect, plan.to_estimate, plan.sites_to_estimate, plan.paper
-        rows.append((name, str(plan.model.width), *map(rounded, amounts)))
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for name, *numbers in rows:
-        print(name.ljust(widths[0]), *map(str.rjust, numbers, widths[1:]), sep="  ")
+        rows.append((motif.name, str(plan.model.width), *map(rounded, amounts)))
+    print_table(rows, numeric=range(1, len(_HEADER)))
     return 0
