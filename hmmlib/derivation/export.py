@@ -179,7 +179,7 @@ def _probes(arguments: list[Argument]) -> list[Any]:
     rng = np.random.default_rng(0)
     bounds = np.array([(low, high) for _, low, high in arguments], float)
     nearest_zero = np.clip(0, *bounds.T)
-    inside = rng.uniform(*bounds.T, size=(_PROBES, len(bounds)))
+    inside = rng.uniform(bounds[:, 0], bounds[:, 1], size=(_PROBES, len(bounds)))
     inside = nearest_zero + (inside - nearest_zero) * np.geomspace(1, 1e-3, _PROBES)[:, None]
     points = np.vstack([inside, list(itertools.islice(itertools.product(*bounds), 4096))])
     return [

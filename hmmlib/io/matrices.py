@@ -139,7 +139,7 @@ def plain_motifs(lines: Sequence[Line], default_name: str) -> list[Motif]:
     motifs = []
     for title, body in blocks:
         homer = re.match(rf"[A-Z]+[\t ,;]+(\S+?)[\t ,;]+{NUMBER}(?:[\s,;]|$)", title)
-        matrix = _plain_matrix(body, by_position=bool(homer)) if body else []
+        matrix = _plain_matrix(body, by_position=bool(homer)) if body else np.empty((0, 4))
         is_homer = homer and len(matrix) == len(body)
         motifs.append(make_motif(homer[1] if homer and is_homer else " ".join(title.split()), matrix))
     return motifs

@@ -39,9 +39,9 @@ class Core:
         visited = [*self.reached, "M"]
         self.edges = [
             [
-                x + y
-                for x, y in node_keys(profile.topology, k, self.length)
-                if x in visited[k] and y in visited[k + (y != "I")]
+                key
+                for key in node_keys(profile.topology, k, self.length)
+                if key[0] in visited[k] and key[1] in visited[k + (key[1] != "I")]
             ]
             for k in range(self.length + 1)
         ]
