@@ -93,16 +93,16 @@ assert close(ten.pwm[0], np.array([10.25, 0.25, 0.25, 0.25]) / 11, atol=1e-4)
 # %% [markdown]
 # ## Real DNA is not independent letters
 #
-# Baum-Welch climbs to the nearest peak, so the start matters. `fit_motif` counts words of up to eight letters,
-# with and without a gap, and grows the most surprising into small matrices. It climbs a few steps from twenty
-# of them, and on from the best. It also tries to slide the frame, because a motif that is one column out of
-# place is a peak of its own.
+# Baum-Welch climbs to the nearest maximum of the likelihood, so the start matters. `fit_motif` counts words
+# of up to eight letters, with and without a gap, and grows the most surprising into small matrices. It climbs
+# a few steps from twenty of them, and on from the best. It also tries to slide the frame, because a motif
+# that is one column out of place is a maximum of its own.
 #
-# But the highest peak is only as good as the model. The paper's background has independent letters, and a
+# But the highest maximum is only as good as the model. The paper's background has independent letters, and a
 # genome does not: it avoids CG, for one, and likes runs of A. Given the chance, the motif spends itself on
-# mending the background. We search 1,000 peaks of the factor p73 twice. The second background is a Markov
-# chain of order 2, in which each base depends on the two before it. We call the bare search, since `fit_motif`
-# has further guards; `spaced` packs the records for it.
+# mending the background. We search 1,000 ChIP-seq peaks of the protein p73 twice. The second background is a
+# Markov chain of order 2, in which each base depends on the two before it. We call the bare search, since
+# `fit_motif` has further guards; `spaced` packs the records for it.
 
 # %%
 peaks = hmmlib.data.peaks("TAp73")
@@ -123,8 +123,9 @@ assert found[0].sites > 3 * found[2].sites
 # under the motif divided by that under the chain, and the rods and their recursion stay exact. So it is the
 # default, and is fitted along with the motif.
 #
-# Repeats are a second trap. A few dozen copies of an Alu element outscore a thousand binding sites. When the
-# best candidate looks like a repeat, `fit_motif` masks it and looks again.
+# Repeats are a second trap. A few dozen copies of Alu, a 300-base repeat that litters the human genome,
+# outscore a thousand binding sites. When the best candidate looks like a repeat, `fit_motif` masks it and
+# looks again.
 #
 # ## From curvature to error bars
 #
@@ -134,7 +135,7 @@ assert found[0].sites > 3 * found[2].sites
 # the $\eta$ of its likeliest letter is held fixed. What we want to report are the probabilities $q$ and the
 # density $\rho$. Small errors pass through a smooth function by its slope, so with $J$ the matrix of slopes,
 #
-# $$\mathrm{Cov}(q, \rho) \approx J\, \mathcal I^{-1} J^{\mathsf T}.$$
+# $$\mathrm{Cov}(q, \rho) \approx J\, \mathcal I^{-1} J^\top.$$
 #
 # This is the **delta method**. First we need the slopes of a column.
 
@@ -215,6 +216,10 @@ def height(point):
     return likelihood + PSEUDOCOUNT * np.log(rows).sum()
 
 
+# %% [markdown]
+# Second differences of that height give the curvature, and its inverse gives the errors. First differences
+# say how far the fit is from the maximum.
+
 # %%
 step = 2e-5
 moves = step * np.eye(len(estimate))
@@ -231,7 +236,7 @@ claim(
     "Error bars of a fitted motif",
     "holds",
     printed=[
-        r"\mathrm{Cov}(q, \rho) \approx J\, \mathcal I^{-1} J^{\mathsf T}",
+        r"\mathrm{Cov}(q, \rho) \approx J\, \mathcal I^{-1} J^\top",
         sp.Eq(sp.Symbol(r"d\rho/d\mu"), density_slope),
     ],
     as_printed=that(np.abs(to_peak) < 0.02 * errors, "the fit is within 0.02 standard errors of the peak")
@@ -260,6 +265,9 @@ for seed in range(12):
     ours.append(miss / fit.stderr)
     usual.append(miss / np.sqrt(fit.pwm * (1 - fit.pwm) / fit.n_sites))
 
+# %% [markdown]
+# If the errors are right, the misses divided by them follow a standard normal law, and 95% lie within 1.96.
+
 # %%
 edges = np.linspace(-5, 5, 26)
 fig, ax = plt.subplots(figsize=(6.4, 2.9))
@@ -281,16 +289,17 @@ assert np.mean(np.abs(usual) < 1.96) < 0.9 < np.mean(np.abs(ours) < 1.96)
 # ## When the model is wrong
 #
 # Simulated data obey the model, and peaks do not. Some hold clusters of sites, and some hold a second kind of
-# site. Then the two faces of the information, the curvature $\mathcal I$ and the variance $V$ of the slope of
-# $\mathcal L$, are no longer equal. An estimate is off by $\mathcal I^{-1}$ times the slope at the truth, so
-# its covariance is the **sandwich**
+# site. Then the two faces of the information, the curvature $\mathcal I$ and the covariance $V$ of the score,
+# are no longer equal. An estimate is off by $\mathcal I^{-1}$ times the score at the truth, so its covariance
+# is the **sandwich**
 #
 # $$\mathcal I^{-1}\, V\, \mathcal I^{-1}.$$
 #
-# The slope is a sum over independent records, so their scatter measures $V$ without trusting the model. (With
-# few records that is noisy, and the library leans back towards $\mathcal I^{-1}$.) We have no truth for real peaks, but we can fit two random halves. They should differ by about one standard
-# error of the difference. We try the CTCF peaks as they are. Then we break the model on purpose, as a tandem
-# duplication would, by writing each peak twice in its record.
+# The score is a sum over independent records, so their scatter measures $V$ without trusting the model. (With
+# few records that is noisy, and the library leans back towards $\mathcal I^{-1}$.) We have no truth for real
+# peaks, but we can fit two random halves. They should differ by about one standard error of the difference.
+# We try the CTCF peaks as they are. Then we break the model on purpose, as a tandem duplication would, by
+# writing each peak twice in its record.
 
 # %%
 ctcf = hmmlib.data.peaks("CTCF")
@@ -321,9 +330,10 @@ assert spread["each written twice"][0] > 1.3 and all(0.8 < row[1] < 1.2 for row 
 # These peaks nearly obey the model. The copies add nothing, but the curvature counts them as news, and its
 # errors come out too small by $\sqrt 2$. The sandwich is hardly fooled, so it is the default.
 #
-# A near-palindrome such as p73's motif needs one more allowance. Each of its sites can be read either way
-# round, which gives the likelihood many lopsided peaks, and the curvature of one knows nothing of the others.
-# The library adds part of the distance to the symmetric matrix as a further error. The bars include all this.
+# A **palindrome** reads the same on both strands. One that nearly does, such as p73's motif, needs one more
+# allowance. Each of its sites can be read either way round, which gives the likelihood many lopsided maxima,
+# and the curvature of one knows nothing of the others. The library adds part of the distance to the symmetric
+# matrix as a further error. The bars include all this.
 
 # %%
 whole = hmmlib.fit_motif(peaks, width=16)
@@ -351,8 +361,9 @@ plt.show()
 assert np.mean(gains > 30) > 0.5
 
 # %% [markdown]
-# A gain of 30 nats is what noise gives. Do not publish. The textbook law needs a single smooth peak, but with
-# no sites every matrix is equally true, and the search picks the highest of a great many bumps.
+# A gain of 30 nats is what noise gives. Do not publish. The textbook law needs a regular problem, in the
+# sense of [notebook 6](06_scaling_relation.ipynb). But with no sites every matrix is equally true, and the
+# search picks the highest of a great many bumps.
 #
 # The histogram itself is the honest test, called a **parametric bootstrap**: draw noise from the fitted
 # background, repeat the whole search, and see how often noise does as well as the data. But it costs a search
@@ -425,6 +436,10 @@ table(
     ],
 )
 
+# %% [markdown]
+# On noise, a fair likelihood ratio has a mean of 1. That of the chosen matrix has several times more, which
+# is how a search fools us. The Bayes factor has exactly 1, and its bound stays below it.
+
 # %%
 claim(
     "new",
@@ -456,10 +471,11 @@ assert whole.p_value < 1e-100 and not nothing.significant
 # %% [markdown]
 # ## What this notebook verified
 #
-# The library's fit stands on the peak of the exact likelihood with pseudocounts, and its model-based errors are
-# those of the dense transfer matrices. In simulation they are about the right size, where the usual formula's
-# are too small. When records break the model, the sandwich still holds. A search gains far more from noise than the chi-square
-# law allows, while the Bayes factor's bound holds whatever the search does.
+# The library's fit stands at the maximum of the exact likelihood with pseudocounts, and its model-based
+# errors are those of the dense transfer matrices. In simulation they are about the right size, where the
+# usual formula's are too small. When records break the model, the sandwich still holds. A search gains far
+# more from noise than the chi-square law allows, while the Bayes factor's bound holds whatever the search
+# does.
 #
 # Now that we can tell when a motif has been found, [notebook 8](08_how_much_sequence.ipynb) asks how much
 # sequence that takes.

@@ -48,11 +48,14 @@ def model_of(name, density, both_strands=True):
 # %% [markdown]
 # ## The evidence in one base
 #
-# The evidence for a motif is the log of the likelihood ratio $R=P(S)/P_\text{background}(S)=Z/Z_0$. If the motif is really there, $\log R$ grows in proportion to the length. Its mean per base is the Kullback-Leibler divergence of the model from the background:
+# The evidence for a motif is the log of the likelihood ratio $R=P(S)/P_\text{background}(S)=Z/Z_0$. If the
+# motif is really there, $\log R$ grows in proportion to the length. Its mean per base is the **divergence**,
+# in the sense of Kullback and Leibler, of the model from the background:
 #
 # $$K=\lim_{L\to\infty}\frac{\mathbb E_\text{model}[\log R]}{L}.$$
 #
-# The paper's distance (40) is a parabola, fitted to this quantity where the energies vanish. Real motifs are far from there, so we keep $K$ whole.
+# Half of the paper's squared distance (40) is a parabola, meant to match this quantity where the energies
+# vanish. Real motifs are far from there, so we keep $K$ whole.
 #
 # A mean over the model is a mean over the background with the extra factor $R$. The background's mean of $R$ is 1, so subtracting $R-1$ changes nothing. With $\Delta=R-1$, what is left to average is $\phi(\Delta)=R\log R-(R-1)$. It is never negative, so nothing cancels in the sum, however small $K$ is.
 
@@ -107,7 +110,9 @@ table(["Motif", "Width", r"$K/\rho$, nats per site", "From a million bases"], ro
 #
 # $K$ has no closed form, but both of its ends do. Take one strand and independent background bases.
 #
-# **Sites lost among chance matches.** When the density is low enough, $R$ stays near 1, and $\phi$ is $\Delta^2/2$. To first order the fugacity equals the density, so we need only the slope of $R=Z/Z_0$ at $z=0$. We build it from the placements, for a motif of two symbolic columns.
+# **The weak limit: sites lost among chance matches.** When the density is low enough, $R$ stays near 1, and
+# $\phi$ is $\Delta^2/2$. To first order the fugacity equals the density, so we need only the slope of
+# $R=Z/Z_0$ at $z=0$. We build it from the placements, for a motif of two symbolic columns.
 
 # %%
 z, rho = sp.symbols("z rho", positive=True)
@@ -150,6 +155,9 @@ def weak_limit(q, p, density):
     return density**2 / 2 * sum(overlap(abs(d)) - 1 for d in range(1 - len(q), len(q)))
 
 
+# %% [markdown]
+# The two should agree. We also try the formula on two real motifs, at a density far below any real one.
+
 # %%
 rare = [model_of(name, 1e-9, both_strands=False) for name in ("ZNF354C", "ZNF384")]
 claim(
@@ -174,7 +182,11 @@ claim(
 # %% [markdown]
 # This is the paper's $\rho^2$. But $c_0$ is a product over the columns, where (40) is a sum: every sharp column multiplies the evidence by nearly four. The terms with $d\ne0$ matter for a motif that resembles its own shifts.
 #
-# **Sites recognised on sight.** The likelihood is a sum over placements, so it is at least the term of the true one. That term gains the motif's information content $D=\sum_{i\alpha}q_{i\alpha}\log(q_{i\alpha}/p_\alpha)$ for each site. It pays for saying where the sites are: at each base outside a site, the entropy of the choice whether to enter one.
+# **The strong limit: sites recognised on sight.** The likelihood is a sum over placements, so it is at least
+# the term of the true one. For each site that term gains the specificity of notebook 3,
+# $D=\sum_{i\alpha}q_{i\alpha}\log(q_{i\alpha}/p_\alpha)$, which is the total height of the motif's logo, in
+# nats. It pays for saying where the sites are: at each base outside a site, the entropy of the choice whether
+# to enter one.
 
 # %%
 a, D, ell = sp.symbols("a D ell", positive=True)
@@ -185,7 +197,7 @@ show(r"K \ge", r"\rho D - (1-\ell\rho)\left[", choice, r"\right] \approx \rho\,(
 strong_limit = sp.lambdify((D, ell, rho), floor)
 
 
-def content(pwm):
+def specificity_of(pwm):
     return (pwm * np.log(np.where(pwm > 0, 4 * pwm, 1))).sum()
 
 
@@ -199,14 +211,22 @@ figure, axes = plt.subplots(1, 3, figsize=(7.6, 3), sharey=True)
 for name, ax in zip(["ZNF354C", "RELA", "REST"], axes, strict=True):
     pwm = data.motif(name).pwm
     exact = np.array([rates(model_of(name, d, both_strands=False)).divergence for d in densities])
-    gaps[name] = 1 - strong_limit(content(pwm), len(pwm), densities) / exact
+    gaps[name] = 1 - strong_limit(specificity_of(pwm), len(pwm), densities) / exact
     ax.loglog(fine, weak_limit(pwm, 0.25, fine) / fine, label="weak limit")
-    ax.loglog(fine, strong_limit(content(pwm), len(pwm), fine) / fine, label="strong limit")
+    ax.loglog(fine, strong_limit(specificity_of(pwm), len(pwm), fine) / fine, label="strong limit")
     ax.loglog(densities, exact / densities, "o", color="black", label="exact")
-    ax.set(title=f"{name}, $D$ = {content(pwm):.0f} nats", xlabel="density (sites per base)", ylim=(1e-3, 30))
+    ax.set(
+        title=f"{name}, $D$ = {specificity_of(pwm):.0f} nats",
+        xlabel="density (sites per base)",
+        ylim=(1e-3, 30),
+    )
 axes[0].set_ylabel(r"evidence $K/\rho$ (nats per site)")
 axes[2].legend(loc="lower right")
 plt.show()
+
+# %% [markdown]
+# ZNF354C follows the weak limit, and REST the strong one from $10^{-4}$ up. RELA crosses from one to the
+# other.
 
 # %%
 claim(
@@ -250,7 +270,10 @@ plt.legend()
 plt.show()
 
 # %% [markdown]
-# Noise earns about four nats for each column, several times what (39) asks for: its squared distance $3\ell/2$ is twice a log-likelihood ratio, so it stands for $3\ell/4$ nats. The curves are fitted to a longer study, `tests/studies/search_level.py`. They rise with the length and level off. We call the upper one $T$: the search reports a motif when its best ratio beats $T$.
+# Each further column earns noise three to four nats, several times what (39) asks for: its squared distance
+# $3\ell/2$ is twice a log-likelihood ratio, so it stands for $3\ell/4$ nats. The curves are fitted to a
+# longer study, `tests/studies/search_level.py`. They rise with the length and level off. We call the upper
+# one $T$: the search reports a motif when its best ratio beats $T$.
 #
 # ## Two corrections
 #
@@ -391,7 +414,11 @@ claim(
 # %% [markdown]
 # ## The rule for estimation
 #
-# Finding a motif is one thing, and knowing its probabilities is another. The Cramér-Rao bound gives each of the $4\ell$ probabilities a variance that falls as $1/L$. If their mean variance for one base is $V$, an RMS error $\delta$ takes $L=V/\delta^2$ bases. For most motifs that is the whole rule, and nothing in it is fitted. It leaves out two things: palindromes, which we keep for the end, and pseudocounts.
+# Finding a motif is one thing, and knowing its probabilities is another. The Cramér-Rao bound gives each of
+# the $4\ell$ probabilities a variance that falls as $1/L$. If their mean variance for one base is $V$, a
+# root-mean-square (RMS) error $\delta$ takes $L=V/\delta^2$ bases. For most motifs that is the whole rule,
+# and nothing in it is fitted. It leaves out two things: palindromes, which we keep for the end, and
+# pseudocounts.
 #
 # A column that is always A has no variance, so the bound asks for no data at all. But the fit adds $c$ to each count, which is a bias. Take $N$ sites, and a count with mean $Nq$ and variance $Nv$. We expand the squared error, and average over a column, in terms of $m$, the mean of $q(1-q)$.
 
@@ -495,7 +522,7 @@ def sharpened(power):
 
 def draw_against_specificity(density):
     family = [sharpened(power) for power in (0.3, 0.4, 0.5, 0.65, 0.8, 1, 1.3, 2)]
-    specificity = [content(pwm) for pwm in family]
+    specificity = [specificity_of(pwm) for pwm in family]
     made = [sequence_needed(SiteModel(pwm, density)) for pwm in family]
     plt.semilogy(specificity, [plan.to_estimate for plan in made], label="to estimate to 0.02 RMS")
     plt.semilogy(specificity, [plan.to_detect for plan in made], label="to detect")
@@ -505,7 +532,7 @@ def draw_against_specificity(density):
     plt.legend()
 
 
-slider(draw_against_specificity, "density", [1e-5, 3e-5, 1e-4, 3e-4, 1e-3, 3e-3, 1e-2], start=1e-3)
+slider(draw_against_specificity, "the density", [1e-5, 3e-5, 1e-4, 3e-4, 1e-3, 3e-3, 1e-2], start=1e-3)
 
 # %% [markdown]
 # ## A harder case: palindromes
@@ -605,6 +632,9 @@ plt.plot(tried, simulated, "o", color="black", label="random matrices, $k$ = 150
 plt.gca().set(xlabel=r"$\kappa$, noise relative to the asymmetry", ylabel="squared error / bound")
 plt.legend()
 plt.show()
+
+# %% [markdown]
+# The simulated matrices follow both branches.
 
 # %%
 predicted = np.r_[planning.resolved_factor(tried[:3]), planning.unresolved_factor(tried[3:])]

@@ -9,10 +9,11 @@
 # %% [markdown]
 # # 15. Identifiable is not estimable
 #
-# MADE1 is a small human transposon, and its profile has 80 match states. We know that the profile is
-# identifiable: no other gives the same sequences. To learn how often a column holds an A, to within 0.02, takes a
-# few hundred sequences, as any opinion poll would. How many does it take to learn, just as well, the probability
-# that a deletion goes on for one more column? A few hundred again? Ten thousand?
+# MADE1 is a short repeated element of the human genome, and its profile has 80 match states.
+# [Notebook 14](14_profile_tools.ipynb) found that the profile is identifiable: no other gives the same
+# sequences. To learn how often a column holds an A, to within 0.02, takes a few hundred sequences, as any
+# opinion poll would. How many does it take to learn, just as well, the probability that a deletion goes on
+# for one more column? A few hundred again? Ten thousand?
 #
 # **Goals.** Carry the first paper's tool, the Fisher information, over to the second paper's models. Split the
 # cost of a parameter into how rarely it is used and how well its use is hidden. Find how many sequences each
@@ -48,10 +49,10 @@ formulas = Formulas("estimability", notebook="15_identifiable_not_estimable")
 # %% [markdown]
 # ## A profile with fourteen words
 #
-# Take two letters and one match state, which emits A with probability $q = \frac12 + d$. Each of the two insert
-# states is entered with probability $a_0$ or $a_1$, and emits one evenly chosen letter. It never loops, so a word
-# has one, two or three letters. A word of two letters hides something: was its extra letter inserted before the
-# match state, or after?
+# Take two letters, A and B, and one match state, which emits A with probability $q = \frac12 + d$. Each of
+# the two insert states is entered with probability $a_0$ or $a_1$, and emits one evenly chosen letter. It
+# never loops, so a word has one, two or three letters. A word of two letters hides something: was its extra
+# letter inserted before the match state, or after?
 
 # %%
 a0, a1, a, d = sp.symbols("a_0 a_1 a d", positive=True)
@@ -73,8 +74,8 @@ show("P(AB) =", sum(path_weights["AB"]))
 # %% [markdown]
 # ## If we could see the paths
 #
-# Suppose first that each word came with its path. The Fisher information is the mean square of the **score**, the
-# gradient of the log-probability. Here the outcomes are the pairs of a word and a path.
+# Suppose first that each word came **labelled** with its path. The Fisher information is the mean square of
+# the **score**, the gradient of the log-probability. Here the outcomes are the pairs of a word and a path.
 
 
 # %%
@@ -158,7 +159,7 @@ claim(
     "new",
     "Information of a profile",
     "holds",
-    printed=r"\mathcal I = \mathcal I_{\text{path}} - \big\langle \mathrm{Cov}(\text{score of the path} \mid \text{word}) \big\rangle",
+    printed=r"\mathcal I = \mathcal I_{\text{path}} - \mathbb E\big[ \mathrm{Cov}(\text{score of the path} \mid \text{word}) \big]",
     as_printed=same(
         [doubt(word)[0] for word in words], [score(P[word]) for word in words], "Fisher's identity"
     )
@@ -226,7 +227,7 @@ def draw_region(distance):
     ax.set(
         xlabel="insertions before, $a_0$ (per word)", ylabel="insertions after, $a_1$ (per word)", aspect=1
     )
-    ax.set_title(f"Expected log-likelihood within 3 of its peak, $d$ = {distance:g}")
+    ax.set_title(f"Expected log-likelihood within 3 nats of its peak, $d$ = {distance:g}")
     ax.legend()
 
 
@@ -376,6 +377,9 @@ covered = barred.truth.between(barred.low, barred.high)
 assert covered.mean() > 0.9  # of the 95% intervals
 print(f"{fit.length} match states, topology {fit.model.topology}")
 
+# %% [markdown]
+# It finds both. Here are its intervals for a cheap kind of parameter and a dear one, beside the truth.
+
 # %%
 _, axes = plt.subplots(1, 2, sharey=True)
 for ax, pattern, title in zip(
@@ -401,8 +405,9 @@ plt.show()
 # ## When an error bar means nothing
 #
 # An error bar treats the log-likelihood as a parabola. Go back to the toy at $d = 0$, with equal rates. Words
-# then say nothing, to first order, about $a_0 - a_1$. But a *fitted* profile never has $d = 0$ exactly. Its
-# information is small, not zero, and inverting it gives a finite number that is mere noise.
+# then say nothing, to first order, about $a_0 - a_1$. The information has no inverse, and we call the model
+# **singular**. But a *fitted* profile never has $d = 0$ exactly. Its information is small, not zero, and
+# inverting it gives a finite number that is mere noise.
 #
 # The toy also shows when to worry. A share $r = 2d^2$ means that a singular model lies about $\sqrt r$ away,
 # while the standard error is about $1/\sqrt T$. The parabola can be trusted only if the error is clearly the
@@ -477,5 +482,5 @@ divergence = sum(-chance.subs(delta, 0) * sp.log(chance / chance.subs(delta, 0))
 terms = [
     sp.factor(sp.diff(divergence, delta, order).subs(delta, 0) / sp.factorial(order)) for order in range(5)
 ]
-show("D =", terms[4] * delta**4, r"+ \ldots")
+show(r"\text{divergence} =", terms[4] * delta**4, r"+ \ldots")
 assert same(terms[:4], [0] * 4) and terms[4] != 0
