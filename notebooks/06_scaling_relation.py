@@ -119,7 +119,7 @@ table(
 # the squared distance is $N\sum(\hat q-q)^2/q$.
 
 # %%
-rng = np.random.default_rng(6)
+rng = np.random.RandomState(6)  # whose multinomial draws are the same in every NumPy
 column = np.array([0.4, 0.3, 0.2, 0.1])
 estimates = rng.multinomial(1000, column, size=(4000, 10)) / 1000
 distances = np.sqrt(1000 * ((estimates - column) ** 2 / column).sum(axis=(1, 2)))

@@ -32,6 +32,8 @@ from math import gamma
 import matplotlib.pyplot as plt
 import numpy as np
 import sympy as sp
+from scipy.optimize import minimize
+from scipy.special import softmax
 
 import hmmlib
 from hmmlib.derivation import Formulas, claim, close, same, show, table, that, verified
@@ -76,6 +78,14 @@ formulas.export(
     total=(N, 0, 1e6),
     pseudocount=(c, 0.01, 1),
 )
+
+# %% [markdown]
+# A numerical optimiser that knows nothing of multipliers finds the same column.
+
+# %%
+seen = np.array([7, 2, 1, 0])
+climbed = minimize(lambda logits: -(seen + 0.25) @ np.log(softmax(logits)), np.zeros(4))
+assert close(fitting.site_probability(seen, seen.sum(), 0.25), softmax(climbed.x), atol=1e-4)
 
 # %% [markdown]
 # The library uses $c = 1/4$, one imagined site in all. Here are the ten sites.
