@@ -22,7 +22,9 @@ def read_fasta(path: FilePath, protein: bool = False) -> Sequences:
     read as T. Pass `protein=True` for amino acids. Any other content is a ValueError that names the cause.
     """
     with reading(path) as handle:
-        records = list(SimpleFastaParser(_record_lines(handle)))
+        records = [
+            (title, text.replace("\t", "")) for title, text in SimpleFastaParser(_record_lines(handle))
+        ]
         names = [(title.split(maxsplit=1) or [""])[0] for title, _ in records]
         offsets = np.cumsum([0, *(len(text) for _, text in records)])
         raw = "".join([text for _, text in records]).encode("ascii", errors="replace")
@@ -39,12 +41,11 @@ def read_fasta(path: FilePath, protein: bool = False) -> Sequences:
 
 def _record_lines(handle: Iterable[str]) -> Iterator[str]:
     """The lines that matter. The parser would drop text before the first header without a word."""
-    stripped = (line.strip().replace("\t", " ") for line in handle)
-    lines = (line for line in stripped if line and line[0] not in "#;")
+    lines = (line for line in map(str.strip, handle) if line and line[0] not in "#;")
     first = next(lines, "")
     if not first:
         raise ValueError("the file is empty")
-    if re.match(r"(track|browser) |\S+ +\d+ +\d+", first) and first[0] != ">":
+    if re.match(r"(track|browser)\s|\S+\s+\d+\s+\d+", first) and first[0] != ">":
         raise ValueError("this looks like BED, not FASTA; extract the sequences first (bedtools getfasta)")
     if first[0] != ">":
         raise ValueError(f"not FASTA: expected a header starting with '>', found {first[:30]!r}")

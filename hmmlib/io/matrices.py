@@ -15,6 +15,7 @@ from hmmlib.display import summary_html
 Line: TypeAlias = tuple[int, str]  # its number, and its text
 Matrix: TypeAlias = NDArray[np.float64]
 NUMBER = r"[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?"
+_SEPARATORS = {code: " " if chr(code) in ',;:|[]"' else chr(code) for code in range(128)}
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,9 +47,9 @@ def make_motif(name: str, rows: Sequence[Sequence[float]] | Matrix, n_sites: flo
     if not len(rows):
         raise ValueError(f"motif {name!r} has no matrix")
     matrix = np.array(rows, dtype=float)
-    if not (np.abs(matrix) < 1e300).all():
+    if not matrix.max() < 1e300:
         raise ValueError(f"motif {name!r} has an entry that is not a finite number")
-    if (matrix < 0).any():
+    if matrix.min() < 0:
         raise ValueError(f"motif {name!r} has negative entries; give counts or probabilities, not log-odds")
     totals = matrix.sum(axis=1, keepdims=True)
     if not totals.all():
@@ -61,20 +62,22 @@ def make_motif(name: str, rows: Sequence[Sequence[float]] | Matrix, n_sites: flo
 def fields(line: Line) -> list[str]:
     """A row's entries, whatever separates them."""
     number, text = line
-    text = text.replace('"', " ")
-    if re.search(r"\d,\d", text) and re.search(r"\d[\s;]+[,.\d]", text):
+    if "," in text and re.search(r"\d,\d", text) and re.search(r'\d[\s;"]+[,.\d]', text):
         raise ValueError(f"line {number}: a comma inside a number is ambiguous; write 0.25 or 1000")
-    return re.findall(r"[^\s,;:|\[\]]+", text)
+    return text.translate(_SEPARATORS).split()
 
 
-def numbers(line: Line, entries: Sequence[str], count: int | None = None) -> list[float]:
+def numbers(line: Line, entries: Sequence[str], count: int) -> list[float]:
     """`entries` as numbers, of which there must be `count`."""
-    for entry in entries:
-        if not re.fullmatch(NUMBER, entry):
-            raise ValueError(f"line {line[0]}: expected a number of a motif's matrix, found {entry[:30]!r}")
-    if count is not None and len(entries) != count:
-        raise ValueError(f"line {line[0]}: expected {count} numbers, found {len(entries)}")
-    return [float(entry) for entry in entries]
+    try:
+        values = list(map(float, entries))
+    except ValueError:
+        raise ValueError(
+            f"line {line[0]}: expected the numbers of a motif's matrix, found {line[1][:40]!r}"
+        ) from None
+    if len(values) != count:
+        raise ValueError(f"line {line[0]}: expected {count} numbers, found {len(values)}")
+    return values
 
 
 def _base_order(labels: Sequence[str]) -> list[int] | None:
@@ -132,7 +135,7 @@ def plain_motifs(lines: Sequence[Line], default_name: str) -> list[Motif]:
     for number, text in lines:
         if text.lstrip('"').startswith(">"):
             blocks.append((text.strip(' \t,;"')[1:], []))
-        elif not text.startswith("#") and fields((number, text)):
+        elif text.strip(' \t,;:|[]"') and not text.startswith("#"):
             blocks = blocks or [(default_name, [])]
             blocks[-1][1].append((number, text))
 
@@ -147,7 +150,7 @@ def plain_motifs(lines: Sequence[Line], default_name: str) -> list[Motif]:
 
 def _plain_matrix(body: Sequence[Line], by_position: bool) -> Matrix:
     """One row a position, whichever way the file has it."""
-    rows = [fields(line) for line in body]
+    rows = [fields(line) or [line[1]] for line in body]
     if re.fullmatch(r"[A-Za-z]{6,}", body[0][1]):
         raise ValueError(f"line {body[0][0]}: this is a sequence or a word, not a row of a motif's matrix")
     if _base_order(rows[0][-4:]):

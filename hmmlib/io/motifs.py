@@ -18,13 +18,14 @@ def read_motifs(path: FilePath) -> list[Motif]:
     """
     with reading(path) as handle:
         text = handle.read()
-        lines = list(enumerate((line.strip() for line in text.split("\n")), 1))
+        lines = list(enumerate(map(str.strip, text.split("\n")), 1))
+        trimmed = "".join(f"\n{line}" for _, line in lines)
         default_name = Path(path).name.removesuffix(".gz").rsplit(".", 1)[0]
         if text.lstrip().startswith("<"):
             motifs = meme_xml_motifs(text.lstrip())
-        elif any(re.match(r"MOTIF\b|MEME version|letter-probability", line) for _, line in lines):
+        elif re.search(r"\n(MOTIF\b|MEME version|letter-probability)", trimmed):
             motifs = meme_text_motifs(lines, default_name)
-        elif any(re.match(r"P[O0]\b", line) for _, line in lines):
+        elif re.search(r"\nP[O0]\b", trimmed):
             motifs = transfac_motifs(lines, default_name)
         else:
             motifs = plain_motifs(lines, default_name)
