@@ -54,7 +54,7 @@ def run(arguments: argparse.Namespace) -> int:
     problems = [f"FAILED {each.source.stem}, {each.error}" for each in runs if each.error]
     if absent := [" ".join(key) for key in expected if key not in made]:
         problems.append(f"MISSING {len(absent)} claims: {', '.join(absent)}")
-    print("", *problems, sep="\n", end="\n" * bool(problems))
+    print("", *problems, sep="\n")
     print(
         f"{'Not verified' if problems else 'Verified'}: {sum(not each.error for each in runs)} of "
         f"{len(runs)} notebooks ran, with {len(entries)} claims; {len(expected) - len(absent)} of "

@@ -106,7 +106,7 @@ def _row_bases(layout: Layout, values: Floats) -> Any:
     blocks = [
         np.linalg.qr(row[:, None], "complete")[0][:, 1:] for row in np.split(values**0.5, layout.starts[1:])
     ]
-    return sparse.block_diag(blocks, "csr")
+    return sparse.block_diag([sparse.coo_array(block) for block in blocks], "csr")
 
 
 def expected_information(

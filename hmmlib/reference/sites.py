@@ -147,20 +147,14 @@ class _Chain:
         size, states = first.shape[-1], len(self.steps)
         entering, flat = np.zeros((states, size)), np.zeros((states, size, size))
         entering[self.entries, -1] = 1 / self.z
-        weights, hessian = (self.steps[0], self.steps[0, :, None] * entering, flat), np.zeros((size, size))
+        weights: tuple[Floats, ...] = self.steps[0], self.steps[0, :, None] * entering, flat
         for emission in zip(emissions, first, second, strict=True):
             stepped = tuple(np.tensordot(self.steps.T, term, 1) for term in _times(weights, emission))
             weights = _times(stepped, (np.ones(states), entering, flat))
-            # Z is the product of the background state's growth at each base, which is divided out.
-            growth, slope, bend = (
-                weights[0][:1],
-                weights[1][:1] / weights[0][0],
-                weights[2][:1] / weights[0][0],
-            )
-            square = np.outer(slope, slope)
-            hessian += bend[0] - square
-            weights = _times(weights, (1 / growth, -slope / growth, (2 * square - bend) / growth))
-        return hessian
+            # A constant factor changes no derivative of log Z. This one keeps Z, in state 0, at 1.
+            weights = tuple(term / weights[0][0] for term in weights)
+        _, slope, bend = (term[0] for term in weights)
+        return bend - np.outer(slope, slope)
 
 
 def _times(left: tuple[Floats, ...], right: tuple[Floats, ...]) -> tuple[Floats, Floats, Floats]:

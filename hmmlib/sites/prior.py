@@ -45,8 +45,8 @@ def returns(width: int, rate: float, steps: int) -> Floats:
     table = np.zeros((min(steps + 1, 64 * (width + 1)), 3))
     table[0, 0] = 1
     limit, calm, n = 1 / (1 + width * rate), 0, 0
-    # Derivatives settle later than `u`, so it must have been calm for half of the way.
-    while n < steps and calm <= max(n // 2, width):
+    # Each derivative settles a site's width later than `u`, which must also be calm for half of the way.
+    while n < steps and calm <= max(n // 2, 3 * (width + 1)):
         n += 1
         if n == len(table):
             table = np.concatenate((table, table))

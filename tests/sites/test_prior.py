@@ -1,7 +1,7 @@
 import mpmath
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from hmmlib.reference import sites as reference
@@ -12,6 +12,7 @@ fillings = st.sampled_from([1e-9, 1e-3, 0.3, 0.9, 0.995])
 
 
 @given(st.integers(1, 20), fillings, st.integers(0, 30) | st.integers(0, 3000))
+@example(width=6, filling=1e-9, length=13)
 def test_moments_agree_with_counting_placements(width, filling, length):
     density = filling / (width + 1)
     with mpmath.workdps(50):
