@@ -14,10 +14,10 @@ SETTINGS = [
     ("independent, uniform", 10, 8, 8, 100),
     ("independent, uniform", 20, 100, 10, 150),
     ("independent, 70% A or T", 1, 5000, 15, 100),
-    ("independent, uniform", 20, 100, None, 100),
+    ("independent, uniform", 20, 100, None, 400),
     ("order 2, from the CTCF peaks", 8, 100, 8, 100),
     ("order 2, from the CTCF peaks", 200, 100, 8, 150),
-    ("order 3, from the CTCF peaks", 100, 100, 8, 100),
+    ("order 3, from the CTCF peaks", 100, 100, 8, 400),
     ("order 3, from the CTCF peaks", 250, 200, 8, 50),
     ("order 4, random table", 200, 100, 8, 50),
 ]
