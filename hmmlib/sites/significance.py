@@ -90,11 +90,21 @@ def _overdispersions(data: Pieces, fitted: Candidate) -> Iterator[tuple[int, flo
     seen = fitted._replace(background=same_chain).scan(data).expect(covered=True)
     words = outside(data.word_counts(highest), seen)
     for order in orders:
-        spread, freedom = _spread(words.reshape(-1, 4**order, 4).sum(0)), 9 * 4 ** (order - 1)
+        spread, freedom = _spread(words.reshape(-1, 4**order, 4).sum(0)), _freedom(order)
         if order == lowest + 1:  # A false motif can mimic most of this dependence; a true one causes little.
             spread = max(spread, _spread(data.word_counts(order)) - _CAUSED * fitted.log_ratio / freedom)
-        if spread > 1 + _NOTICED * math.sqrt(2 / freedom):
+        if spread > _noticeable(order):
             yield order, spread
+
+
+def _freedom(order: int) -> int:
+    """The parameters that a chain gains at this order."""
+    return 9 * 4 ** (order - 1)
+
+
+def _noticeable(order: int) -> float:
+    """The `_spread` that chance seldom exceeds."""
+    return 1 + _NOTICED * math.sqrt(2 / _freedom(order))
 
 
 def _spread(words: Floats) -> float:
@@ -105,10 +115,16 @@ def _spread(words: Floats) -> float:
 
 
 def _noise_chain(search: Search) -> MarkovBackground:
-    """The search's background, plus as much dependence on one more base as the data show beyond chance.
+    """A chain with as much dependence as the data show beyond chance, up to one order past the search's.
 
-    Dependence too weak for `stricter` to notice still helps a search, so the noise must have it too.
+    A plain fit also holds the sample's accidents, which make its noise more predictable and leave a search
+    less to gain. And dependence too weak for `stricter` to notice still helps a search.
     """
-    words, shorter = search.data.word_counts(search.order + 1), np.tile(search.background.transitions, (4, 1))
-    longer = (words + shorter) / (words.sum(1, keepdims=True) + 1)
-    return MarkovBackground(shorter + math.sqrt(1 - 1 / max(_spread(words), 1)) * (longer - shorter))
+    table = MarkovBackground.fit(search.data, 0).transitions
+    for order in range(1, search.order + 2):
+        words, shorter = search.data.word_counts(order), np.tile(table, (4, 1))
+        longer = (words + shorter) / (words.sum(1, keepdims=True) + 1)
+        # Err towards the noise that is easier to search: less dependence where the search fits it.
+        chance = _noticeable(order) if order <= search.order else 1
+        table = shorter + math.sqrt(1 - chance / max(_spread(words), chance)) * (longer - shorter)
+    return MarkovBackground(table)

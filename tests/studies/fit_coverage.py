@@ -37,7 +37,7 @@ def study(motifs, sizes=SIZES):
     means, missed = [], 0
     for motif in motifs:
         for sites, runs in sizes.items():
-            results = np.array(Parallel()(delayed(covered)(motif.pwm, sites, run) for run in range(runs)))
+            results = np.array(Parallel(-1)(delayed(covered)(motif.pwm, sites, run) for run in range(runs)))
             found = results[:, -1] == 1
             means.append(results[found, :-1].mean(0))
             missed += (~found).sum()

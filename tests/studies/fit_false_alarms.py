@@ -42,7 +42,7 @@ def study(settings=SETTINGS):
     """The number of alarms in each setting."""
     chains = backgrounds()
     for row, (name, *shape, runs) in enumerate(settings):
-        yield sum(Parallel()(delayed(alarm)(chains[name], *shape, [row, run]) for run in range(runs)))
+        yield sum(Parallel(-1)(delayed(alarm)(chains[name], *shape, [row, run]) for run in range(runs)))
 
 
 def main():

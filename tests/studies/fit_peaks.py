@@ -28,7 +28,7 @@ def differences(peaks, split, sandwich):
 
 
 def scatter(peaks, splits, sandwich):
-    runs = Parallel()(delayed(differences)(peaks, split, sandwich) for split in range(splits))
+    runs = Parallel(-1)(delayed(differences)(peaks, split, sandwich) for split in range(splits))
     return np.concatenate(runs).std()
 
 
