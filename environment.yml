@@ -12,11 +12,12 @@ dependencies:
   - joblib>=1.4
   - jupyterlab>=4.2
   - jupytext>=1.16
+  - lazy-loader>=0.4
   - logomaker>=0.8.6
   - matplotlib-base>=3.9
   - nbclient>=0.10
   - nbval>=0.11
-  - numba>=0.61
+  - numba>=0.61,<0.69
   - numpy>=2.0
   - pandas>=2.2
   - pylatexenc>=2.10
@@ -26,7 +27,8 @@ dependencies:
   - scipy>=1.14
   - sympy>=1.14
   - tqdm>=4.66
-  - xopen>=2.0
+  - xopen>=2.0.1
+  - z3-solver>=4.13
   - pip
   - pip:
       - --editable .  # brings pyhmmer, which conda-forge lacks

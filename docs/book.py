@@ -97,6 +97,7 @@ def api_page() -> str:
         return [f"{title}\n{'-' * len(title)}", *parts]
 
     public = {name: getattr(hmmlib, name) for name in hmmlib.__all__}
+    public = {name: thing for name, thing in public.items() if not inspect.ismodule(thing)}
     results = {}
     returned = " ".join(
         str(function.__annotations__.get("return"))

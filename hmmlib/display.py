@@ -2,8 +2,9 @@
 
 from collections.abc import Mapping
 from html import escape
-from importlib import import_module
 from typing import Any
+
+from hmmlib import drawing
 
 
 def summary_html(title: str, rows: Mapping[str, object]) -> str:
@@ -19,11 +20,6 @@ def summary_html(title: str, rows: Mapping[str, object]) -> str:
     )
 
 
-def draw(function: str, *args: Any, **options: Any) -> Any:
-    """Call `hmmlib.plots.<module>.<function>`, named as `"module.function"`.
-
-    This is the one late binding from models to plots, so that a result has `.plot()` without
-    importing matplotlib.
-    """
-    module, name = function.split(".")
-    return getattr(import_module(f"hmmlib.plots.{module}"), name)(*args, **options)
+def draw(result: object, ax: object, **options: Any) -> Any:
+    """The figure that `hmmlib.plots.results` has for `result`."""
+    return drawing.painter(result, ax, **options)

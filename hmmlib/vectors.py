@@ -5,9 +5,7 @@ strands, or sixteen counts, at a time. Indices address an array's flat memory an
 """
 
 import operator
-import zlib
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -16,21 +14,9 @@ from numba import extending, njit, types
 from numba.extending import lower_builtin, models, register_model, type_callable
 from numpy.typing import NDArray
 
+from hmmlib.compiling import kernel
+
 intrinsic: Callable[..., Any] = extending.intrinsic  # whose first argument callers do not pass
-
-
-def kernel(function: Any) -> Any:
-    """Compile `function` on first use, cache it, and let it run without the GIL.
-
-    Numba's cache watches only a function's own file, and would go on running the old code of a kernel that
-    it calls in another. So the cached name carries a checksum of the file and of the kernels it imports.
-    """
-    imported = [
-        value.py_func.__qualname__ for value in function.__globals__.values() if extending.is_jitted(value)
-    ]
-    sources = Path(__file__).read_bytes() + Path(function.__code__.co_filename).read_bytes()
-    function.__qualname__ += f"_{zlib.crc32(sources + ''.join(imported).encode()):08x}"
-    return njit(cache=True, nogil=True, error_model="numpy")(function)
 
 
 class Vector(types.Type):

@@ -39,7 +39,7 @@ from hmmlib.derivation import Formulas, claim, close, same, show, slider, table,
 from hmmlib.formulas import hard_rods
 from hmmlib.plots import COLOURS, use_style
 from hmmlib.sites import virial
-from hmmlib.sites.prior import prior
+from hmmlib.sites.empty_box import empty_box
 
 use_style()
 formulas = Formulas("virial", notebook="04_virial_expansion")
@@ -299,7 +299,7 @@ table(["motif", "consensus"], [(name, f"`{consensus[name]}`") for name in NAMES]
 
 # %% [markdown]
 # At each density we draw enough sequence for 200 sites. The library's likelihood ratio is $\log(Z/Z_0)$,
-# where $Z_0$ is $Z$ with every weight 1. Adding $\log Z_0$, which `prior` computes, gives the exact $\log Z$.
+# where $Z_0$ is $Z$ with every weight 1. Adding $\log Z_0$, which `empty_box` computes, gives the exact $\log Z$.
 
 # %%
 SITES, DENSITIES = 200, [1e-4, 3e-4, 1e-3, 3e-3, 1e-2]
@@ -309,7 +309,7 @@ def errors_per_site(model):
     """Series minus exact log Z, after one, two and three terms."""
     length = round(SITES / model.density)
     sequence = model.sample(length, seed=1)[0]
-    log_Z_0 = prior(np.array([length]), model.width, model.density).log_partition[0]
+    log_Z_0 = empty_box(np.array([length]), model.width, model.density).log_partition[0]
     log_Z = model.log_likelihood_ratio(sequence) + log_Z_0
     weights = window_weights(model.pwm, letters_of(sequence))
     return [

@@ -41,7 +41,7 @@ from hmmlib import SiteModel, data
 from hmmlib.derivation import Formulas, claim, close, same, show, table, that, verified
 from hmmlib.formulas import hard_rods, scaling
 from hmmlib.plots import COLOURS, use_style
-from hmmlib.sites.expected import rates
+from hmmlib.sites.information import rates
 
 use_style()
 formulas = Formulas("scaling", notebook="06_scaling_relation")

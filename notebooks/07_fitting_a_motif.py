@@ -41,9 +41,9 @@ from hmmlib.formulas import fitting, hard_rods
 from hmmlib.plots import COLOURS, use_style
 from hmmlib.plots.logo import plot_logo
 from hmmlib.reference import sites as reference
-from hmmlib.sites.climb import PSEUDOCOUNT, Candidate
-from hmmlib.sites.search import Search, search_statistic, spaced
-from hmmlib.sites.significance import log_evidence, log_marginals
+from hmmlib.tools.motif_fit.climb import PSEUDOCOUNT, Candidate
+from hmmlib.tools.motif_fit.search import Search, search_statistic, spaced
+from hmmlib.tools.motif_fit.significance import log_evidence, log_marginals
 
 use_style()
 formulas = Formulas("fitting", notebook="07_fitting_a_motif")

@@ -31,11 +31,11 @@ from hmmlib.derivation import Formulas, claim, close, same, show, slider, table,
 from hmmlib.formulas import planning
 from hmmlib.plots import COLOURS, use_style
 from hmmlib.reference import sites as reference
-from hmmlib.sites import detection
-from hmmlib.sites.climb import PSEUDOCOUNT
-from hmmlib.sites.expected import rates
-from hmmlib.sites.search import search_statistic
-from hmmlib.sites.words import markov_divergence
+from hmmlib.sites.information import rates
+from hmmlib.tools.motif_fit.climb import PSEUDOCOUNT
+from hmmlib.tools.motif_fit.search import search_statistic
+from hmmlib.tools.planning import detection
+from hmmlib.tools.planning.absorbed_signal import markov_divergence
 
 use_style()
 formulas = Formulas("planning", notebook="08_how_much_sequence")

@@ -1,8 +1,9 @@
-"""Imports run one way, and importing the package loads nothing heavy."""
+"""Imports run one way, in no circle and in plain sight, and importing the package loads nothing heavy."""
 
 import ast
 import subprocess
 import sys
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 import pytest
@@ -10,54 +11,96 @@ import pytest
 import hmmlib
 
 PACKAGE = Path(hmmlib.__file__).parent
-SHARED = {"sequences", "threads", "vectors", "display"}
+SOURCES = sorted(path for path in PACKAGE.rglob("*.py*") if path.suffix in (".py", ".pyi"))
+SHARED = {"compiling", "display", "drawing", "seeds", "sequences", "threads", "vectors"}
 MODELS = SHARED | {"formulas", "sites", "profiles"}
+TOOLS = {
+    "tools.motif_fit": set(),
+    "tools.planning": {"tools.motif_fit"},
+    "tools.profile_fit": set(),
+    "tools.equivalence": set(),
+    "tools.identifiability": {"tools.equivalence"},
+    "tools.recovery": {"tools.equivalence"},
+}
 MAY_IMPORT = {
-    **dict.fromkeys([*SHARED, "formulas", "reference"], set()),
-    "sites": SHARED | {"formulas"},
-    "profiles": SHARED | {"formulas"},
-    "io": MODELS,
-    "plots": MODELS,
+    **dict.fromkeys(["formulas", "reference", "tools"], set()),
+    **dict.fromkeys(SHARED, SHARED),
+    **dict.fromkeys(["sites", "profiles"], SHARED | {"formulas"}),
+    **{tool: MODELS | others for tool, others in TOOLS.items()},
+    **dict.fromkeys(["io", "plots"], MODELS | set(TOOLS)),
     "data": MODELS | {"io"},
-    "derivation": {"formulas"},
-    "cli": MODELS | {"io", "plots", "derivation", "hmmlib"},
+    "derivation": {"formulas", "display"},
+    "cli": MODELS | set(TOOLS) | {"io", "plots", "derivation", ""},
+    "": MODELS | set(TOOLS) | {"io", "plots", "data", "derivation", "reference"},
 }
 
 
+def module_of(path):
+    return ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts).removesuffix(".__init__")
+
+
+def layer_of(module):
+    parts = module.split(".")[1:]
+    return ".".join(parts[: 2 if parts[:1] == ["tools"] else 1])
+
+
+MODULES = {module_of(path) for path in SOURCES}
+
+
 def imported_modules(path):
+    """Every import counts, also one inside a function or under TYPE_CHECKING."""
     for node in ast.walk(ast.parse(path.read_text("utf-8"))):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
-            assert node.level == 0, f"{path} has a relative import"
-            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+            assert node.level == 0 or path.suffix == ".pyi", f"{path} has a relative import"
+            base = ".".join(filter(None, [node.level and module_of(path), node.module]))
+            for alias in node.names:
+                yield f"{base}.{alias.name}" if f"{base}.{alias.name}" in MODULES else base
 
 
-@pytest.mark.parametrize(
-    "path",
-    sorted(set(PACKAGE.rglob("*.py")) - {PACKAGE / "__init__.py"}),
-    ids=lambda path: path.relative_to(PACKAGE).as_posix(),
-)
+every_source = pytest.mark.parametrize("path", SOURCES, ids=lambda path: path.relative_to(PACKAGE).as_posix())
+
+
+@every_source
 def test_imports_run_one_way(path):
-    layer = path.relative_to(PACKAGE).parts[0].removesuffix(".py")
-    names = [name.split(".") for name in imported_modules(path)]
-    assert {name[1] if name[1:] else "hmmlib" for name in names if name[0] == "hmmlib"} <= MAY_IMPORT[
-        layer
-    ] | {layer}
+    layer, names = layer_of(module_of(path)), set(imported_modules(path))
+    assert {layer_of(name) for name in names & MODULES} <= MAY_IMPORT[layer] | {layer}
     if layer == "formulas":
-        assert {name[0] for name in names} <= {"numpy", "typing", "hmmlib"}
+        assert {name.split(".")[0] for name in names} <= {"numpy", "scipy", "typing", "hmmlib"}
+
+
+@pytest.mark.xfail(reason="each model and its information import each other")
+def test_imports_make_no_circle():
+    needs = {module: set() for module in MODULES}
+    for path in SOURCES:
+        needs[module_of(path)] |= set(imported_modules(path)) & MODULES
+    assert set(TopologicalSorter(needs).static_order()) == MODULES
+
+
+@every_source
+def test_no_import_hides_in_a_string(path):
+    # An export's module is named by its author.
+    if not module_of(path).startswith("hmmlib.derivation.export"):
+        assert not any(word in path.read_text("utf-8") for word in ("import_module", "__import__"))
+
+
+def loaded_by(script):
+    heavy = "{'numpy', 'sympy', 'numba', 'matplotlib'}"
+    report = f"import atexit, sys; atexit.register(lambda: print({heavy} & set(sys.modules)))"
+    command = [sys.executable, "-c", f"{report}\n{script}"]
+    return subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines()[-1]
 
 
 @pytest.mark.parametrize("command", ["verify", "lab", "fit", "plan", "identify"])
 def test_the_package_and_its_help_load_nothing_heavy(command):
-    script = (
-        "import atexit, sys, hmmlib.cli\n"
-        "atexit.register(lambda: print({'numpy', 'sympy', 'numba', 'matplotlib'} & set(sys.modules)))\n"
-        f"hmmlib.cli.main([{command!r}, '--help'])"
-    )
-    result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
-    assert result.stdout.endswith("set()\n")
+    assert loaded_by(f"import hmmlib.cli; hmmlib.cli.main([{command!r}, '--help'])") == "set()"
+
+
+def test_documented_modules_need_no_import_of_their_own():
+    names = "profiles.closed_forms", "sites.virial", "data.peaks"
+    assert "matplotlib" not in loaded_by("import hmmlib; " + "; ".join(f"hmmlib.{name}" for name in names))
 
 
 def test_every_public_name_resolves():
-    assert [getattr(hmmlib, name).__name__ for name in hmmlib.__all__] == hmmlib.__all__
+    assert [getattr(hmmlib, name).__name__.split(".")[-1] for name in hmmlib.__all__] == hmmlib.__all__

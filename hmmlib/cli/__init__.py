@@ -1,16 +1,18 @@
 """The `hmmlib` command. Each subcommand's module has `add_arguments`, and a `run` that loads the rest."""
 
 import argparse
+import os
 import sys
 from collections.abc import Sequence
-from importlib import import_module
+
+from hmmlib.cli import fit, identify, lab, plan, verify
 
 _COMMANDS = {
-    "verify": "re-run the derivations and print the ledger",
-    "lab": "copy the notebooks to a folder and open JupyterLab",
-    "fit": "find a motif in sequences, with error bars",
-    "plan": "say how much sequence a motif needs",
-    "identify": "say whether HMMER models are identifiable",
+    "verify": (verify, "re-run the derivations and print the ledger"),
+    "lab": (lab, "copy the notebooks to a folder and open JupyterLab"),
+    "fit": (fit, "find a motif in sequences, with error bars"),
+    "plan": (plan, "say how much sequence a motif needs"),
+    "identify": (identify, "say whether HMMER models are identifiable"),
 }
 
 
@@ -21,13 +23,15 @@ def main(argv: Sequence[str] | None = None) -> int:
         prog="hmmlib", description="Binding-site and profile hidden Markov models."
     )
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
-    for name, summary in _COMMANDS.items():
+    for name, (module, summary) in _COMMANDS.items():
         command = commands.add_parser(name, help=summary, description=summary)
         if words[:1] == [name]:
-            module = import_module(f"hmmlib.cli.{name}")
             module.add_arguments(command)
             command.set_defaults(run=module.run)
     arguments = parser.parse_args(words)
+    if cap := os.environ.get("NUMBA_NUM_THREADS"):  # The linear algebra has pools of its own.
+        for variable in "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS":
+            os.environ.setdefault(variable, cap)
     try:
         return int(arguments.run(arguments))
     except KeyboardInterrupt:

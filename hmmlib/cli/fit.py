@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import hmmlib
 
 if TYPE_CHECKING:
-    from hmmlib.sites.fitted import MotifFit
+    from hmmlib.tools.motif_fit.fitted import MotifFit
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -5,6 +5,7 @@ import textwrap
 from pathlib import Path
 
 from hmmlib.cli.table import print_table
+from hmmlib.cli.workers import map_processes
 
 _CORE_MODEL = (
     "These verdicts are about the core model, which emits a whole sequence from Begin to End, and not about "
@@ -21,15 +22,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from joblib import Parallel, delayed
     from tqdm import tqdm
 
     from hmmlib.io.hmmer import read_hmmer
-    from hmmlib.profiles.identifiability import identifiability
+    from hmmlib.tools.identifiability.verdict import identifiability
 
     profiles = [profile for path in arguments.models for profile in read_hmmer(path)]
-    many = len(profiles) > 1 and sum(profile.length for profile in profiles) > _PARALLEL_NODES
-    work = Parallel(n_jobs=-1 if many else 1, return_as="generator")(map(delayed(identifiability), profiles))
+    many = sum(profile.length for profile in profiles) > _PARALLEL_NODES
+    work = map_processes(identifiability, profiles, many)
     results = list(tqdm(work, total=len(profiles), unit="model", delay=1, leave=False))
 
     reasons = {reason: i for i, reason in enumerate(dict.fromkeys(each.reason for each in results), 1)}

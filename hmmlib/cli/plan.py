@@ -1,9 +1,11 @@
 """`hmmlib plan`: how much sequence each motif of a file needs."""
 
 import argparse
+from functools import partial
 
 import hmmlib
 from hmmlib.cli.table import print_table
+from hmmlib.cli.workers import map_processes
 
 _PARALLEL_MOTIFS = 40  # Below this many, starting worker processes costs more than it saves.
 _HEADER = ("motif", "width", "bases to detect", "sites", "bases to estimate", "sites", "paper's bases")
@@ -24,10 +26,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from joblib import Parallel, delayed
     from tqdm import tqdm
 
-    from hmmlib.sites.planning import check_plannable, rounded
+    from hmmlib.tools.planning.plan import check_plannable, rounded
 
     motifs = hmmlib.read_motifs(arguments.motifs)
     background = arguments.background and hmmlib.MarkovBackground.fit(hmmlib.read_fasta(arguments.background))
@@ -41,8 +42,8 @@ def run(arguments: argparse.Namespace) -> int:
         except ValueError as error:
             raise ValueError(f"motif {motif.name!r}: {error}") from None
 
-    jobs = (delayed(hmmlib.sequence_needed)(model, arguments.accuracy) for model in models)
-    work = Parallel(n_jobs=-1 if len(models) >= _PARALLEL_MOTIFS else 1, return_as="generator")(jobs)
+    plan_one = partial(hmmlib.sequence_needed, accuracy=arguments.accuracy)
+    work = map_processes(plan_one, models, len(models) >= _PARALLEL_MOTIFS)
     plans = list(tqdm(work, total=len(models), unit="motif", delay=1, leave=False))
 
     rows: list[tuple[str, ...]] = [_HEADER]

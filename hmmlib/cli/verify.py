@@ -64,15 +64,14 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _execute_all(sources: list[Path]) -> list[Run]:
-    from joblib import Parallel, cpu_count, delayed
-
+    from hmmlib.cli.workers import map_processes
     from hmmlib.derivation.export import REWRITE_VARIABLE
     from hmmlib.derivation.runner import execute
 
     print(f"Running {len(sources)} notebook{'s' * (len(sources) > 1)} afresh.", file=sys.stderr)
-    jobs = (delayed(execute)(source.resolve(), {REWRITE_VARIABLE: ""}) for source in sources)
+    paths = [source.resolve() for source in sources]
     runs = []
-    for each in Parallel(min(len(sources), cpu_count()), return_as="generator_unordered", batch_size=1)(jobs):
+    for each in map_processes(lambda path: execute(path, {REWRITE_VARIABLE: ""}), paths, True):
         runs.append(each)
         outcome = "FAILED" if each.error else f"{len(each.entries):3} claims"
         print(

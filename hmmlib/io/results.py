@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from hmmlib.io.text import FilePath
 
 if TYPE_CHECKING:
-    from hmmlib.sites.fitted import MotifFit
+    from hmmlib.tools.motif_fit.fitted import MotifFit
 
 FILES = ("motif.meme", "sites.bed", "intervals.tsv", "logo.png")
 

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from hmmlib.plots.style import BASE_COLOURS, new_axes, styled
 
 if TYPE_CHECKING:
-    from hmmlib.sites.fitted import MotifFit
+    from hmmlib.tools.motif_fit.fitted import MotifFit
 
 _LETTER_WIDTH = 0.7  # The rest of each column is left to the bars.
 _BAR_FROM = 0.08  # Smaller letters get no bar, which would hide them.

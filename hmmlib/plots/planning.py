@@ -4,7 +4,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from hmmlib.plots.style import new_axes, styled
-from hmmlib.sites.planning import Plan
+from hmmlib.tools.planning.plan import Plan
 
 _DENSITIES = np.geomspace(1e-5, 1e-2, 7)
 

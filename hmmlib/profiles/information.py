@@ -14,7 +14,7 @@ from scipy import sparse
 
 from hmmlib.display import summary_html
 from hmmlib.formulas import estimability
-from hmmlib.profiles.forward import Records
+from hmmlib.profiles.inference.scheduler import Records
 from hmmlib.profiles.layout import Floats, InsertRule, Layout
 from hmmlib.profiles.parameters import Arrays, I, M
 from hmmlib.profiles.sampling import expected_visits, sample

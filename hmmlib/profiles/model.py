@@ -26,6 +26,7 @@ from hmmlib.profiles.parameters import (
     exact_row,
     is_symbolic,
 )
+from hmmlib.seeds import Seed, generator
 from hmmlib.sequences import Sequences, SequencesLike, as_sequences
 
 if TYPE_CHECKING:
@@ -176,7 +177,7 @@ class ProfileHMM:
 
         Case is ignored, T and U are one letter, and an IUPAC code such as N sums over its letters.
         """
-        from hmmlib.profiles.forward import Records
+        from hmmlib.profiles.inference.scheduler import Records
 
         return Records(as_sequences(seqs), self.alphabet).log_probability(self.arrays)
 
@@ -185,7 +186,7 @@ class ProfileHMM:
 
         This is the E step of Baum-Welch. A record that the profile cannot emit counts nothing.
         """
-        from hmmlib.profiles.forward import Records
+        from hmmlib.profiles.inference.scheduler import Records
 
         return Records(as_sequences(seqs), self.alphabet).expected_counts(self.arrays)[1]
 
@@ -193,7 +194,7 @@ class ProfileHMM:
         self,
         insert: InsertRule | None = None,
         samples: int | None = None,
-        seed: int | np.random.Generator | None = 0,
+        seed: Seed = 0,
     ) -> ProfileInformation:
         """The Fisher information of one word, averaged over `samples` words (20,000 to 100,000 by default).
 
@@ -202,17 +203,17 @@ class ProfileHMM:
         """
         from hmmlib.profiles.information import expected_information
 
-        return expected_information(self, insert, samples, np.random.default_rng(seed))
+        return expected_information(self, insert, samples, generator(seed))
 
-    def sample(self, count: int, seed: int | np.random.Generator | None = None) -> Sequences:
+    def sample(self, count: int, seed: Seed = None) -> Sequences:
         """`count` independent words."""
         from hmmlib.profiles.sampling import sample
 
-        return sample(self.arrays, self.alphabet, count, np.random.default_rng(seed))
+        return sample(self.arrays, self.alphabet, count, generator(seed))
 
     def plot(self, ax: Axes | None = None, **options: Any) -> Axes:
         """Draw the state diagram."""
-        return draw("diagram.plot_profile", self, ax, **options)
+        return draw(self, ax, **options)
 
     def __hash__(self) -> int:
         return hash((self.match, self.insert, self.alphabet))

@@ -8,11 +8,12 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
+from hmmlib.compiling import kernel
 from hmmlib.display import summary_html
+from hmmlib.seeds import Seed
 from hmmlib.sequences import Sequences
-from hmmlib.sites.pieces import Floats, PiecesLike, as_pieces
-from hmmlib.sites.sampling import Seed, sample_records
-from hmmlib.vectors import kernel
+from hmmlib.sites.runs import Floats, RunsLike, as_runs
+from hmmlib.sites.sampling import sample_records
 
 MAX_ORDER = 6
 _ORDERS = {4**order: order for order in range(MAX_ORDER + 1)}
@@ -23,8 +24,8 @@ class MarkovBackground:
     """A Markov chain over ACGT, in which each base depends on the `order` bases before it.
 
     `transitions` has one row of four positive weights for each of the `4**order` contexts, in the order
-    AA, AC, AG, AT, CA, ..., or is four weights for independent bases. Rows are normalised. Every piece of
-    DNA starts from the chain's stationary law, so the probabilities of all pieces of one length sum to 1.
+    AA, AC, AG, AT, CA, ..., or is four weights for independent bases. Rows are normalised. Every run of
+    DNA starts from the chain's stationary law, so the probabilities of all runs of one length sum to 1.
     """
 
     transitions: Floats
@@ -46,17 +47,17 @@ class MarkovBackground:
         vars(self).update(transitions=table, order=_ORDERS[len(table)])
 
     @classmethod
-    def fit(cls, seqs: PiecesLike, order: int = 2, pseudocount: float = 1.0) -> MarkovBackground:
+    def fit(cls, seqs: RunsLike, order: int = 2, pseudocount: float = 1.0) -> MarkovBackground:
         """The chain with the frequencies of `seqs`, after adding `pseudocount` to every count."""
         if not isinstance(order, int | np.integer) or not 0 <= order <= MAX_ORDER:
             raise ValueError(
                 f"the order of a background is a whole number from 0 to {MAX_ORDER}, not {order!r}"
             )
-        return cls(as_pieces(seqs).word_counts(int(order)) + pseudocount)
+        return cls(as_runs(seqs).word_counts(int(order)) + pseudocount)
 
     @cached_property
     def contexts(self) -> Floats:
-        """P(base | context) for contexts of up to `order` bases, laid out as `Pieces.context_counts`."""
+        """P(base | context) for contexts of up to `order` bases, laid out as `Runs.context_counts`."""
         table = _all_contexts(self.transitions)
         table.flags.writeable = False
         return table
@@ -66,9 +67,9 @@ class MarkovBackground:
         """The stationary frequencies of A, C, G and T."""
         return self.contexts[1]
 
-    def log_likelihood(self, seqs: PiecesLike) -> float:
+    def log_likelihood(self, seqs: RunsLike) -> float:
         """The natural log of the probability of `seqs`, summed over records."""
-        return float((as_pieces(seqs).context_counts(self.order) * np.log(self.contexts)).sum())
+        return float((as_runs(seqs).context_counts(self.order) * np.log(self.contexts)).sum())
 
     def sample(self, length: ArrayLike, count: int = 1, seed: Seed = None) -> Sequences:
         """Draw `count` records of `length` bases; with a list of lengths, `count` rounds of them."""

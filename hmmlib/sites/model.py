@@ -10,13 +10,14 @@ from numpy.typing import ArrayLike
 
 from hmmlib.display import summary_html
 from hmmlib.formulas import hard_rods
+from hmmlib.seeds import Seed
 from hmmlib.sequences import Sequences
 from hmmlib.sites.background import MarkovBackground
-from hmmlib.sites.energies import matrix_to_energies, to_energies, with_some_t
-from hmmlib.sites.pieces import Floats, PiecesLike, as_pieces
-from hmmlib.sites.prior import prior
-from hmmlib.sites.sampling import Seed, sample_records
-from hmmlib.sites.scan import Scan
+from hmmlib.sites.coordinates import matrix_to_energies, to_energies, with_some_t
+from hmmlib.sites.empty_box import empty_box
+from hmmlib.sites.inference.scan import Scan
+from hmmlib.sites.runs import Floats, RunsLike, as_runs
+from hmmlib.sites.sampling import sample_records
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -36,7 +37,7 @@ class SiteModel:
     orientation has half of the sites.
 
     A site may occupy any window, and at least one base separates two sites. Case is ignored, U is T, and
-    any other letter cuts a record into independent pieces.
+    any other letter cuts a record into independent runs.
     """
 
     pwm: Floats
@@ -93,26 +94,26 @@ class SiteModel:
         """The matrix as the forward strand reads it: `pwm`, and with both strands its reverse complement."""
         return np.array([self.pwm, self.pwm[::-1, ::-1]][: 1 + self.both_strands])
 
-    def scan(self, seqs: PiecesLike) -> Scan:
+    def scan(self, seqs: RunsLike) -> Scan:
         """The model laid over `seqs`, for expected counts and other sums over the posterior."""
-        return Scan(as_pieces(seqs), self.pwm, self.density, self.background, self.both_strands)
+        return Scan(as_runs(seqs), self.pwm, self.density, self.background, self.both_strands)
 
-    def log_likelihood(self, seqs: PiecesLike) -> float:
+    def log_likelihood(self, seqs: RunsLike) -> float:
         """The natural log of the probability of `seqs`, summed over records."""
         return self.scan(seqs).log_likelihood()
 
-    def log_likelihood_ratio(self, seqs: PiecesLike) -> float:
+    def log_likelihood_ratio(self, seqs: RunsLike) -> float:
         """`log_likelihood`, less that of the background alone."""
         return self.scan(seqs).log_ratio()
 
-    def posterior(self, seq: PiecesLike) -> Floats:
+    def posterior(self, seq: RunsLike) -> Floats:
         """The probability that a site's leftmost base is at each position: columns for the + and - strand.
 
         Several records give their rows one after another.
         """
         return self.scan(seq).posterior()
 
-    def find_sites(self, seqs: PiecesLike, threshold: float = 0.5) -> pd.DataFrame:
+    def find_sites(self, seqs: RunsLike, threshold: float = 0.5) -> pd.DataFrame:
         """The windows that hold a site with a probability above `threshold`, in the records' order.
 
         The columns are `name`, `start`, `end` (0-based and half-open, on the forward strand), `strand` and
@@ -123,12 +124,12 @@ class SiteModel:
 
         if not 0 <= threshold <= 1:
             raise ValueError(f"threshold is a probability, not {threshold}")
-        pieces = as_pieces(seqs)
-        starts, strands, chances = self.scan(pieces).sites(float(threshold))
-        records = np.searchsorted(pieces.sequences.offsets, starts, "right") - 1
-        starts -= pieces.sequences.offsets[records]
+        runs = as_runs(seqs)
+        starts, strands, chances = self.scan(runs).sites(float(threshold))
+        records = np.searchsorted(runs.sequences.offsets, starts, "right") - 1
+        starts -= runs.sequences.offsets[records]
         columns = {
-            "name": np.array(pieces.sequences.names, object)[records],
+            "name": np.array(runs.sequences.names, object)[records],
             "start": starts,
             "end": starts + self.width,
             "strand": np.array(["+", "-"], object)[strands],
@@ -136,17 +137,17 @@ class SiteModel:
         }
         return pd.DataFrame(columns)
 
-    def information(self, seqs: PiecesLike) -> Floats:
+    def information(self, seqs: RunsLike) -> Floats:
         """The observed Fisher information: minus the exact Hessian of `log_likelihood`.
 
         The parameters are the energies eps_1A, eps_1C, eps_1G, eps_2A, ..., and last the fugacity z. Each
         position's T takes up the remaining probability, and the background is held fixed.
         """
-        pieces, width = as_pieces(seqs), self.width
+        runs, width = as_runs(seqs), self.width
         pwm = with_some_t(self.pwm)
-        counts, curvature = Scan(pieces, pwm, self.density, self.background, self.both_strands).curvature()
-        lengths, repeats = pieces.length_counts
-        before = prior(lengths, width, self.density).curvature @ repeats
+        counts, curvature = Scan(runs, pwm, self.density, self.background, self.both_strands).curvature()
+        lengths, repeats = runs.length_counts
+        before = empty_box(lengths, width, self.density).curvature @ repeats
 
         # Every site has one base in the first position, so sums over those four are derivatives in log z.
         with_sites = curvature[:, :4].sum(axis=1)
@@ -165,7 +166,7 @@ class SiteModel:
         background. `"virial"` is the paper's approximation, equations (27)-(33) as corrected.
         """
         if method == "exact":
-            from hmmlib.sites.expected import POINTS, rates
+            from hmmlib.sites.information import POINTS, rates
 
             return rates(self, POINTS * max(2, 32 // self.width)).information
         if method == "virial":

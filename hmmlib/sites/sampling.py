@@ -3,12 +3,11 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from hmmlib.compiling import kernel
+from hmmlib.seeds import Seed, generator
 from hmmlib.sequences import Sequences
-from hmmlib.sites.pieces import Bytes, Floats, Integers
-from hmmlib.sites.prior import returns
-from hmmlib.vectors import kernel
-
-Seed = int | np.random.SeedSequence | np.random.Generator | None
+from hmmlib.sites.empty_box import returns
+from hmmlib.sites.runs import Bytes, Floats, Integers
 
 MAX_BASES = 1 << 33
 _BLOCK = 1 << 16  # bases drawn between two looks at Ctrl-C
@@ -32,13 +31,13 @@ def sample_records(
         raise ValueError(f"at most {MAX_BASES:,} bases can be sampled in one call")
     offsets = np.concatenate([[0], np.tile(lengths.astype(np.int64), count).cumsum()])
     letters = np.empty(offsets[-1], np.uint8)
-    generator, width = np.random.default_rng(seed), pwms.shape[1]
+    rng, width = generator(seed), pwms.shape[1]
     table = returns(width, rate, int(lengths.max(initial=0)) + 1)
     thresholds = np.concatenate([contexts, *pwms]).cumsum(axis=1)
     thresholds /= np.maximum(thresholds[:, 3:], 1e-300)
     state = np.zeros(4, np.int64)
     for first in range(0, len(letters), _BLOCK):
-        draws = generator.random(min(_BLOCK, len(letters) - first))
+        draws = rng.random(min(_BLOCK, len(letters) - first))
         _draw(letters, offsets, first, draws, thresholds, len(contexts), width, rate, table, state)
     return Sequences.from_packed(letters, offsets)
 

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from hmmlib.formulas import fisher_entries, hard_rods, virial
-from hmmlib.sites.energies import NEARLY_ZERO
-from hmmlib.sites.pieces import Floats
+from hmmlib.sites.coordinates import NEARLY_ZERO
+from hmmlib.sites.runs import Floats
 
 # The trapezoid rule along a contour: the kernel has fallen to 1e-17 at its end, and the step aliases
 # only energies that lie 150 nats apart.

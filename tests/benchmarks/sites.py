@@ -8,7 +8,7 @@ import numpy as np
 
 import hmmlib
 from hmmlib.reference import sites as reference
-from hmmlib.sites.pieces import Pieces
+from hmmlib.sites.runs import Runs
 from tests.benchmarks.harness import Row, best_time, costs, faster, threads, timed, within
 from tests.benchmarks.site_peers import jax_functions
 from tests.sites.hmmlearn_peer import HmmlearnPeer
@@ -37,7 +37,7 @@ def ragged_records(seq):
 
 def recursions(name):
     seq, model, defaults = genome()[: 10**6], site_model(name), site_model(name, order=2, both_strands=True)
-    peer, codes, records = HmmlearnPeer(model, seq), jnp.array(Pieces(seq).codes()), ragged_records(seq)
+    peer, codes, records = HmmlearnPeer(model, seq), jnp.array(Runs(seq).codes()), ragged_records(seq)
     for method, in_jax in zip(("log_likelihood", "posterior"), jax_functions(model), strict=False):
         ours, answer = partial(getattr(model, method), seq), getattr(peer, method)()
         assert_close(ours() if method == "log_likelihood" else ours()[:, 0], answer)
@@ -51,7 +51,7 @@ def recursions(name):
 
 def information(name):
     seq, model = genome()[: 10**5], site_model(name)
-    in_jax = partial(jax_functions(model)[2], jnp.array(Pieces(seq).codes()))
+    in_jax = partial(jax_functions(model)[2], jnp.array(Runs(seq).codes()))
     assert_same_information(model.information(seq), in_jax(), model, 1e-9)
     seconds, peer = best_time(partial(model.information, seq)), best_time(in_jax, 2, warm=False)
     yield faster(f"`information`, 1e5 bases, width {model.width}", seconds, "`jax.hessian`", peer, 30)

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import hmmlib
 from hmmlib import ProfileHMM
-from hmmlib.profiles import forward, log_space
+from hmmlib.profiles.inference import log_space, scheduler
 from hmmlib.reference import profiles as reference
 from tests.benchmarks.harness import threads
 from tests.profiles.examples import family, plain, profiles, random_profile
@@ -54,7 +54,7 @@ def test_logs_agree_with_exact_arithmetic_across_strips(profile, words):
 @given(profiles(longest=2), st.lists(st.text("ACGT", max_size=3), max_size=9))
 def test_counts_agree_with_every_path(stored_cells, profile, words):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(forward, "MAX_STORED_CELLS", stored_cells)
+        patch.setattr(scheduler, "MAX_STORED_CELLS", stored_cells)
         patch.setattr(log_space, "_CELLS_A_CALL", 7)
         for found, expected in zip(
             profile.expected_counts(words), counts_by_paths(profile, words), strict=True
@@ -64,9 +64,11 @@ def test_counts_agree_with_every_path(stored_cells, profile, words):
 
 def test_counts_across_strips_agree_with_log_space(monkeypatch):
     profile = family(0, 100, "standard")
-    records = forward.Records(hmmlib.Sequences([*profile.sample(9, seed=0), "ACNNT", "", "A" * 300]), "ACGT")
+    records = scheduler.Records(
+        hmmlib.Sequences([*profile.sample(9, seed=0), "ACNNT", "", "A" * 300]), "ACGT"
+    )
     _, scaled = records.expected_counts(profile.arrays, by_record=True)
-    monkeypatch.setattr(forward, "MAX_STORED_CELLS", 0)
+    monkeypatch.setattr(scheduler, "MAX_STORED_CELLS", 0)
     for found, expected in zip(
         scaled, records.expected_counts(profile.arrays, by_record=True)[1], strict=True
     ):
@@ -106,7 +108,7 @@ def test_tiny_probabilities():
 
 
 def test_results_do_not_depend_on_the_threads(monkeypatch):
-    monkeypatch.setattr(forward, "_CELLS_A_TASK", 10_000)
+    monkeypatch.setattr(scheduler, "_CELLS_A_TASK", 10_000)
     profile = family(0, 20)
     words, results = profile.sample(300, seed=0), []
     for count in (1, 3):

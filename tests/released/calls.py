@@ -30,8 +30,8 @@ def site_models():
     yield hmmlib.SiteModel([[0.7, 0.1, 0.1, 0.1], [0, 0.5, 0.4, 0.1]] * 2, 0.1, [0.3, 0.2, 0.2, 0.3], False)
 
 
-def small_profile(length, topology):
-    rng = np.random.default_rng(length)
+def small_profile(length, topology, seed=None):
+    rng = np.random.default_rng(length if seed is None else seed)
 
     def row(size):
         weights = rng.integers(1, 30, size).tolist()
@@ -146,12 +146,12 @@ def fit_profile():
 @recorded
 def exact_tools():
     profiles = small_profiles()
-    twin = closed_forms.one_match_twin(profiles[2])
+    twins = [closed_forms.one_match_twin(small_profile(1, "standard", seed)) for seed in range(8)]
     return [
         [hmmlib.identifiability(profile).verdict for profile in profiles],
-        [bool(hmmlib.equivalent(profiles[2], other).equal) for other in (*profiles, twin)],
+        [bool(hmmlib.equivalent(profiles[2], other).equal) for other in profiles],
         [hmmlib.recover_profile(profile.probability) == profile for profile in profiles[3:]],
-        summary(twin.arrays.transitions),
+        [twin and summary(twin.arrays.transitions) for twin in twins],
     ]
 
 

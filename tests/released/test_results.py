@@ -14,4 +14,6 @@ def leaves(tree):
 @pytest.mark.parametrize("name", CALLS)
 def test_a_seeded_result_is_as_recorded(name):
     recorded = json.loads(RECORD.read_text("utf-8"))[name]
-    assert leaves(CALLS[name]()) == pytest.approx(leaves(recorded), rel=1e-7, abs=0)
+    assert leaves(CALLS[name]()) == [
+        pytest.approx(leaf, rel=1e-7, abs=0) if isinstance(leaf, float) else leaf for leaf in leaves(recorded)
+    ]

@@ -4,7 +4,7 @@ import numpy as np
 from hmmlearn.hmm import CategoricalHMM
 
 from hmmlib.reference.sites import transition_matrix
-from hmmlib.sites.pieces import Pieces
+from hmmlib.sites.runs import Runs
 
 
 class HmmlearnPeer:
@@ -19,7 +19,7 @@ class HmmlearnPeer:
         self.hmm.emissionprob_ = emissions
         # hmmlearn's own check would refuse the background's row, which sums to 2.
         self.hmm._check = lambda: None
-        self.letters = np.pad(Pieces(seq).codes().astype(int), 1, constant_values=4)[:, None]
+        self.letters = np.pad(Runs(seq).codes().astype(int), 1, constant_values=4)[:, None]
         self.log_normaliser = np.log(np.linalg.matrix_power(steps, len(seq) + 1)[0, 0])
 
     def log_likelihood(self):

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from hmmlib import MarkovBackground
 from hmmlib.reference import sites as reference
-from hmmlib.sites.pieces import Pieces
+from hmmlib.sites.runs import Runs
 from tests.sites.strategies import assert_close
 
 
@@ -18,8 +18,8 @@ def random_chain(order):
 @given(st.integers(0, 4), st.lists(st.text("ACGTacguN", max_size=40), max_size=4))
 def test_likelihood_agrees_with_the_reference(order, seqs):
     chain = random_chain(order)
-    pieces = [bases for seq in seqs for _, bases in reference.pieces(seq)]
-    logs = [np.log(reference.background_probabilities(bases, chain.transitions)).sum() for bases in pieces]
+    runs = [bases for seq in seqs for _, bases in reference.pieces(seq)]
+    logs = [np.log(reference.background_probabilities(bases, chain.transitions)).sum() for bases in runs]
     assert_close(chain.log_likelihood(seqs), sum(logs))
 
 
@@ -31,11 +31,11 @@ def test_counts_every_word_of_a_long_record_once(order):
     words, whole = np.zeros(len(codes) - order, np.int32), True
     for i in range(order + 1):
         words, whole = 4 * words + codes[i:][: len(words)], whole & (codes[i:][: len(words)] < 4)
-    pieces = Pieces(np.frombuffer(b"ACGTN", np.uint8)[codes].tobytes().decode())
+    runs = Runs(np.frombuffer(b"ACGTN", np.uint8)[codes].tobytes().decode())
     assert np.array_equal(
-        pieces.word_counts(order).ravel(), np.bincount(words[whole], minlength=4 ** (order + 1))
+        runs.word_counts(order).ravel(), np.bincount(words[whole], minlength=4 ** (order + 1))
     )
-    assert pieces.context_counts(order).sum() == pieces.bases == (codes < 4).sum()
+    assert runs.context_counts(order).sum() == runs.bases == (codes < 4).sum()
 
 
 def test_fit_recovers_the_chain_that_was_sampled():

@@ -1,4 +1,4 @@
-"""Long records, which are cut into parts and lanes, and the sums that a fit needs."""
+"""Long records, which are cut into chunks and lanes, and the sums that a fit needs."""
 
 import _thread
 import tracemalloc
@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 
 from hmmlib import SiteModel
 from hmmlib.reference import sites as reference
-from hmmlib.sites import counting, parts
-from hmmlib.sites.pieces import Pieces
+from hmmlib.sites.inference import chunks, counting
+from hmmlib.sites.runs import Runs
 from tests.benchmarks.harness import threads
 from tests.sites.strategies import (
     assert_close,
@@ -29,8 +29,8 @@ FLAT = np.full((4, 4), 0.25)
 
 
 @pytest.fixture
-def small_parts(monkeypatch):
-    monkeypatch.setattr(parts, "PART", 1024)
+def small_chunks(monkeypatch):
+    monkeypatch.setattr(chunks, "CHUNK", 1024)
 
 
 @pytest.mark.parametrize(
@@ -46,7 +46,7 @@ def small_parts(monkeypatch):
         ),  # one too long for lanes
     ],
 )
-def test_cuts_change_nothing(small_parts, model, repeat):
+def test_cuts_change_nothing(small_chunks, model, repeat):
     seq = repeat.join(model.sample([1500, 1300], seed=0))
     assert_close(model.log_likelihood(seq), reference.log_likelihood(seq, *plain(model)), 1e-13)
     posterior = reference.posterior(seq, *plain(model))
@@ -57,7 +57,7 @@ def test_cuts_change_nothing(small_parts, model, repeat):
 
 
 @given(models(widest=40), st.integers(0, 999))
-def test_small_parts_give_what_one_part_gives(model, seed):
+def test_small_chunks_give_what_one_chunk_gives(model, seed):
     generator = np.random.default_rng(seed)
     seqs = model.sample(generator.choice([0, 1, model.width, 33, 400, 2500], 8), seed=seed)
 
@@ -74,7 +74,7 @@ def test_small_parts_give_what_one_part_gives(model, seed):
 
     whole = answers()
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(parts, "PART", 1024)
+        patch.setattr(chunks, "CHUNK", 1024)
         for actual, expected in zip(answers(), whole, strict=True):
             assert_close(actual, expected)
 
@@ -104,19 +104,19 @@ def test_ten_million_bases_lose_no_accuracy():
     """Each further copy of a repeated stretch adds the same amount, which two short records give."""
     model = random_model(4, width=6, order=1, filling=0.1)
     unit, copies = model.sample(499, seed=0)[0], 20_000
-    pieces = Pieces(unit * copies)
+    runs = Runs(unit * copies)
 
     def extended(function):
         two, three = (function(unit * count, *plain(model)) for count in (2, 3))
         return two + (copies - 2) * (three - two)
 
-    assert_close(model.log_likelihood(pieces), extended(reference.log_likelihood), 1e-13)
-    assert_same_information(model.information(pieces), extended(reference.information), model, 1e-11)
+    assert_close(model.log_likelihood(runs), extended(reference.log_likelihood), 1e-13)
+    assert_same_information(model.information(runs), extended(reference.information), model, 1e-11)
 
 
 @pytest.mark.parametrize("unit", [POLY_A.sample(10_000, seed=0)[0], "A" * 10_000], ids=["random", "repeat"])
 def test_memory_does_not_follow_the_length(monkeypatch, unit):
-    monkeypatch.setattr(parts, "PART", 8192)
+    monkeypatch.setattr(chunks, "CHUNK", 8192)
     model, seq = POLY_A, unit * 100
     model.find_sites(unit), model.information(unit), model.log_likelihood(unit)
     tracemalloc.start()
@@ -127,7 +127,7 @@ def test_memory_does_not_follow_the_length(monkeypatch, unit):
     assert peak < 4 * len(seq)
 
 
-def test_results_do_not_depend_on_the_threads(small_parts):
+def test_results_do_not_depend_on_the_threads(small_chunks):
     model = random_model(6, width=9, order=2)
     seqs = model.sample([30_000, 50, 9000], seed=0)
     results = []
@@ -138,7 +138,7 @@ def test_results_do_not_depend_on_the_threads(small_parts):
 
 
 @pytest.mark.parametrize("count", [1, 2])
-def test_ctrl_c_stops_the_parts_that_remain(monkeypatch, count):
+def test_ctrl_c_stops_the_chunks_that_remain(monkeypatch, count):
     seq, calls, count_pairs = POLY_A.sample(100_003, seed=0)[0] * 80, [], counting.count_pairs
 
     def interrupting(*arguments):
@@ -150,4 +150,4 @@ def test_ctrl_c_stops_the_parts_that_remain(monkeypatch, count):
     monkeypatch.setattr(counting, "count_pairs", interrupting)
     with threads(count), pytest.raises(KeyboardInterrupt):
         POLY_A.information(seq)
-    assert len(calls) < len(seq) / (parts.PART // 8) / 2
+    assert len(calls) < len(seq) / (chunks.CHUNK // 8) / 2

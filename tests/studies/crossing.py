@@ -4,8 +4,8 @@ import numpy as np
 
 import hmmlib
 from hmmlib.io.motifs import Motif
-from hmmlib.sites.detection import threshold
-from hmmlib.sites.search import search_statistic
+from hmmlib.tools.motif_fit.search import search_statistic
+from hmmlib.tools.planning.detection import threshold
 
 DENSITIES = (1e-2, 1e-3, 1e-4)
 

@@ -10,9 +10,9 @@ import numpy as np
 from joblib import Parallel, delayed
 
 import hmmlib
-from hmmlib.sites.detection import noise_level, threshold
-from hmmlib.sites.expected import rates
-from hmmlib.sites.search import search_statistic
+from hmmlib.sites.information import rates
+from hmmlib.tools.motif_fit.search import search_statistic
+from hmmlib.tools.planning.detection import noise_level, threshold
 from tests.report import markdown_table, publish
 from tests.studies.crossing import DENSITIES, half_way, jaspar_core, search_crossing, tuning_motifs
 

@@ -21,13 +21,13 @@ def gaps(*pairs):
 def regular_cases():
     """Name, truth, sequences and options. Save where an option says so, the fit is told nothing."""
     made1 = hmmlib.data.profile("MADE1")
-    piece = hmmlib.ProfileHMM(made1.transitions[:20] + made1.transitions[-1:], made1.match[:20])
+    run = hmmlib.ProfileHMM(made1.transitions[:20] + made1.transitions[-1:], made1.match[:20])
     standard = family(13, 5, "standard", gaps=0.1, conserved=0.9)
     return [
         ("no-delete, 8 nodes", family(11, 8, "no-delete", gaps=0.15), 1000, {}),
         ("Plan7, 10 nodes", family(12, 10), 500, {}),
         ("Plan7, 10 nodes", family(12, 10), 5000, {}),
-        ("MADE1's first 20 nodes", piece, 2000, {}),
+        ("MADE1's first 20 nodes", run, 2000, {}),
         ("protein, Plan7, 10 nodes", family(14, 10, alphabet=PROTEIN, conserved=0.5), 1000, {}),
         ("standard, 5 nodes, topology given", standard, 10_000, {"topology": "standard"}),
         ("standard, 5 nodes", standard, 10_000, {}),

@@ -1,4 +1,4 @@
-"""Fits the constants of `hmmlib.sites.detection` to the search of `fit_motif`, and prints them.
+"""Fits the constants of `hmmlib.tools.planning.detection` to the search of `fit_motif`, and prints them.
 
 Run it after any change to the search, and copy the constants in. The tables use the fresh ones.
 """
@@ -8,8 +8,8 @@ from joblib import Parallel, delayed
 from scipy.optimize import least_squares
 
 import hmmlib
-from hmmlib.sites import detection
-from hmmlib.sites.search import search_statistic
+from hmmlib.tools.motif_fit.search import search_statistic
+from hmmlib.tools.planning import detection
 from tests.report import markdown_table, publish
 from tests.studies.crossing import DENSITIES, half_way, search_runs, tuning_motifs
 

@@ -4,8 +4,8 @@ import numpy as np
 from joblib import Parallel, delayed
 
 import hmmlib
-from hmmlib.sites.energies import to_energies
-from hmmlib.sites.expected import POINTS, rates
+from hmmlib.sites.coordinates import to_energies
+from hmmlib.sites.information import POINTS, rates
 from tests.report import markdown_table, publish
 
 MOTIFS = "ZNF354C", "TBP", "ZNF384", "FOXD3", "RELA", "CTCF", "REST", "EWSR1-FLI1"

@@ -1,0 +1,30 @@
+from . import data as data
+from . import derivation as derivation
+from . import formulas as formulas
+from . import plots as plots
+from . import profiles as profiles
+from . import reference as reference
+from . import sites as sites
+from .io.fasta import read_fasta as read_fasta
+from .io.hmmer import read_hmmer as read_hmmer
+from .io.matrices import Motif as Motif
+from .io.motifs import read_motifs as read_motifs
+from .profiles.information import ProfileInformation as ProfileInformation
+from .profiles.model import ProfileHMM as ProfileHMM
+from .profiles.parameters import Arrays as Arrays
+from .sequences import Sequences as Sequences
+from .sites.background import MarkovBackground as MarkovBackground
+from .sites.model import SiteModel as SiteModel
+from .tools.equivalence.decision import Equivalence as Equivalence
+from .tools.equivalence.decision import equivalent as equivalent
+from .tools.identifiability.verdict import Identifiability as Identifiability
+from .tools.identifiability.verdict import identifiability as identifiability
+from .tools.motif_fit.fit import fit_motif as fit_motif
+from .tools.motif_fit.fitted import MotifFit as MotifFit
+from .tools.planning.plan import Plan as Plan
+from .tools.planning.plan import sequence_needed as sequence_needed
+from .tools.profile_fit.fit import ProfileFit as ProfileFit
+from .tools.profile_fit.fit import fit_profile as fit_profile
+from .tools.recovery.recover import recover_profile as recover_profile
+
+__version__: str

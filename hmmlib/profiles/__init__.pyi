@@ -1,0 +1,1 @@
+from . import closed_forms as closed_forms

@@ -1,0 +1,1 @@
+"""Forward, backward and best path for the profile HMM."""

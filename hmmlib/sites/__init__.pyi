@@ -1,0 +1,1 @@
+from . import virial as virial

@@ -1,0 +1,157 @@
+"""One model laid over prepared DNA: the likelihood, and sums over the posterior."""
+
+from __future__ import annotations
+
+import math
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from hmmlib.formulas import hard_rods
+from hmmlib.sites.background import MarkovBackground
+from hmmlib.sites.empty_box import empty_box
+from hmmlib.sites.inference import counting
+from hmmlib.sites.inference.chunks import NO_CHANCES, Chunk, map_chunks
+from hmmlib.sites.inference.weights import Factors, tabulate
+from hmmlib.sites.runs import Floats, Integers, Runs, count_contexts
+
+
+class Expectation(NamedTuple):
+    """An E step: the log-likelihood ratio against background, and what the sites are expected to hold."""
+
+    log_ratio: float
+    counts: Floats
+    sites: float
+    covered: Floats | None
+
+
+class RecordExpectations(NamedTuple):
+    """The expected counts and number of sites of each record."""
+
+    counts: Floats
+    sites: Floats
+
+
+class Scan:
+    """The posterior over the sites in `runs`. Nothing is validated here: `SiteModel` does that."""
+
+    def __init__(
+        self,
+        runs: Runs,
+        pwm: Floats,
+        density: float,
+        background: MarkovBackground,
+        both_strands: bool = True,
+    ) -> None:
+        self._runs, self._density, self._background, self._width = runs, density, background, len(pwm)
+        fugacity = hard_rods.fugacity(hard_rods.switching_rate(density, len(pwm)), len(pwm))
+        strands = 2 if both_strands else 1
+        tables = tabulate(np.array(pwm, float, order="C"), fugacity, background.contexts, strands)
+        factors = Factors(background.order, len(pwm), strands, *tables)
+        self._map = partial(map_chunks, stream=runs.stream, factors=factors)
+
+    def log_ratio(self) -> float:
+        """log P(S) - log P_background(S), which is log Z - log Z_0."""
+        return math.fsum(self._map(Chunk.solve, size=4, backwards=False)) - self._empty_log_partition()
+
+    def log_likelihood(self) -> float:
+        """log P(S)."""
+        logs = np.log(self._background.contexts).ravel()
+
+        def work(chunk: Chunk) -> float:
+            return (count_contexts(*chunk.stretch, self._background.order) * logs).sum() + chunk.solve()
+
+        return math.fsum(self._map(work, size=4, backwards=False)) - self._empty_log_partition()
+
+    def expect(self, covered: bool = False) -> Expectation:
+        """One E step. With `covered`, also the bases inside sites, laid out as `Runs.word_counts`."""
+        width, order = self._width, self._background.order
+
+        def work(chunk: Chunk) -> tuple[float, Floats, Floats | float]:
+            log_partition = chunk.solve(posterior := chunk.new_chances())
+            inside = counting.count_covered(*chunk.stretch, posterior, width, order) if covered else 0.0
+            return log_partition, counting.count_sites(*chunk.stretch, posterior, width), inside
+
+        log_ratio = -self._empty_log_partition()
+        counts, inside = np.zeros((width, 4)), np.zeros((4**order, 4))
+        for log_partition, chunk_counts, chunk_inside in self._map(work):
+            log_ratio += log_partition
+            counts += chunk_counts
+            inside += chunk_inside
+        return Expectation(log_ratio, counts, float(counts[0].sum()), inside if covered else None)
+
+    def by_record(self) -> RecordExpectations:
+        """The expected counts of each record apart."""
+
+        def work(chunk: Chunk) -> tuple[int, Floats]:
+            chunk.solve(posterior := chunk.new_chances())
+            return self._first_run(chunk), counting.count_by_run(*chunk.stretch, posterior, self._width)
+
+        counts = np.zeros((len(self._runs.sequences), self._width, 4))
+        for first, by_run in self._map(work, held=16):
+            records, firsts = np.unique(self._runs.records[first : first + len(by_run)], return_index=True)
+            counts[records] += by_run if len(firsts) == len(by_run) else np.add.reduceat(by_run, firsts)
+        return RecordExpectations(counts, counts[:, 0].sum(axis=1))
+
+    def curvature(self) -> tuple[Floats, Floats]:
+        """The expected counts, and Cov(counts) - diag(counts), which is q_a q_b d^2 log Z / dq_a dq_b."""
+        width, size = self._width, 4 * self._width
+        along_chain = np.empty(((width + 3) // 4, width + 1, 16))
+
+        def work(chunk: Chunk) -> tuple[Floats, Floats]:
+            # Sites in the left overlap are correlated with the chunk's own, so it is solved in full too.
+            posterior, filtered = chunk.new_chances(), chunk.new_chances()
+            chunk._replace(start=chunk.first).solve(posterior, filtered)
+            carried = along_chain if chunk.states else np.empty_like(along_chain)
+            if chunk.first == 0:
+                carried[:] = 0
+            pairs = counting.count_pairs(*chunk.stretch, posterior, width, filtered, chunk.first, carried)
+            return counting.count_sites(*chunk.stretch, posterior, width), pairs[:size, :size]
+
+        counts, half = np.zeros((width, 4)), np.zeros((size, size))
+        # A base costs the square of the width, and Ctrl-C waits for a chunk.
+        share = 1 / 8 if width <= 200 else 1 / 32
+        for chunk_counts, pairs in self._map(work, size=share, held=max(4, min(256, (1 << 21) // size**2))):
+            counts += chunk_counts
+            half += pairs
+        return counts, half + half.T
+
+    def posterior(self) -> Floats:
+        """The chance that a site's leftmost base is at each letter, on the + and - strand."""
+        runs = self._runs
+        rows = (np.empty if runs.bases == len(runs.letters) else np.zeros)((len(runs.letters), 2))
+
+        def work(chunk: Chunk) -> None:
+            starts = runs.starts[self._first_run(chunk) :]
+            if chunk.states is None and chunk.heads[0] <= 0 and chunk.heads[1] > chunk.end:
+                chunk.solve(rows[starts[0] - chunk.heads[0] :])  # within one run, nothing has to move
+            else:
+                chunk.solve(posterior := chunk.new_chances())
+                counting.copy_to_letters(chunk.heads, chunk.start, chunk.end, posterior, starts, rows)
+
+        list(self._map(work))
+        return rows
+
+    def sites(self, threshold: float) -> tuple[Integers, Integers, Floats]:
+        """Start, strand (0 or 1) and posterior of each window whose strands add up to over `threshold`."""
+
+        def work(chunk: Chunk) -> tuple[Integers, Floats]:
+            chunk.solve(posterior := chunk.new_chances())
+            windows = counting.likely_windows(chunk.start, chunk.end, posterior, threshold)
+            return chunk.origin + windows, posterior[windows]
+
+        found = [(np.empty(0, np.int64), NO_CHANCES), *self._map(work)]
+        windows, chances = (np.concatenate(column) for column in zip(*found, strict=True))
+        _, starts, positions = self._runs.stream
+        runs = positions.searchsorted(windows, "right") - 1
+        # The strands of a palindrome tie up to rounding, and then + is named.
+        strands = (chances[:, 1] > chances[:, 0] * (1 + 1e-12)).astype(np.int64)
+        return windows + (starts[runs] - positions[runs]), strands, np.minimum(chances.sum(axis=1), 1)
+
+    def _first_run(self, chunk: Chunk) -> int:
+        return int(self._runs.stream.positions.searchsorted(chunk.origin + chunk.heads[0]))
+
+    def _empty_log_partition(self) -> float:
+        lengths, counts = self._runs.length_counts
+        return float((empty_box(lengths, self._width, self._density).log_partition * counts).sum())

@@ -1,0 +1,185 @@
+"""The runs of A, C, G, T and U within each record."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hmmlib.compiling import kernel
+from hmmlib.sequences import SequencesLike, as_sequences
+from hmmlib.threads import map_threads
+
+Floats: TypeAlias = NDArray[np.float64]
+Integers: TypeAlias = NDArray[np.int64]
+Bytes: TypeAlias = NDArray[np.uint8]
+
+_CODES = np.full(256, 4, np.uint8)
+_CODES[list(b"ACGTUacgtu")] = 2 * [0, 1, 2, 3, 3]
+_BLOCK = 1 << 14  # letters that are searched for cuts at a time
+
+
+class Stream(NamedTuple):
+    """The runs end to end, each followed by one spacer that no site may cover.
+
+    Sites on the two sides of a spacer are far enough apart, so the recursions treat the stream as one
+    sequence. Run `i` begins at `positions[i]` of it, and at `starts[i]` of `letters`.
+    """
+
+    letters: Bytes
+    starts: Integers
+    positions: Integers
+
+
+class Runs:
+    """Sequences prepared for the recursions. Run `i` is `letters[starts[i]:ends[i]]`, in `records[i]`."""
+
+    def __init__(self, seqs: SequencesLike) -> None:
+        self.sequences = as_sequences(seqs)
+        self.letters, offsets = self.sequences.letters, self.sequences.offsets
+        edges = map_threads(lambda task: _edges(self.letters, *task), _tasks(len(self.letters), 1 << 24))
+        bounds = np.sort(np.concatenate([offsets, *edges]), kind="stable")
+        kept = np.flatnonzero(bounds[1:] > bounds[:-1])
+        kept = kept[_CODES[self.letters[bounds[kept]]] < 4]
+        self.starts: Integers = bounds[kept]
+        self.ends: Integers = bounds[kept + 1]
+        self.lengths: Integers = self.ends - self.starts
+        self.stream = Stream(self.letters, self.starts, np.concatenate([[0], np.cumsum(self.lengths + 1)]))
+        self.bases = int(self.stream.positions[-1]) - len(self.starts)
+        self._counts: dict[int, Floats] = {}
+
+    @cached_property
+    def records(self) -> Integers:
+        """The record that holds each run."""
+        return np.searchsorted(self.sequences.offsets, self.starts, "right") - 1
+
+    @cached_property
+    def length_counts(self) -> tuple[Integers, Integers]:
+        """The distinct lengths of runs, ascending, and how many runs have each."""
+        return np.unique(self.lengths, return_counts=True)
+
+    def codes(self) -> Bytes:
+        """The letters as 0, 1, 2, 3 for A, C, G, T, and 4 for anything else."""
+        return _CODES[self.letters]
+
+    def windows(self, width: int) -> int:
+        """The number of places for a site."""
+        return int(np.maximum(self.lengths - width + 1, 0).sum())
+
+    def context_counts(self, order: int) -> Floats:
+        """How often each base follows each context, the short ones at the start of a run included.
+
+        The context of `k` bases that spells `c` in base 4, oldest base first, has row `4**k + c`.
+        """
+        if order not in self._counts:
+
+            def count(task: tuple[int, int]) -> Integers:
+                start, end = task
+                words, heads = encode(self.stream, start - order, end)
+                return count_contexts(words, heads, order, end - start + order, order)
+
+            parts = map_threads(count, _tasks(self.stream.positions[-1], 1 << 21))
+            self._counts[order] = np.sum([np.zeros(8 * 4**order), *parts], axis=0).reshape(-1, 4)
+            self._counts[order].flags.writeable = False
+        return self._counts[order]
+
+    def word_counts(self, order: int) -> Floats:
+        """How often each base follows each context of `order` bases."""
+        return self.context_counts(order)[4**order :]
+
+
+RunsLike: TypeAlias = SequencesLike | Runs
+
+
+def as_runs(seqs: RunsLike) -> Runs:
+    """`seqs` as `Runs`, which it may be already."""
+    return seqs if isinstance(seqs, Runs) else Runs(seqs)
+
+
+def _tasks(size: int, each: int) -> list[tuple[int, int]]:
+    return [(start, min(start + each, size)) for start in range(0, size, each)]
+
+
+@kernel
+def _edges(letters: Bytes, start: int, end: int) -> Integers:
+    """Where a base follows another kind of letter, or the reverse."""
+    edges, flags = [], np.empty(_BLOCK + 64, np.uint8)
+    for first in range(start, end, _BLOCK):
+        block = letters[first : first + _BLOCK + 1]
+        only_bases = True
+        for i in range(len(block)):
+            upper = np.uint8(block[i] & 0xDF)
+            flags[i] = (upper == 65) | (upper == 67) | (upper == 71) | (upper == 84) | (upper == 85)
+            only_bases &= flags[i] > 0
+        if only_bases:
+            continue
+        for i in range(len(block) - 1):
+            flags[i] ^= flags[i + 1]
+        flags[len(block) - 1 :] = 0
+        eights = flags.view(np.uint64)
+        for i in range(0, len(block) // 8 + 1, 4):
+            if eights[i] | eights[i + 1] | eights[i + 2] | eights[i + 3]:
+                for j in range(8 * i, 8 * i + 32):
+                    if flags[j]:
+                        edges.append(first + j + 1)
+    return np.array(edges, np.int64)
+
+
+@kernel
+def encode(stream: Stream, low: int, high: int) -> tuple[Bytes, Integers]:
+    """The stretch of the stream from `low` to `high`, with positions counted from `low`.
+
+    `words[x]` is the four bases from x on, as a number in base 4; a spacer, and the padding at the end,
+    read as A. `heads` is where each run in the stretch begins, and then where the last one's spacer ends.
+    """
+    letters, starts, positions = stream
+    first = max(int(np.searchsorted(positions, low, "right")) - 1, 0)
+    heads = positions[first : np.searchsorted(positions, high) + 1] - low
+    size = high - low
+    heads[-1] = min(heads[-1], size + 1)
+    words = np.empty(size + 48, np.uint8)
+    words[: max(heads[0], 0)] = words[max(heads[-1] - 1, 0) :] = 0
+    for run in range(len(heads) - 1):
+        head = max(heads[run], 0)
+        codes, source = (
+            words[head : heads[run + 1] - 1],
+            letters[starts[first + run] + head - heads[run] :],
+        )
+        for i in range(len(codes)):
+            codes[i] = (source[i] >> 1 ^ source[i] >> 2) & 3  # these bits of ASCII happen to order ACGT
+        words[heads[run + 1] - 1] = 0
+    for i in range(size + 32):
+        words[i] = words[i] << 6 | words[i + 1] << 4 | words[i + 2] << 2 | words[i + 3]
+    return words, heads
+
+
+@kernel
+def spell(words: Bytes, start: int, size: int) -> int:
+    """The entry of a table by context (see `context_counts`) for `size` bases, at most 8, from `start`."""
+    return (0x10000 | words[np.uint64(start)] << 8 | words[np.uint64(start + 4)]) >> 16 - 2 * size
+
+
+@kernel
+def count_contexts(words: Bytes, heads: Integers, start: int, end: int, order: int) -> Integers:
+    """`Runs.context_counts`, flattened, for the bases from `start` to `end` of a stretch."""
+    counts = np.zeros(8 * 4**order, np.int64)
+    # Under a short context, one word of four stands for several bases.
+    stride = max(4 - order, 1)
+    strided = np.zeros(256, np.int64)
+    for run in range(len(heads) - 1):
+        head, stop = heads[run], min(heads[run + 1] - 1, end)
+        for i in range(max(head, start), min(head + order, stop)):
+            counts[spell(words, head, i - head + 1)] += 1
+        first = max(head + order, start)
+        steps = max(stop - first, 0) // stride if stride > 1 else 0
+        for step in range(steps):
+            strided[words[np.uint64(first - order + step * stride)]] += 1
+        for i in range(first + steps * stride, stop):
+            counts[np.uint64(spell(words, i - order, order + 1))] += 1
+    size = 4 ** (order + 1)
+    for word in range(256):
+        for shift in range(stride):
+            counts[size + (word >> 2 * shift) % size] += strided[word]
+    return counts

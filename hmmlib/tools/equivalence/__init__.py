@@ -1,0 +1,1 @@
+"""Whether two profiles have one distribution."""

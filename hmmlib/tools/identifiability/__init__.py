@@ -1,0 +1,1 @@
+"""Whether a distribution determines its profile."""

@@ -1,0 +1,132 @@
+"""The hypotheses of the theorems in notebooks 10 and 13, checked exactly on one profile."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import groupby
+from typing import NamedTuple
+
+from flint import fmpq_mat
+
+from hmmlib.profiles.parameters import node_keys
+from hmmlib.tools.equivalence.reachable import Core
+from hmmlib.tools.equivalence.transfer_matrices import rational
+
+
+class Proof(NamedTuple):
+    """What a theorem shows all profiles with this distribution to share.
+
+    `obstacle` names the first hypothesis that stopped it short, and is empty if it lists them all.
+    """
+
+    theorem: str
+    transitions: set[tuple[int, str]]
+    emissions: bool
+    obstacle: str = ""
+
+
+def best_proof(core: Core) -> Proof:
+    """The first theorem that settles the profile, or else all that the others still show."""
+    attempts = []
+    for theorem in (_theorem_c, _theorem_b, _no_deletions):
+        attempts.append(theorem(core))
+        if not attempts[-1].obstacle:
+            return attempts[-1]
+    fixed = set().union(*(attempt.transitions for attempt in attempts))
+    return Proof("", fixed, any(attempt.emissions for attempt in attempts), attempts[0].obstacle)
+
+
+def _edges(core: Core, *keys: str) -> set[tuple[int, str]]:
+    """The transitions with these keys, or all of them, that a rival may use."""
+    return {(k, key) for k, edges in enumerate(core.edges) for key in edges if key in keys or not keys}
+
+
+def _theorem_c(core: Core) -> Proof:
+    """Any insert emissions. The emissions and loops come first, and then all but the delete swaps."""
+    if obstacle := next(_redundancies(core), ""):
+        return Proof("", set(), False, obstacle)
+    if not _edges(core, "ID", "DI") and _loopless_states_are_new(core):
+        return Proof("Theorem C", _edges(core), True)
+    if obstacle := next(_confusions(core), ""):
+        return Proof("", _edges(core, "II"), True, obstacle)
+    fixed = {
+        (k, key)
+        for k, key in _edges(core)
+        if all(version.get(key) == core.nodes[k].get(key) for version in core.swaps[k].values())
+    }
+    return Proof("Theorem C", fixed, True)
+
+
+def _redundancies(core: Core) -> Iterator[str]:
+    """Why other states might give the same distribution."""
+    if len(core.insert) <= core.length and _spare_inserts_might_serve(core):
+        yield "one of its nodes has no insertions, and another model might add some there"
+    for k, node in enumerate(core.nodes):
+        needed = ("MI", "IM") if k in core.insert else ("MM",)
+        yield from (f"transition {key} of node {k} is zero" for key in needed if key not in node)
+        if k in core.insert:
+            for position in (k, k + 1):
+                if core.match.get(position) == core.insert[k]:
+                    yield f"position {position} emits the same letters as an insertion beside it"
+            if not core.gaps[k].numerators["MM"][1]:
+                yield f"at node {k} an insertion is opened and extended at the same odds"
+
+
+def _spare_inserts_might_serve(core: Core) -> bool:
+    """Whether this kind of profile can have a twin that visits a missing insert, which Theorem C ignores."""
+    return (
+        core.profile.topology == "standard"
+        or not set(core.profile.insert).isdisjoint(core.match.values())
+        or any("MM" not in node or ("MI" in node and "II" not in node) for node in core.nodes)
+    )
+
+
+def _loopless_states_are_new(core: Core) -> bool:
+    """Whether the last emitting state of each node without a loop emits unlike every earlier match state."""
+    first_seen = {row: k for k, row in reversed(core.match.items())}
+    return all(
+        "II" in node or first_seen.get(core.insert.get(k) or core.match.get(k, ()), k) >= k
+        for k, node in enumerate(core.nodes)
+    )
+
+
+def _confusions(core: Core) -> Iterator[str]:
+    """Why paths over a few neighbouring nodes might not be told apart."""
+    for k, row in core.match.items():
+        if row in [core.match.get(k + 1), core.match.get(k + 2), *map(core.insert.get, range(k - 3, k + 3))]:
+            yield f"position {k} emits the same letters as a state near it"
+        if "D" in core.reached[k] and not (
+            core.gaps[k - 1].numerators["MD"] and core.gaps[k].numerators["DM"]
+        ):
+            yield f"position {k} can be skipped only together with a neighbour"
+
+
+def _theorem_b(core: Core) -> Proof:
+    """One insert row and no background match state. The loops come first, and then all of Plan7."""
+    inserts = set(core.insert.values())
+    looping = all({"MI", "IM", "II"} <= node.keys() for node in core.nodes)
+    if not looping or len(inserts) != 1 or core.insert[0] in core.match.values():
+        return Proof("", set(), False, "no shared insert row that all match rows differ from")
+    d = [[rational(q - p) for q, p in zip(row, core.insert[0], strict=True)] for row in core.match.values()]
+    plan7 = all(node.keys() == set(node_keys("plan7", k, core.length)) for k, node in enumerate(core.nodes))
+    if plan7 and all(fmpq_mat(d[k : k + 3]).rank() == len(d[k : k + 3]) for k in range(core.length)):
+        return Proof("Theorem B", _edges(core), True)
+    return Proof("", _edges(core, "II"), False, "not Plan7 with independent match rows")
+
+
+def _no_deletions(core: Core) -> Proof:
+    """The shortest words give the emissions. Gaps joined by background states are known only as a product."""
+    if _edges(core, "MD", "ID") or not all("MM" in node for node in core.nodes):
+        return Proof("", set(), False, "the shortest words do not pass through every match state")
+    inserts = set(core.profile.insert)
+    if len(inserts) > 1:
+        return Proof("", set(), True, "no shared insert row")
+    run_of = [0]
+    for row in core.match.values():
+        run_of.append(run_of[-1] + (row not in inserts))
+    runs = [list(run) for _, run in groupby(range(core.length + 1), run_of.__getitem__)]
+    mixed = {k for run in runs if any(core.nodes[j] != core.nodes[run[0]] for j in run) for k in run}
+    fixed = {(k, key) for k, key in _edges(core) if k not in mixed}
+    return Proof(
+        "Theorem 2.1, corrected", fixed, True, "unequal gaps around a background state" * bool(mixed)
+    )

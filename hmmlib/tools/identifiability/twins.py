@@ -1,0 +1,170 @@
+"""The known ways to change a profile and keep its distribution. Notebook 13 derives them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from fractions import Fraction
+from itertools import combinations, pairwise
+from typing import NamedTuple
+
+from flint import fmpq, fmpq_mat, fmpq_poly
+
+from hmmlib.profiles.model import ProfileHMM
+from hmmlib.profiles.parameters import Row, node_keys
+from hmmlib.tools.equivalence.certificate import joint_system
+from hmmlib.tools.equivalence.modular import Futures, primes, reductions
+from hmmlib.tools.equivalence.reachable import Core, Transitions
+from hmmlib.tools.equivalence.transfer_matrices import ENTRIES, Gap, U, fraction, normalised
+
+_STEPS = [fmpq(sign, 8**size) for size in (1, 2, 3, 5, 8, 13) for sign in (1, -1)]
+_LONGEST_REVERSAL = 500  # The reversed fractions grow with the length, so the time grows as its square.
+
+
+class Change(NamedTuple):
+    """New transitions and match rows, by node, and in words why no sequence can tell."""
+
+    cause: str
+    nodes: Mapping[int, Transitions]
+    match: Mapping[int, Row]
+
+    def applied_to(self, profile: ProfileHMM) -> ProfileHMM:
+        nodes: list[Mapping[str, Fraction]] = list(profile.transitions)
+        for k, node in self.nodes.items():
+            replaced = {key[0] for key in node}
+            nodes[k] = {key: value for key, value in nodes[k].items() if key[0] not in replaced} | node
+        match = [self.match.get(k, row) for k, row in enumerate(profile.match, 1)]
+        return ProfileHMM(nodes, match, profile.insert, profile.alphabet, profile.name)
+
+
+def delete_swaps(core: Core) -> Iterator[Change]:
+    """Every model in which some delete states exchange the insertions before and after them."""
+    pending: list[list[bool]] = [[False]]
+    while pending:
+        path = pending.pop()
+        if len(path) < core.length + 2:
+            pending += [[*path, b] for a, b in sorted(core.swaps[len(path) - 1])[::-1] if a == path[-1]]
+        elif swapped := [k for k, taken in enumerate(path) if taken]:
+            where = f"position {swapped[0]}" if len(swapped) == 1 else f"{len(swapped)} of the positions"
+            yield Change(
+                f"when a sequence skips {where}, letters inserted just before look like letters inserted "
+                "just after, and here the two can trade places",
+                {k: core.swaps[k][choice] for k, choice in enumerate(pairwise(path)) if any(choice)},
+                {},
+            )
+
+
+def unused_rows(core: Core) -> Iterator[Change]:
+    """Changes to the states that no path visits."""
+    for k, node in enumerate(core.profile.transitions):
+        for state in (state for state in "MID" if state not in core.reached[k]):
+            cause = f"no sequence ever visits {state}{k}, so its probabilities can be anything"
+            keys = [key for key in node_keys(core.profile.topology, k, core.length) if key[0] == state]
+            if len(keys) > 1 and node.keys() & keys:
+                yield Change(cause, {k: _shifted(node, *sorted(keys, key=node.__getitem__)[-2:])}, {})
+            if state == "M" and len(row := core.match[k]) > 1:
+                yield Change(cause, {}, {k: tuple(int(i == row.index(min(row))) for i in range(len(row)))})
+
+
+def equal_futures(core: Core) -> Iterator[Change]:
+    """Probability moved between two transitions whose targets go on to emit the same sequences."""
+    system, prime = next(reductions(joint_system(core.profile, core.profile), primes()))
+    future = dict(zip(system.names, Futures(system, prime, core.length + 4, 3).samples.tolist(), strict=True))
+    for k, node in enumerate(core.nodes):
+        for one, other in combinations(core.edges[k], 2):
+            targets = [f"{key[1]}{k + (key[1] != 'I')}" for key in (one, other)]
+            if one[0] == other[0] and future.get("a." + targets[0]) == future.get("a." + targets[1]):
+                cause = f"states {' and '.join(targets)} have the same future, so either will do"
+                yield Change(cause, {k: _shifted(node, one, other)}, {})
+
+
+def _shifted(node: Transitions, one: str, other: str) -> Transitions:
+    """`node`, with half of the larger of two transitions moved to the smaller."""
+    (small, target), (large, source) = sorted((node.get(key, Fraction(0)), key) for key in (one, other))
+    return {**node, source: large / 2, target: small + large / 2}
+
+
+def reversals(core: Core) -> Iterator[Change]:
+    """Stretches that emit only background letters, run backwards. No path may skip their ends."""
+    cuts = [k for k, reached in enumerate([*core.reached, "M"]) if "D" not in reached]
+    for start, stop in [*pairwise(cuts), *zip(cuts, cuts[2:], strict=False)]:
+        rows = [core.match[k] for k in range(start + 1, stop)]
+        rows += [core.insert[k] for k in range(start, stop) if k in core.insert]
+        if not 1 <= stop - start - 1 <= _LONGEST_REVERSAL or rows.count(rows[0]) < len(rows):
+            continue
+        gaps = core.gaps[start:stop]
+        backwards = normalised(_mirrored(gaps))
+        if backwards != gaps and (nodes := core.allowed(start, backwards)):
+            where = f"position {stop - 1}" if stop - start == 2 else f"positions {start + 1} to {stop - 1}"
+            yield Change(
+                f"the letters at {where} look inserted, so the gaps there can be reordered", nodes, {}
+            )
+
+
+def _mirrored(gaps: Sequence[Gap]) -> list[Gap]:
+    return [gap.transposed() for gap in reversed(gaps)]
+
+
+def end_moves(core: Core) -> Iterator[Change]:
+    """A step along a curve of equal profiles, at the first or the last match state.
+
+    These are only proposals: they can fail where the two insert rows beside that state differ.
+    """
+    for k, outer, facing in ((1, 0, list), (core.length, core.length, _mirrored)):
+        if k not in core.match or outer not in core.insert:
+            continue
+        background, gaps = core.insert[outer], facing(core.gaps[k - 1 : k + 1])
+        if core.match[k] == background:
+            move, cause = _remix, f"position {k} emits background letters, so it can pass for an insertion"
+        else:
+            move, cause = _slide, f"a weaker position {k} that is used more often gives the same sequences"
+        for first, second, stretch in filter(None, (move(gaps[0], gaps[1], step) for step in _STEPS)):
+            row = tuple(
+                p + fraction(stretch) * (q - p) for p, q in zip(background, core.match[k], strict=True)
+            )
+            if min(row) >= 0 and (nodes := core.allowed(k - 1, normalised(facing([first, second])))):
+                yield Change(cause, nodes, {k: row})
+                break
+
+
+def _slide(outer: Gap, inner: Gap, step: fmpq) -> tuple[Gap, Gap, fmpq] | None:
+    """Hand a share of the match state's background letters to the path through the delete state."""
+    enter, skip = outer.numerators["MM"], outer.numerators["MD"]
+    tilted = skip + step * skip(1) * (U - 1)
+    background = {y: U * enter * inner.numerators["M" + y] for y in "MD"}
+    skipping = {y: skip * inner.numerators["D" + y] for y in "MD"}
+    if tilted.degree() < 1 or not background["M"] % tilted:
+        return None
+    share = -(skipping["M"] % tilted)[0] / (background["M"] % tilted)[0]
+    parts = {y: divmod(skipping[y] + share * background[y], tilted) for y in "MD"}
+    if parts["D"][1] or share == 1:
+        return None
+    return (
+        Gap({**outer.numerators, "MM": (1 - share) * enter, "MD": tilted}, outer.loop),
+        Gap({**inner.numerators, "DM": parts["M"][0], "DD": parts["D"][0]}, inner.loop),
+        1 / (1 - share),
+    )
+
+
+def _remix(outer: Gap, inner: Gap, step: fmpq) -> tuple[Gap, Gap, fmpq] | None:
+    """Tilt the way into a background match state, and solve for the node after it."""
+    x, y = (
+        inner.numerators[state + "M"][0] * inner.detour("MD")
+        - inner.numerators[state + "D"][0] * inner.detour("MM")
+        for state in "MD"
+    )
+    y = y if x or y else fmpq(1)  # With no delete state to follow, any tilt will do.
+    enter, skip = outer.numerators["MM"], outer.numerators["MD"]
+    tilted = {"MM": enter + step * y, "MD": skip - step * x * U}
+    basis = [U * tilted["MM"], U**2 * tilted["MM"], tilted["MD"], U * tilted["MD"]]
+    totals = [U * enter * inner.numerators["M" + to] + skip * inner.numerators["D" + to] for to in "MD"]
+    left, right = (
+        fmpq_mat([[each[power] for each in polys] for power in range(4)]) for polys in (basis, totals)
+    )
+    if not left.det():
+        return None
+    solved = left.solve(right)
+    numerators = {
+        key: fmpq_poly([solved[2 * (key[0] == "D") + power, int(key[1] == "D")] for power in (0, 1)])
+        for key in ENTRIES
+    }
+    return Gap({**outer.numerators, **tilted}, outer.loop), Gap(numerators, inner.loop), fmpq(1)

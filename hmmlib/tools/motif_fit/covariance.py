@@ -1,0 +1,132 @@
+"""The uncertainty of a fitted motif, from the curvature of the likelihood and the scatter between records.
+
+The work is done in mu = log z and the logarithms of the probabilities, each against its column's largest,
+where tiny entries lose no digits. The delta method carries the result over to (pwm.ravel(), mu).
+"""
+
+import numpy as np
+
+from hmmlib.formulas import fitting
+from hmmlib.sequences import Sequences
+from hmmlib.sites.background import MarkovBackground
+from hmmlib.sites.empty_box import empty_box
+from hmmlib.sites.runs import Floats, Runs
+from hmmlib.tools.motif_fit.climb import PSEUDOCOUNT, Candidate, outside
+from hmmlib.tools.motif_fit.frames import symmetrised
+
+_BLOCKS = 2000
+_BLOCK_BASES = 250
+_NUDGE = 1e-4
+_ASYMMETRY = 3.0  # nats a column: about the most that a lopsided peak gains on a true palindrome
+
+
+def errors(data: Runs, motif: Candidate, sandwich: bool) -> tuple[Floats, Floats]:
+    """The covariance, and how the estimate would shift without the pseudocounts."""
+    q, size = motif.pwm.ravel(), 4 * motif.width
+    same_column = np.kron(np.eye(motif.width), np.ones((4, 4)))
+    free = np.append((np.arange(4) != motif.pwm.argmax(1)[:, None]).ravel(), True)
+    # The score is linear in the counts: n - N q for each entry, and N for mu.
+    to_score = np.vstack([np.eye(size) - same_column * q[:, None], same_column[0]])[free]
+    jacobian = np.eye(size + 1)
+    jacobian[:-1, :-1] = same_column * fitting.probability_slope(q[:, None], q, np.eye(size))
+    jacobian = jacobian[:, free]
+
+    # Louis's identity: what known sites would tell, less what is lost by not knowing them.
+    counts, curvature = motif.scan(data).curvature()
+    complete = (motif.sites + 4 * PSEUDOCOUNT) * jacobian[free]
+    complete[-1, -1] = empty_box(data.lengths, motif.width, motif.density).variance.sum()
+    covariance = inverse = _inverse(complete - to_score @ (curvature + np.diag(counts.ravel())) @ to_score.T)
+    if sandwich:
+        scatter, samples = _scatter(data, motif, to_score)
+        trust = samples / (samples + 2 * len(inverse))  # Few samples give a noisy matrix.
+        covariance = trust * inverse @ scatter @ inverse + (1 - trust) * inverse
+    misfit = np.trace(jacobian @ covariance @ jacobian.T) / np.trace(jacobian @ inverse @ jacobian.T)
+    covariance = covariance + _from_background(data, motif, to_score, jacobian, inverse)
+    covariance = jacobian @ covariance @ jacobian.T + _from_symmetry(data, motif, max(misfit, 1))
+    # One Newton step takes the pseudocounts out again.
+    shift = -jacobian @ inverse @ np.append(PSEUDOCOUNT * (1 - 4 * q), 0)[free]
+    # No probability scatters by more than 1/2, however flat the likelihood is.
+    cap = np.append(0.5 / np.sqrt(np.maximum(np.diag(covariance)[:-1], 0.25)), 1)
+    return (covariance + covariance.T) / 2 * np.outer(cap, cap), shift
+
+
+def no_knowledge(width: int) -> tuple[Floats, Floats]:
+    """`errors` when there is no motif: each column could be any one letter, and the cut-off anything."""
+    covariance = np.eye(4 * width + 1) * 100.0
+    covariance[:-1, :-1] = np.kron(np.eye(width), np.eye(4) / 4 - 1 / 16)
+    return covariance, np.zeros(len(covariance))
+
+
+def _scatter(data: Runs, motif: Candidate, to_score: Floats) -> tuple[Floats, float]:
+    """The covariance of the score, from its scatter between blocks, and the size of that sample."""
+    blocks = _blocks(data)
+    seen = motif.scan(blocks).by_record()
+    scores = seen.counts.reshape(len(seen.sites), -1) @ to_score.T
+    expected = empty_box(blocks.lengths, motif.width, motif.density).mean
+    scores[:, -1] -= np.bincount(blocks.records, expected, len(scores))
+    scores -= scores.mean(0)
+    imagined = to_score.copy()  # The pseudocounts are taken to scatter like observations.
+    imagined[-1] = 0
+    uncut = motif.sites / max(seen.sites.sum(), motif.sites / 2)
+    return uncut * scores.T @ scores + PSEUDOCOUNT * imagined @ imagined.T, min(len(scores) - 1, motif.sites)
+
+
+def _from_background(
+    data: Runs, motif: Candidate, to_score: Floats, jacobian: Floats, inverse: Floats
+) -> Floats:
+    """The covariance added by fitting the background, along the one way in which it mimics more sites."""
+    table = motif.background.transitions
+
+    def scores(model: Candidate) -> tuple[Floats, Floats, Floats]:
+        seen = model.scan(data).expect(covered=True)
+        words = outside(data.word_counts(model.background.order), seen) + PSEUDOCOUNT
+        chain_score = words - words.sum(1, keepdims=True) * model.background.transitions
+        return to_score @ seen.counts.ravel(), chain_score, words
+
+    motif_score, chain_score, words = scores(motif)
+    step = _NUDGE * jacobian @ inverse[-1] / np.abs(inverse[-1]).max()
+    density = motif.density + step[-1] * fitting.density_slope(motif.density, motif.width)
+    moved = motif._replace(pwm=motif.pwm + step[:-1].reshape(-1, 4), density=density)
+    direction = (scores(moved)[1] - chain_score) / words
+    direction /= np.abs(direction).max() + 1e-300
+    after = scores(motif._replace(background=MarkovBackground(table * np.exp(_NUDGE * direction))))
+    coupling = (after[0] - motif_score) / _NUDGE
+    own = max(np.vdot(direction, chain_score - after[1]) / _NUDGE, 1e-9)
+    response = inverse @ coupling
+    return np.outer(response, response) / max(own - coupling @ response, own / 20)
+
+
+def _from_symmetry(data: Runs, motif: Candidate, misfit: float) -> Floats | float:
+    """The covariance added by the other lopsided peaks of a near-palindrome, which curvature cannot see.
+
+    If its asymmetry could be noise, the symmetric matrix lies two of these standard errors away.
+    """
+    if (palindrome := symmetrised(motif)) is None:
+        return 0.0
+    loss = motif.log_ratio - motif._replace(pwm=palindrome).scan(data).log_ratio()
+    error = np.append(palindrome - motif.pwm, 0) / 2
+    return np.outer(error, error) / (1 + (loss / (_ASYMMETRY * motif.width * misfit)) ** 4)
+
+
+def _inverse(information: Floats) -> Floats:
+    """The inverse, with any direction that is flat or bends the wrong way taken as barely known."""
+    scale = np.sqrt(np.abs(np.diag(information)) + 1e-12)
+    values, vectors = np.linalg.eigh(information / np.outer(scale, scale))
+    vectors /= scale[:, None]
+    return vectors / np.maximum(np.abs(values), 1e-6) @ vectors.T
+
+
+def _blocks(data: Runs) -> Runs:
+    """The data in independent blocks: long runs are cut, and many short ones share a block."""
+    size = len(data.letters)
+    share = size // _BLOCKS + 1
+    starts = data.starts[np.unique(data.starts // share, return_index=True)[1]]
+    longest = max(_BLOCK_BASES, 2 * share)
+    long = data.lengths >= 2 * longest
+    cuts = [
+        np.arange(start, end - longest, longest)
+        for start, end in zip(data.starts[long], data.ends[long], strict=True)
+    ]
+    return Runs(
+        Sequences.from_packed(data.letters, np.unique(np.concatenate([[0, size], starts[1:], *cuts])))
+    )

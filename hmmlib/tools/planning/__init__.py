@@ -1,0 +1,1 @@
+"""How much sequence a motif needs."""

@@ -1,0 +1,73 @@
+"""How much evidence the search of `fit_motif` needs before it reports a motif.
+
+Every constant here is fitted, by `python -m tests.studies.search_level`. Notebook 8 derives the rest.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from hmmlib.formulas import planning
+from hmmlib.sites.runs import Floats
+from hmmlib.tools.motif_fit.climb import PSEUDOCOUNT
+from hmmlib.tools.motif_fit.search import usual_order
+
+_USUAL_ORDER = usual_order(10**9)
+HIDDEN_WIDTH = _USUAL_ORDER + 1  # A chain of that order can imitate any motif up to this wide.
+_SITES = np.geomspace(1, 128, 15)  # where the gain is computed; it changes little beyond
+_COUNTS = np.arange(1.0, 200)
+
+
+class Constants(NamedTuple):
+    """What was fitted to the search: the first five on noise, the last three on planted motifs."""
+
+    per_column: float = 4.39
+    idle_columns: float = 3.65
+    shortage: float = 0.161
+    per_order: float = 2.32
+    scatter: float = 1.47
+    threshold_weight: float = 0.724
+    gain_weight: float = 0.484
+    offset: float = 3.44
+
+
+FITTED = Constants()
+
+
+def search_order(width: ArrayLike, length: ArrayLike) -> Floats:
+    """The order of the background to fit to `length` bases: the usual one, unless it would hide the motif."""
+    return np.where(np.greater(width, HIDDEN_WIDTH), np.vectorize(usual_order, otypes=[int])(length), 0)
+
+
+def noise_level(width: ArrayLike, length: ArrayLike, fitted: Constants = FITTED) -> Floats:
+    """The mean log-likelihood ratio, in nats, of the best motif that the search finds in background."""
+    plateau = fitted.per_column * np.maximum(np.subtract(width, fitted.idle_columns), 0.3)
+    level = 1 / (1 / plateau + fitted.shortage / np.sqrt(length))
+    return level + fitted.per_order * (_USUAL_ORDER - search_order(width, length))
+
+
+def threshold(width: ArrayLike, length: ArrayLike, fitted: Constants = FITTED) -> Floats:
+    """The log-likelihood ratio at which the p-value falls under 0.05."""
+    level = noise_level(width, length, fitted)
+    return level + fitted.scatter * np.sqrt(level)
+
+
+def fitting_gain(pwm: Floats, sites: ArrayLike) -> Floats:
+    """By how many nats a matrix counted from about `sites` sites beats the true one on those sites."""
+
+    def mean_gain(expected: Floats, pseudocount: float) -> Floats:
+        means = expected[..., None]
+        poisson = np.exp(-means) * np.cumprod(means / _COUNTS, axis=-1)
+        return (poisson * planning.count_gain(_COUNTS, means, pseudocount)).sum(-1)
+
+    cells = mean_gain(np.outer(_SITES, pwm[pwm > 1e-12]), PSEUDOCOUNT).sum(1)
+    gains = cells - len(pwm) * mean_gain(_SITES, 4 * PSEUDOCOUNT)
+    return np.interp(np.log(sites), np.log(_SITES), gains)
+
+
+def evidence_needed(pwm: Floats, density: float, length: ArrayLike, fitted: Constants = FITTED) -> Floats:
+    """The nats that the true motif must supply in `length` bases, to be reported half of the time."""
+    gain = fitting_gain(pwm, np.multiply(density, length))
+    needed = fitted.threshold_weight * threshold(len(pwm), length, fitted) + fitted.offset
+    return needed - fitted.gain_weight * gain
