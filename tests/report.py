@@ -3,12 +3,9 @@
 import re
 from pathlib import Path
 
+from hmmlib.display import markdown_table as markdown_table
+
 DOCS = Path(__file__).parents[1] / "docs"
-
-
-def markdown_table(header, rows):
-    lines = [header, ["---"] * len(header), *rows]
-    return "\n".join("| " + " | ".join(map(str, line)) + " |" for line in lines)
 
 
 def publish(page, name, text):

@@ -4,8 +4,8 @@ import argparse
 import textwrap
 from pathlib import Path
 
-from hmmlib.cli.table import print_table
 from hmmlib.cli.workers import map_processes
+from hmmlib.display import text_table
 
 _CORE_MODEL = (
     "These verdicts are about the core model, which emits a whole sequence from Begin to End, and not about "
@@ -39,7 +39,7 @@ def run(arguments: argparse.Namespace) -> int:
         rows.append(
             (profile.name or "-", *sizes, result.verdict, result.basis, f"[{reasons[result.reason]}]")
         )
-    print_table(rows, numeric=(1, 2))
+    print(text_table(rows, numeric=(1, 2)))
     for paragraph in (*(f"[{i}] {reason}" for reason, i in reasons.items()), _CORE_MODEL):
         print("\n" + textwrap.fill(paragraph, 100))
     return 0

@@ -4,8 +4,8 @@ import argparse
 from functools import partial
 
 import hmmlib
-from hmmlib.cli.table import print_table
 from hmmlib.cli.workers import map_processes
+from hmmlib.display import text_table
 
 _PARALLEL_MOTIFS = 40  # Below this many, starting worker processes costs more than it saves.
 _HEADER = ("motif", "width", "bases to detect", "sites", "bases to estimate", "sites", "paper's bases")
@@ -50,5 +50,5 @@ def run(arguments: argparse.Namespace) -> int:
     for motif, plan in zip(motifs, plans, strict=True):
         amounts = plan.to_detect, plan.sites_to_detect, plan.to_estimate, plan.sites_to_estimate, plan.paper
         rows.append((motif.name, str(plan.model.width), *map(rounded, amounts)))
-    print_table(rows, numeric=range(1, len(_HEADER)))
+    print(text_table(rows, numeric=range(1, len(_HEADER))))
     return 0
