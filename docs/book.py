@@ -25,6 +25,7 @@ MANUAL = [
     "fitting",
     "planning",
     "profiles",
+    "families",
     "identifiability",
     "recovery",
     "speed",

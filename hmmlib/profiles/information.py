@@ -22,8 +22,6 @@ from hmmlib.profiles.sampling import expected_visits, sample
 if TYPE_CHECKING:
     import pandas as pd
 
-    from hmmlib.profiles.model import ProfileHMM
-
 MAX_PARAMETERS = 6_500
 NULL = 1e-12  # a smaller share of the information is rounding error
 _SCORES_AT_ONCE = 1 << 22
@@ -110,11 +108,10 @@ def _row_bases(layout: Layout, values: Floats) -> Any:
 
 
 def expected_information(
-    profile: ProfileHMM, insert: InsertRule | None, samples: int | None, rng: np.random.Generator
+    arrays: Arrays, alphabet: str, insert: InsertRule | None, samples: int | None, rng: np.random.Generator
 ) -> ProfileInformation:
     """See `ProfileHMM.expected_information`."""
-    arrays, alphabet = profile.arrays, profile.alphabet
-    shared = len(set(profile.insert)) == 1
+    shared = bool((arrays.insert == arrays.insert[0]).all())
     if insert == "shared" and not shared:
         raise ValueError(
             "this profile's insert rows differ, so they cannot be shared; use 'per-node' or 'known'"

@@ -203,7 +203,7 @@ class ProfileHMM:
         """
         from hmmlib.profiles.information import expected_information
 
-        return expected_information(self, insert, samples, generator(seed))
+        return expected_information(self.arrays, self.alphabet, insert, samples, generator(seed))
 
     def sample(self, count: int, seed: Seed = None) -> Sequences:
         """`count` independent words."""

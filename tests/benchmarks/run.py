@@ -16,6 +16,7 @@ AREAS = {
     "fit": "Motif fitting",
     "planning": "Planning",
     "profiles": "Profile HMMs",
+    "profile_fit": "Fitting profiles",
     "identifiability": "Equivalence and identifiability",
     "recovery": "Recovery",
     "interfaces": "Start-up, files and notebooks",

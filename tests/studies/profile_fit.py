@@ -94,11 +94,11 @@ if __name__ == "__main__":
     with parallel_config(n_jobs=-1):
         header = ["truth", "sequences", "right length", "right topology", "with an error bar"]
         header += ["RMS error / bound", "median stderr / bound", "95% coverage"]
-        publish("profiles.md", "accuracy", markdown_table(header, accuracy(regular_cases(), 20)))
+        publish("families.md", "accuracy", markdown_table(header, accuracy(regular_cases(), 20)))
         header = [
             "truth",
             "error bars on singular parameters",
             "on the others",
             "95% coverage of those shown",
         ]
-        publish("profiles.md", "singular", markdown_table(header, refusals(singular_cases(), 3000, 40)))
+        publish("families.md", "singular", markdown_table(header, refusals(singular_cases(), 3000, 40)))
