@@ -3,32 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import sympy as sp
 from sympy.core.function import AppliedUndef
 
-
-@dataclass(frozen=True)
-class Check:
-    """The outcome of a comparison, and a sentence of evidence. Join checks with `&`."""
-
-    passed: bool
-    evidence: str
-
-    def __bool__(self) -> bool:
-        return self.passed
-
-    def __and__(self, other: Check) -> Check:
-        if self.passed != other.passed:
-            return other if self.passed else self
-        parts = [*self.evidence.split("; "), *other.evidence.split("; ")]
-        return Check(self.passed, "; ".join(dict.fromkeys(parts)))
-
-    def __repr__(self) -> str:
-        return f"{'passes' if self.passed else 'fails'} ({self.evidence})"
+from hmmlib.derivation.outcome import Check
 
 
 def same(left: Any, right: Any, what: str = "") -> Check:
@@ -38,15 +19,25 @@ def same(left: Any, right: Any, what: str = "") -> Check:
     sympy can neither reduce it to zero nor evaluate it, this raises rather than report a mismatch.
     """
     if isinstance(left, Mapping) and isinstance(right, Mapping) and set(left) != set(right):
-        return Check(False, _about(what, "different keys"))
+        return Check("fail", _about(what, "different keys"))
     pairs = list(zip(_entries(left), _entries(right), strict=True))
     if not pairs:
         raise ValueError("there is nothing to compare")
     for one, other in pairs:
         if not _is_zero(one - other):
             small = one.is_number and other.is_number and len(f"{one}{other}") < 40
-            return Check(False, _about(what, f"{one} against {other}" if small else "not identical"))
-    return Check(True, _about(what, "identical" if len(pairs) == 1 else f"identical in {len(pairs)} cases"))
+            return Check(
+                "fail",
+                _about(what, f"{one} against {other}" if small else "not identical"),
+                "exact",
+                sides=(left, right),
+            )
+    return Check(
+        "pass",
+        _about(what, "identical" if len(pairs) == 1 else f"identical in {len(pairs)} cases"),
+        "exact",
+        sides=(left, right),
+    )
 
 
 def close(value: Any, target: Any, what: str = "", *, rtol: float = 1e-9, atol: float = 0.0) -> Check:
@@ -57,13 +48,13 @@ def close(value: Any, target: Any, what: str = "", *, rtol: float = 1e-9, atol: 
     errors = np.abs(values - targets)
     if errors.max() <= rtol * np.abs(targets).max() + atol:
         tolerance = f"{atol:g}" if atol else f"a relative {rtol:g}"
-        return Check(True, _about(what, f"equal to within {tolerance}"))
+        return Check("pass", _about(what, f"equal to within {tolerance}"))
     # The first of the near-worst entries, rounded, so that noise does not change the stored text.
     worst = np.argmax(errors >= 0.999 * errors.max())
     found, wanted = (
         x if abs(x) > 1e-9 * errors.max() else 0.0 for x in (values.flat[worst], targets.flat[worst])
     )
-    return Check(False, _about(what, f"{found:.4g} against {wanted:.4g}"))
+    return Check("fail", _about(what, f"{found:.4g} against {wanted:.4g}"))
 
 
 def that(condition: Any, statement: str) -> Check:
@@ -71,7 +62,7 @@ def that(condition: Any, statement: str) -> Check:
     truths = np.asarray(bool(condition) if isinstance(condition, sp.Basic | Check) else condition)
     if truths.dtype != bool or not truths.size:
         raise TypeError(f"expected truth values, got {condition!r}")
-    return Check(True, statement) if truths.all() else Check(False, f"it is not so that {statement}")
+    return Check("pass", statement) if truths.all() else Check("fail", f"it is not so that {statement}")
 
 
 def _about(what: str, finding: str) -> str:
