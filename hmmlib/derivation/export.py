@@ -1,12 +1,13 @@
 """From a derived expression to a function of `hmmlib.formulas`, and the check that it has not drifted."""
 
+import ast
 import importlib
 import inspect
 import itertools
 import os
 import re
 import textwrap
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,7 @@ from sympy.printing.numpy import NumPyPrinter
 
 import hmmlib.formulas
 from hmmlib.derivation.showing import show_markdown
+from hmmlib.derivation.steps import step_body
 
 REWRITE_VARIABLE = "HMMLIB_REWRITE_FORMULAS"
 _HEADER = '"""Written by notebook {notebook} through `make formulas`. Do not edit."""\n\n{imports}'
@@ -65,6 +67,35 @@ class Formulas:
             )
         show_markdown(f"`{self.module}.{name}({', '.join(arguments)})` matches this derivation.")
 
+    def export_step(
+        self,
+        name: str,
+        result: Any,
+        /,
+        *,
+        equation: str,
+        doc: str,
+        last: Iterable[Any] = (),
+        **arguments: Any,
+    ) -> None:
+        """Export one step of a recursion as plain arithmetic, and fail unless the library's `name` is that.
+
+        The function runs inlined in numba, and on any type that has the operations that it uses.
+        """
+        statements, returns = step_body(result, arguments, last)
+        source = self._function(
+            name, arguments, returns, equation, doc, "\n".join(f"    {x}" for x in statements)
+        )
+        if os.environ.get(REWRITE_VARIABLE):
+            self._write(name, source)
+        stored = ast.parse(self.path.read_text("utf-8")).body if self.path.exists() else []
+        if ast.dump(ast.parse(source).body[0]) not in map(ast.dump, stored):
+            raise AssertionError(
+                f"{self.module}.{name} differs from this derivation. The library is unchanged; "
+                "if the derivation is the right one, run `make formulas`."
+            )
+        show_markdown(f"`{self.module}.{name}({', '.join(arguments)})` matches this derivation.")
+
     def _source(
         self, name: str, expression: Any, equation: str, doc: str, arguments: Mapping[str, Argument]
     ) -> str:
@@ -82,8 +113,13 @@ class Formulas:
             cse=lambda exprs: sp.cse(exprs, sp.numbered_symbols("_t"), list=False),
         )
         body = inspect.getsource(function).split("\n", 1)[1].rstrip()
-        signature = ", ".join(f"{argument}: Values" for argument in arguments)
         result = f"tuple[{', '.join(['Values'] * len(parts))}]" if several else "Values"
+        return self._function(name, arguments, result, equation, doc, body)
+
+    def _function(
+        self, name: str, arguments: Iterable[str], result: str, equation: str, doc: str, body: str
+    ) -> str:
+        signature = ", ".join(f"{argument}: Values" for argument in arguments)
         summary = textwrap.fill(doc.replace("\\", "\\\\"), 100, subsequent_indent="    ")
         origin = f"Notebook {self.notebook}, equation {equation}."
         return f'def {name}({signature}) -> {result}:\n    """{summary}\n\n    {origin}\n    """\n{body}'
