@@ -18,18 +18,19 @@ import numpy as np
 from numba import njit
 
 from hmmlib.compiling import kernel
-from hmmlib.profiles.inference.lanes import (
+from hmmlib.profiles.parameters import D, I, M
+from hmmlib.vectors import (
     LANES,
     add_pairs,
     exponent,
     gather_pairs,
+    larger,
     load,
     power_of_two,
+    smaller,
     spread,
     store,
 )
-from hmmlib.profiles.parameters import D, I, M
-from hmmlib.vectors import larger, smaller
 
 STRIP = 32
 POWER, PEAK, OWN, FROM_MATCH, FROM_DELETE = range(SCALES := 5)

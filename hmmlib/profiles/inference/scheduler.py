@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 
 from hmmlib.profiles.alphabets import encode
 from hmmlib.profiles.inference import forward_backward, log_space
-from hmmlib.profiles.inference.lanes import LANES, lane_array
 from hmmlib.profiles.parameters import Arrays, I, M
 from hmmlib.sequences import Sequences
 from hmmlib.threads import map_threads
+from hmmlib.vectors import LANES, lane_array
 
 MAX_CELLS = 1_000_000_000  # nodes times letters, for one record
 MAX_STORED_CELLS = 5_000_000  # 1 GB; counts of larger records go through log space, with checkpoints
