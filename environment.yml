@@ -25,6 +25,7 @@ dependencies:
   - pytest-xdist
   - python-flint>=0.8
   - scipy>=1.14
+  - stringzilla>=4.6
   - sympy>=1.14
   - tqdm>=4.66
   - xopen>=2.0.1

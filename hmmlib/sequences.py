@@ -2,56 +2,103 @@
 
 from __future__ import annotations
 
-import ctypes
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import filterfalse, pairwise
-from types import SimpleNamespace
-from typing import TypeAlias, overload
+from typing import Any, TypeAlias, overload
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
+from stringzilla import Str
 
-# Part of CPython's stable ABI. An ASCII string is its own UTF-8.
-_UTF8_ADDRESS = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_void_p)(
-    ("PyUnicode_AsUTF8AndSize", ctypes.pythonapi)
-)
+from hmmlib.records import texts_and_names
+
+DNA_LETTERS = "ACGTURYSWKMBDHVNX-."  # IUPAC's codes, X for a masked base, and gaps
 
 
 class Sequences(Sequence[str]):
     """An immutable list of strings with names.
 
-    Record `i` is `letters[offsets[i]:offsets[i + 1]]`, one ASCII byte a letter.
-    A dictionary gives names and records. Records without names are called `seq1`, `seq2`, ...
+    Every function that takes sequences takes whatever `records` may be.
+
+    Parameters
+    ----------
+    records : str or iterable
+        One sequence or several: strings, Biopython's `Seq`, `SeqRecord` or alignments, pyhmmer's sequences
+        or alignments, or a list, dictionary, numpy array or pandas Series of those. A file, a file's name
+        or a table is an error.
+    names : iterable of str, optional
+        One for each record. By default the records' own, a dictionary's keys or a Series' index, and
+        otherwise `seq1`, `seq2`, ...
+
+    Attributes
+    ----------
+    letters : uint8 array, shape (total length,)
+        The records end to end, one ASCII byte a letter. A lone string is not copied.
+    offsets : int64 array, shape (records + 1,)
+        Record `i` is `letters[offsets[i]:offsets[i + 1]]`.
+
+    Examples
+    --------
+    >>> seqs = hmmlib.Sequences({"left": "ACGT", "right": "GGN"})
+    >>> seqs.names, seqs[1], seqs.lengths
+    (['left', 'right'], 'GGN', array([4, 3]))
     """
 
     letters: NDArray[np.uint8]
     offsets: NDArray[np.int64]
+    _names: tuple[str, ...] | None
 
-    def __init__(self, records: str | Iterable[str], names: Iterable[str] | None = None) -> None:
-        if isinstance(records, Mapping):
-            records, names = records.values(), map(str, records) if names is None else names
-        elif hasattr(records, "upper") and not isinstance(records, str):
-            # Iterating over a Biopython sequence would make each letter a record.
-            raise TypeError(f"a sequence must be a string, not a {type(records).__name__}; convert it first")
-        texts = [records] if isinstance(records, str) else list(records)
-        try:
-            text = "".join(texts)
-        except TypeError:
-            raise TypeError("sequences must be a string, a list of strings or a Sequences") from None
+    def __init__(self, records: SequencesLike, names: Iterable[str] | None = None) -> None:
+        if isinstance(records, Sequences):
+            self._hold(records.letters, records.offsets, records._names if names is None else names)
+            return
+        texts, own_names = texts_and_names(records)
+        text = "".join(texts)
         if not text.isascii():
             raise ValueError(f"{next(filterfalse(str.isascii, text))!r} is not a sequence letter")
         offsets = np.zeros(len(texts) + 1, np.int64)
         np.cumsum(np.fromiter(map(len, texts), np.int64, len(texts)), out=offsets[1:])
-        self._hold(_bytes_of(text), offsets, names)
+        # `Str` views the string's own bytes. Encoding would copy a chromosome, on one core.
+        letters = np.frombuffer(memoryview(Str(text)), np.uint8)
+        self._hold(letters, offsets, own_names if names is None else names)
 
     @classmethod
     def from_packed(
-        cls, letters: NDArray[np.uint8], offsets: NDArray[np.int64], names: Iterable[str] | None = None
+        cls, letters: NDArray[np.uint8], offsets: ArrayLike, names: Iterable[str] | None = None
     ) -> Sequences:
-        """Wrap ASCII codes and record boundaries without copying them."""
+        """Wrap letters that are already packed, without copying them.
+
+        Parameters
+        ----------
+        letters : uint8 array, shape (total length,)
+            ASCII codes. Only an array that is not contiguous is copied.
+        offsets : integer array, shape (records + 1,)
+            Where each record starts, from 0 and never falling, and last the total length.
+        names : iterable of str, optional
+            One for each record.
+
+        Returns
+        -------
+        Sequences
+
+        Examples
+        --------
+        >>> list(hmmlib.Sequences.from_packed(np.frombuffer(b"ACGTT", np.uint8), [0, 3, 5]))
+        ['ACG', 'TT']
+        """
+        if not isinstance(letters, np.ndarray) or letters.dtype != np.uint8 or letters.ndim != 1:
+            raise TypeError("letters must be a one-dimensional array of uint8")
+        if letters.max(initial=0) > 127:
+            raise ValueError(f"letters must be ASCII codes, not {letters.max()}")
+        given = np.asarray(offsets)
+        if given.dtype.kind not in "iu" or given.ndim != 1:
+            raise TypeError("offsets must be a one-dimensional array of integers")
+        bounds = given.astype(np.int64)  # A copy: the kernels trust these, so nobody else may change them.
+        if not len(bounds) or bounds[0] or bounds[-1] != len(letters) or (bounds[1:] < bounds[:-1]).any():
+            raise ValueError(f"offsets must run from 0 to the {len(letters):,} letters, and never fall")
         sequences = cls.__new__(cls)
-        sequences._hold(letters, np.asarray(offsets, np.int64), names)
+        sequences._hold(np.ascontiguousarray(letters), bounds, names)
         return sequences
 
     def _hold(
@@ -59,7 +106,9 @@ class Sequences(Sequence[str]):
     ) -> None:
         self.letters, self.offsets = letters.view(), offsets.view()
         self.letters.flags.writeable = self.offsets.flags.writeable = False
-        self._names = None if names is None else tuple(names)
+        self._names = (
+            None if names is None else (names,) if isinstance(names, str) else tuple(map(str, names))
+        )
         if self._names is not None and len(self._names) != len(self):
             raise ValueError(f"{len(self._names)} names were given for {len(self)} records")
 
@@ -74,8 +123,25 @@ class Sequences(Sequence[str]):
         return np.diff(self.offsets)
 
     def take(self, indices: Iterable[int]) -> Sequences:
-        """The records at `indices`, with their names."""
+        """Some of the records, with their names.
+
+        Parameters
+        ----------
+        indices : iterable of int
+            Their places, in the order wanted. They may repeat.
+
+        Returns
+        -------
+        Sequences
+
+        Examples
+        --------
+        >>> hmmlib.Sequences(["AC", "G", "TT"]).take([2, 0]).names
+        ['seq3', 'seq1']
+        """
         chosen, names = list(indices), self.names
+        if any(isinstance(index, bool | np.bool_) for index in chosen):
+            raise TypeError("indices are places, not a mask; pass np.flatnonzero(mask)")
         return Sequences([self[i] for i in chosen], [names[i] for i in chosen])
 
     def __len__(self) -> int:
@@ -112,20 +178,29 @@ class Sequences(Sequence[str]):
         return f"<Sequences: {len(self):,} records, {len(self.letters):,} letters>"
 
 
-def _bytes_of(text: str) -> NDArray[np.uint8]:
-    """A read-only view of an ASCII string. Encoding would copy a chromosome, on one core."""
-    layout = {
-        "data": (_UTF8_ADDRESS(text, None), True),
-        "shape": (len(text),),
-        "typestr": "|u1",
-        "version": 3,
-    }
-    return np.asarray(SimpleNamespace(__array_interface__=layout, keeps_alive=text))
-
-
-SequencesLike: TypeAlias = str | Iterable[str] | Sequences
+SequencesLike: TypeAlias = str | Iterable[Any] | Sequences
 
 
 def as_sequences(seqs: SequencesLike) -> Sequences:
-    """`seqs` as a `Sequences`, which it may be already."""
+    """The one way in for sequences: `seqs` as a `Sequences`, which it may be already."""
     return seqs if isinstance(seqs, Sequences) else Sequences(seqs)
+
+
+def require_letters(seqs: Sequences, allowed: str = DNA_LETTERS, kind: str = "a DNA letter") -> None:
+    """Refuse the first letter that is not `allowed` in either case, and say what it suggests."""
+    place = Str(seqs.letters.data).find_first_not_of(allowed + allowed.lower())
+    if place < 0:
+        return
+    record = int(np.searchsorted(seqs.offsets, place, "right")) - 1
+    letter, start = chr(seqs.letters[place]), int(seqs.offsets[record])
+    found = f"{letter!r} at position {place - start + 1} of record {record + 1} ({seqs.names[record]!r})"
+    opening = seqs._text(start, min(start + 300, seqs.offsets[record + 1]))
+    if opening.upper().replace(" ", "") == "SEQUENCEUNAVAILABLE":
+        raise ValueError(
+            f"record {record + 1} ({seqs.names[record]!r}) is BioMart's 'Sequence unavailable'; remove it"
+        )
+    if ">" in opening or (place - start < len(opening) < 300 and set(opening) & set("/\\")):
+        raise ValueError(f"{found} is not {kind}; read files with hmmlib.read_fasta(path)")
+    if letter.isalpha():
+        raise ValueError(f"this looks like protein, not DNA: {found}")
+    raise ValueError(f"{found} is not {kind}")

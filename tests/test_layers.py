@@ -12,7 +12,17 @@ import hmmlib
 
 PACKAGE = Path(hmmlib.__file__).parent
 SOURCES = sorted(path for path in PACKAGE.rglob("*.py*") if path.suffix in (".py", ".pyi"))
-SHARED = {"compiling", "display", "drawing", "seeds", "sequences", "threads", "vectors"}
+SHARED = {
+    "compiling",
+    "display",
+    "drawing",
+    "matrices",
+    "records",
+    "seeds",
+    "sequences",
+    "threads",
+    "vectors",
+}
 MODELS = SHARED | {"formulas", "sites", "profiles"}
 TOOLS = {
     "tools.motif_fit": set(),
