@@ -53,7 +53,7 @@ class MarkovBackground:
             raise ValueError(
                 f"the order of a background is a whole number from 0 to {MAX_ORDER}, not {order!r}"
             )
-        return cls(as_runs(seqs).word_counts(int(order)) + pseudocount)
+        return cls(as_runs(seqs).transition_counts(int(order)) + pseudocount)
 
     @cached_property
     def contexts(self) -> Floats:

@@ -9,12 +9,12 @@ from typing import NamedTuple
 import numpy as np
 
 from hmmlib.compiling import kernel
+from hmmlib.sites.dna import OTHER, complement, reverse_complement
 from hmmlib.sites.runs import Floats, Integers
 from hmmlib.sites.sampling import next_context, pick_base
 from hmmlib.vectors import load4, load8, store
 
 _UNPLANTED = 0.125  # the share of draws that come from the model as it is
-_UNSEEN = 4  # the letter beyond the ends of a draw
 
 
 class Design(NamedTuple):
@@ -23,7 +23,7 @@ class Design(NamedTuple):
     pwm: Floats
     contexts: Floats
     thresholds: Floats  # the cumulative probabilities of the background's contexts, then of each motif
-    tables: Floats  # each motif's factor by group of four columns and word in base 5
+    tables: Floats  # each motif's factor by group of four columns and fourmer in base 5
     rate: float
     both_strands: bool
     past: int
@@ -40,7 +40,9 @@ class Design(NamedTuple):
         past: int,
         block: int,
     ) -> "Design":
-        motifs = np.array([m for q in (pwm, planted) for m in (q, q[::-1, ::-1] if both_strands else q)])
+        motifs = np.array(
+            [m for q in (pwm, planted) for m in (q, reverse_complement(q) if both_strands else q)]
+        )
         # Probabilities are doubled at each base, which keeps those of whole draws near 1.
         columns = np.ones((4 * ((len(pwm) + 3) // 4), 5, 4))
         columns[: len(pwm), :4] = 2 * motifs.transpose(1, 2, 0)
@@ -86,7 +88,7 @@ def score_draws(design: Design, point: Floats, step: Floats, count: int) -> tupl
         for i in range(width):
             column, in_column = 2 * (width - 1 - i if design.both_strands else i) + 1, 0.0
             for base in range(4):
-                other = 3 - base if design.both_strands else base
+                other = complement(base) if design.both_strands else base
                 gained = counts[1, base, 2 * i] - counts[0, base, 2 * i]
                 gained += counts[1, other, column] - counts[0, other, column]
                 score[4 * i + base] = gained / pwm[i, base]
@@ -138,7 +140,7 @@ def _solve(
     """
     width, rate = len(design.pwm), design.rate
     windows, groups = length + width, (width + 3) // 4
-    before, after, words, weights, sums, chances = (
+    before, after, fourmers, weights, sums, chances = (
         work[0],
         work[1],
         work[2].view(np.int64),
@@ -146,13 +148,13 @@ def _solve(
         work[4],
         work[5],
     )
-    word = 5**4 - 1
+    fourmer = 5**4 - 1
     for t in range(-width, length + 4 * groups):
-        word = words[t + width] = 5 * (word % 125) + (letters[t] if 0 <= t < length else _UNSEEN)
+        fourmer = fourmers[t + width] = 5 * (fourmer % 125) + (letters[t] if 0 <= t < length else OTHER)
     for x in range(windows):
-        product = load4(design.tables, 4 * words[np.uint64(x + 3)]) * (rate / 2)
+        product = load4(design.tables, 4 * fourmers[np.uint64(x + 3)]) * (rate / 2)
         for t in range(1, groups):
-            product *= load4(design.tables, 4 * (5**4 * t + words[np.uint64(x + 3 + 4 * t)]))
+            product *= load4(design.tables, 4 * (5**4 * t + fourmers[np.uint64(x + 3 + 4 * t)]))
         store(weights, 4 * x, product)
         sums[x] = product[0] + product[1]
 

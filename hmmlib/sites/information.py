@@ -8,19 +8,24 @@ cost and the accuracy do not depend on how rare sites are.
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from hmmlib.formulas import planning
-from hmmlib.sites.coordinates import NEARLY_ZERO, matrix_to_energies, with_some_t
+from hmmlib.seeds import Seed, generator
+from hmmlib.sites.coordinates import (
+    NEARLY_ZERO,
+    clipped_inverse_root,
+    free_moves,
+    matrix_to_energies,
+    with_some_t,
+)
 from hmmlib.sites.empty_box import returns
 from hmmlib.sites.importance_sampler import Design, score_draws
+from hmmlib.sites.rods import Rods
 from hmmlib.sites.runs import Floats
 from hmmlib.threads import map_threads
-
-if TYPE_CHECKING:
-    from hmmlib.sites.model import SiteModel
 
 MAX_WIDTH = 100
 POINTS = 32749  # of a Korobov lattice, whose multiplier spreads pairs and triples of nearby coordinates well
@@ -42,11 +47,11 @@ class Rates(NamedTuple):
     covariance: Floats
 
 
-def rates(model: SiteModel, samples: int = POINTS, seed: int = 0) -> Rates:
+def rates(model: Rods, samples: int = POINTS, seed: Seed = 0) -> Rates:
     """The `Rates` of `model`, from at least `samples` draws: the lattice, shifted as often as it takes."""
     design = _design(model)
     step = np.array([pow(_MULTIPLIER, j, POINTS) / POINTS for j in range(design.dimensions)])
-    shifts = np.random.default_rng(seed).random((-(-samples // POINTS), design.dimensions))
+    shifts = generator(seed).random((-(-samples // POINTS), design.dimensions))
 
     def work(task: tuple[Floats, int]) -> tuple[Floats, Floats, Floats]:
         shift, first = task
@@ -73,7 +78,7 @@ def rates(model: SiteModel, samples: int = POINTS, seed: int = 0) -> Rates:
     )
 
 
-def _design(model: SiteModel) -> Design:
+def _design(model: Rods) -> Design:
     width, rate, background = model.width, model.rate, model.background
     if width > MAX_WIDTH:
         raise ValueError(f"the exact expected information needs a width of at most {MAX_WIDTH}, not {width}")
@@ -92,7 +97,7 @@ def _design(model: SiteModel) -> Design:
     return Design.of(pwm, planted, background.contexts, rate, model.both_strands, past, block)
 
 
-def _composition_square(model: SiteModel, block: int) -> Floats:
+def _composition_square(model: Rods, block: int) -> Floats:
     """The mean of c c^T per base, where c is a block's number of A, C and G less the background's mean."""
     width, rate, p, strands = model.width, model.rate, model.background.probabilities, model.orientations
     emissions = np.concatenate([p[None], *strands])
@@ -110,7 +115,7 @@ def _composition_square(model: SiteModel, block: int) -> Floats:
 
 
 def _divergence(weights: Floats, log_ratios: Floats) -> float:
-    """The mean log of the likelihood log_ratios R, steadied by the fact that the mean of 1 / R is 1."""
+    """The mean log of the likelihood ratios R, steadied by the fact that the mean of 1 / R is 1."""
     clipped = np.clip(log_ratios, -30, 30)  # beyond this, a term is linear in log R
     terms = planning.divergence_term(np.expm1(clipped)) / np.exp(clipped) + (log_ratios - clipped)
     terms, control = weights * terms, weights * np.expm1(-clipped)
@@ -121,11 +126,6 @@ def _divergence(weights: Floats, log_ratios: Floats) -> float:
 
 def _covariance(gram: Floats, pwm: Floats) -> Floats:
     """Invert the information with each position's commonest base, not T, taking the remaining probability."""
-    free = np.append(np.arange(4) != pwm.argmax(axis=1)[:, None], True)
-    moves = np.eye(len(gram))
-    moves[np.repeat(4 * np.arange(len(pwm)) + pwm.argmax(axis=1), 4), np.arange(pwm.size)] = -1
-    moves = moves[:, free]
-    moves /= np.sqrt(np.maximum(np.diag(moves.T @ gram @ moves), 1e-100))
-    values, vectors = np.linalg.eigh(moves.T @ gram @ moves)
-    root = moves[:-1] @ vectors / np.sqrt(np.maximum(values, 1e-14))
+    moves = free_moves(pwm)
+    root = moves[:-1] @ clipped_inverse_root(moves.T @ gram @ moves, 1e-14)
     return root @ root.T

@@ -9,13 +9,16 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hmmlib.display import summary_html
-from hmmlib.formulas import hard_rods
 from hmmlib.seeds import Seed
 from hmmlib.sequences import Sequences
+from hmmlib.sites import virial
 from hmmlib.sites.background import MarkovBackground
 from hmmlib.sites.coordinates import matrix_to_energies, to_energies, with_some_t
+from hmmlib.sites.dna import consensus
 from hmmlib.sites.empty_box import empty_box
 from hmmlib.sites.inference.scan import Scan
+from hmmlib.sites.information import POINTS, rates
+from hmmlib.sites.rods import Rods
 from hmmlib.sites.runs import Floats, RunsLike, as_runs
 from hmmlib.sites.sampling import sample_records
 
@@ -28,7 +31,7 @@ _ROUNDING = 0.021  # how far from 1 four probabilities that were rounded to two 
 
 
 @dataclass(frozen=True, init=False, repr=False, eq=False)
-class SiteModel:
+class SiteModel(Rods):
     """Sites drawn from a position weight matrix, scattered over background DNA.
 
     `pwm` has a row of probabilities of A, C, G and T for each position of a site; zeros are allowed.
@@ -39,11 +42,6 @@ class SiteModel:
     A site may occupy any window, and at least one base separates two sites. Case is ignored, U is T, and
     any other letter cuts a record into independent runs.
     """
-
-    pwm: Floats
-    density: float
-    background: MarkovBackground
-    both_strands: bool
 
     def __init__(
         self,
@@ -74,29 +72,9 @@ class SiteModel:
                 f"density {density} is too close to the limit of 1/{self.width + 1} (sites packed solid)"
             )
 
-    @property
-    def width(self) -> int:
-        """The number of bases in a site."""
-        return len(self.pwm)
-
-    @property
-    def rate(self) -> float:
-        """The probability a01 of entering a site from the background."""
-        return hard_rods.switching_rate(self.density, self.width)
-
-    @property
-    def fugacity(self) -> float:
-        """The weight z of a site before its bases are seen, both strands together."""
-        return hard_rods.fugacity(self.rate, self.width)
-
-    @property
-    def orientations(self) -> Floats:
-        """The matrix as the forward strand reads it: `pwm`, and with both strands its reverse complement."""
-        return np.array([self.pwm, self.pwm[::-1, ::-1]][: 1 + self.both_strands])
-
     def scan(self, seqs: RunsLike) -> Scan:
         """The model laid over `seqs`, for expected counts and other sums over the posterior."""
-        return Scan(as_runs(seqs), self.pwm, self.density, self.background, self.both_strands)
+        return Scan(as_runs(seqs), self)
 
     def log_likelihood(self, seqs: RunsLike) -> float:
         """The natural log of the probability of `seqs`, summed over records."""
@@ -145,7 +123,9 @@ class SiteModel:
         """
         runs, width = as_runs(seqs), self.width
         pwm = with_some_t(self.pwm)
-        counts, curvature = Scan(runs, pwm, self.density, self.background, self.both_strands).curvature()
+        counts, curvature = Scan(
+            runs, Rods(pwm, self.density, self.background, self.both_strands)
+        ).curvature()
         lengths, repeats = runs.length_counts
         before = empty_box(lengths, width, self.density).curvature @ repeats
 
@@ -166,13 +146,9 @@ class SiteModel:
         background. `"virial"` is the paper's approximation, equations (27)-(33) as corrected.
         """
         if method == "exact":
-            from hmmlib.sites.information import POINTS, rates
-
             return rates(self, POINTS * max(2, 32 // self.width)).information
         if method == "virial":
-            from hmmlib.sites.virial import expected_information
-
-            return expected_information(
+            return virial.expected_information(
                 self.pwm, self.density, self.background.probabilities, self.both_strands
             )
         raise ValueError(f"method is 'exact' or 'virial', not {method!r}")
@@ -196,7 +172,7 @@ class SiteModel:
 
     def _summary(self) -> dict[str, object]:
         return {
-            "consensus": "".join("ACGT"[base] for base in self.pwm.argmax(axis=1)),
+            "consensus": consensus(self.pwm),
             "width": self.width,
             "density": f"{self.density:.3g} sites per base",
             "strands": "both" if self.both_strands else "forward",

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from copy import copy
 from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
@@ -10,14 +11,14 @@ from numpy.typing import NDArray
 
 from hmmlib.compiling import kernel
 from hmmlib.sequences import SequencesLike, as_sequences
+from hmmlib.sites.dna import CODES, OTHER, base_code, is_base
 from hmmlib.threads import map_threads
 
 Floats: TypeAlias = NDArray[np.float64]
+Singles: TypeAlias = NDArray[np.float32]
 Integers: TypeAlias = NDArray[np.int64]
 Bytes: TypeAlias = NDArray[np.uint8]
 
-_CODES = np.full(256, 4, np.uint8)
-_CODES[list(b"ACGTUacgtu")] = 2 * [0, 1, 2, 3, 3]
 _BLOCK = 1 << 14  # letters that are searched for cuts at a time
 
 
@@ -26,11 +27,25 @@ class Stream(NamedTuple):
 
     Sites on the two sides of a spacer are far enough apart, so the recursions treat the stream as one
     sequence. Run `i` begins at `positions[i]` of it, and at `starts[i]` of `letters`.
+    `corrections` is empty, or has for each letter 1/4 over its background probability.
     """
 
     letters: Bytes
     starts: Integers
     positions: Integers
+    corrections: Singles
+
+
+class Excerpt(NamedTuple):
+    """A part of the stream, with positions counted from its own start.
+
+    `fourmers[x]` is the four bases from x on; a spacer, and the padding at the end, read as A. `heads` is
+    where each run begins, and then where the last one's spacer ends. `corrections` are the stream's.
+    """
+
+    fourmers: Bytes
+    heads: Integers
+    corrections: Singles
 
 
 class Runs:
@@ -42,13 +57,23 @@ class Runs:
         edges = map_threads(lambda task: _edges(self.letters, *task), _tasks(len(self.letters), 1 << 24))
         bounds = np.sort(np.concatenate([offsets, *edges]), kind="stable")
         kept = np.flatnonzero(bounds[1:] > bounds[:-1])
-        kept = kept[_CODES[self.letters[bounds[kept]]] < 4]
+        kept = kept[CODES[self.letters[bounds[kept]]] != OTHER]
         self.starts: Integers = bounds[kept]
         self.ends: Integers = bounds[kept + 1]
         self.lengths: Integers = self.ends - self.starts
-        self.stream = Stream(self.letters, self.starts, np.concatenate([[0], np.cumsum(self.lengths + 1)]))
+        positions = np.concatenate([[0], np.cumsum(self.lengths + 1)])
+        self.stream = Stream(self.letters, self.starts, positions, np.empty(0, np.float32))
+        self.largest_correction = 1.0
         self.bases = int(self.stream.positions[-1]) - len(self.starts)
         self._counts: dict[int, Floats] = {}
+
+    def against(self, chances: Floats | Singles) -> Runs:
+        """These runs with a background probability for each letter, which scans use in place of a model's."""
+        runs, corrections = copy(self), np.ones(len(self.letters), np.float32)
+        np.divide(0.25, chances, out=corrections, where=self.codes() != OTHER)
+        runs.stream = self.stream._replace(corrections=corrections)
+        runs.largest_correction = float(corrections.max(initial=1))
+        return runs
 
     @cached_property
     def records(self) -> Integers:
@@ -62,7 +87,7 @@ class Runs:
 
     def codes(self) -> Bytes:
         """The letters as 0, 1, 2, 3 for A, C, G, T, and 4 for anything else."""
-        return _CODES[self.letters]
+        return CODES[self.letters]
 
     def windows(self, width: int) -> int:
         """The number of places for a site."""
@@ -77,15 +102,15 @@ class Runs:
 
             def count(task: tuple[int, int]) -> Integers:
                 start, end = task
-                words, heads = encode(self.stream, start - order, end)
-                return count_contexts(words, heads, order, end - start + order, order)
+                excerpt = encode(self.stream, start - order, end)
+                return count_contexts(excerpt, order, end - start + order, order)
 
             parts = map_threads(count, _tasks(self.stream.positions[-1], 1 << 21))
             self._counts[order] = np.sum([np.zeros(8 * 4**order), *parts], axis=0).reshape(-1, 4)
             self._counts[order].flags.writeable = False
         return self._counts[order]
 
-    def word_counts(self, order: int) -> Floats:
+    def transition_counts(self, order: int) -> Floats:
         """How often each base follows each context of `order` bases."""
         return self.context_counts(order)[4**order :]
 
@@ -110,8 +135,7 @@ def _edges(letters: Bytes, start: int, end: int) -> Integers:
         block = letters[first : first + _BLOCK + 1]
         only_bases = True
         for i in range(len(block)):
-            upper = np.uint8(block[i] & 0xDF)
-            flags[i] = (upper == 65) | (upper == 67) | (upper == 71) | (upper == 84) | (upper == 85)
+            flags[i] = is_base(block[i])
             only_bases &= flags[i] > 0
         if only_bases:
             continue
@@ -128,58 +152,58 @@ def _edges(letters: Bytes, start: int, end: int) -> Integers:
 
 
 @kernel
-def encode(stream: Stream, low: int, high: int) -> tuple[Bytes, Integers]:
-    """The stretch of the stream from `low` to `high`, with positions counted from `low`.
-
-    `words[x]` is the four bases from x on, as a number in base 4; a spacer, and the padding at the end,
-    read as A. `heads` is where each run in the stretch begins, and then where the last one's spacer ends.
-    """
-    letters, starts, positions = stream
+def encode(stream: Stream, low: int, high: int) -> Excerpt:
+    """The stream from `low` to `high`."""
+    letters, starts, positions, by_letter = stream
     first = max(int(np.searchsorted(positions, low, "right")) - 1, 0)
     heads = positions[first : np.searchsorted(positions, high) + 1] - low
     size = high - low
     heads[-1] = min(heads[-1], size + 1)
-    words = np.empty(size + 48, np.uint8)
-    words[: max(heads[0], 0)] = words[max(heads[-1] - 1, 0) :] = 0
+    fourmers = np.empty(size + 48, np.uint8)
+    fourmers[: max(heads[0], 0)] = fourmers[max(heads[-1] - 1, 0) :] = 0
+    corrections = np.ones(len(fourmers) if len(by_letter) else 0, np.float32)
     for run in range(len(heads) - 1):
         head = max(heads[run], 0)
-        codes, source = (
-            words[head : heads[run + 1] - 1],
-            letters[starts[first + run] + head - heads[run] :],
-        )
+        letter = starts[first + run] + head - heads[run]
+        codes, source = fourmers[head : heads[run + 1] - 1], letters[letter:]
         for i in range(len(codes)):
-            codes[i] = (source[i] >> 1 ^ source[i] >> 2) & 3  # these bits of ASCII happen to order ACGT
-        words[heads[run + 1] - 1] = 0
+            codes[i] = base_code(source[i])
+        if len(by_letter):
+            target, given = corrections[head:], by_letter[letter:]
+            for i in range(len(codes)):
+                target[i] = given[i]
+        fourmers[heads[run + 1] - 1] = 0
     for i in range(size + 32):
-        words[i] = words[i] << 6 | words[i + 1] << 4 | words[i + 2] << 2 | words[i + 3]
-    return words, heads
+        fourmers[i] = fourmers[i] << 6 | fourmers[i + 1] << 4 | fourmers[i + 2] << 2 | fourmers[i + 3]
+    return Excerpt(fourmers, heads, corrections)
 
 
 @kernel
-def spell(words: Bytes, start: int, size: int) -> int:
+def spell(fourmers: Bytes, start: int, size: int) -> int:
     """The entry of a table by context (see `context_counts`) for `size` bases, at most 8, from `start`."""
-    return (0x10000 | words[np.uint64(start)] << 8 | words[np.uint64(start + 4)]) >> 16 - 2 * size
+    return (0x10000 | fourmers[np.uint64(start)] << 8 | fourmers[np.uint64(start + 4)]) >> 16 - 2 * size
 
 
 @kernel
-def count_contexts(words: Bytes, heads: Integers, start: int, end: int, order: int) -> Integers:
-    """`Runs.context_counts`, flattened, for the bases from `start` to `end` of a stretch."""
+def count_contexts(excerpt: Excerpt, start: int, end: int, order: int) -> Integers:
+    """`Runs.context_counts`, flattened, for the bases from `start` to `end` of an excerpt."""
+    fourmers, heads, _ = excerpt
     counts = np.zeros(8 * 4**order, np.int64)
-    # Under a short context, one word of four stands for several bases.
+    # Under a short context, one fourmer stands for several bases.
     stride = max(4 - order, 1)
     strided = np.zeros(256, np.int64)
     for run in range(len(heads) - 1):
         head, stop = heads[run], min(heads[run + 1] - 1, end)
         for i in range(max(head, start), min(head + order, stop)):
-            counts[spell(words, head, i - head + 1)] += 1
+            counts[spell(fourmers, head, i - head + 1)] += 1
         first = max(head + order, start)
         steps = max(stop - first, 0) // stride if stride > 1 else 0
         for step in range(steps):
-            strided[words[np.uint64(first - order + step * stride)]] += 1
+            strided[fourmers[np.uint64(first - order + step * stride)]] += 1
         for i in range(first + steps * stride, stop):
-            counts[np.uint64(spell(words, i - order, order + 1))] += 1
+            counts[np.uint64(spell(fourmers, i - order, order + 1))] += 1
     size = 4 ** (order + 1)
-    for word in range(256):
+    for fourmer in range(256):
         for shift in range(stride):
-            counts[size + (word >> 2 * shift) % size] += strided[word]
+            counts[size + (fourmer >> 2 * shift) % size] += strided[fourmer]
     return counts

@@ -6,12 +6,12 @@ from numpy.typing import ArrayLike
 from hmmlib.compiling import kernel
 from hmmlib.seeds import Seed, generator
 from hmmlib.sequences import Sequences
+from hmmlib.sites.dna import LETTERS
 from hmmlib.sites.empty_box import returns
 from hmmlib.sites.runs import Bytes, Floats, Integers
 
 MAX_BASES = 1 << 33
 _BLOCK = 1 << 16  # bases drawn between two looks at Ctrl-C
-_ALPHABET = np.frombuffer(b"ACGT", np.uint8)
 
 
 def sample_records(
@@ -88,6 +88,6 @@ def _draw(
             else:
                 draw = (draw - chance) / (1 - chance)
         base = pick_base(thresholds, column if wait > 1 else context, draw)
-        letters[first + i] = _ALPHABET[base]
+        letters[first + i] = LETTERS[base]
         column, wait, context = column + 1, max(wait - 1, 0), next_context(context, base, contexts)
     state[0], state[1], state[2], state[3] = record, context, column, wait

@@ -33,7 +33,7 @@ def test_counts_every_word_of_a_long_record_once(order):
         words, whole = 4 * words + codes[i:][: len(words)], whole & (codes[i:][: len(words)] < 4)
     runs = Runs(np.frombuffer(b"ACGTN", np.uint8)[codes].tobytes().decode())
     assert np.array_equal(
-        runs.word_counts(order).ravel(), np.bincount(words[whole], minlength=4 ** (order + 1))
+        runs.transition_counts(order).ravel(), np.bincount(words[whole], minlength=4 ** (order + 1))
     )
     assert runs.context_counts(order).sum() == runs.bases == (codes < 4).sum()
 

@@ -151,3 +151,26 @@ def test_ctrl_c_stops_the_chunks_that_remain(monkeypatch, count):
     with threads(count), pytest.raises(KeyboardInterrupt):
         POLY_A.information(seq)
     assert len(calls) < len(seq) / (chunks.CHUNK // 8) / 2
+
+
+@given(st.data(), models())
+def test_a_probability_for_each_letter_stands_in_for_the_background(data, model):
+    seq = data.draw(records(model, 80))
+    chances = np.zeros(len(seq))
+    for offset, bases in reference.pieces(seq):
+        by_chain = reference.background_probabilities(bases, model.background.transitions)
+        chances[offset : offset + len(bases)] = by_chain
+    scan = replace(model, background=[0.1, 0.2, 0.3, 0.4]).scan(Runs(seq).against(chances))
+    assert_close(scan.log_likelihood(), model.log_likelihood(seq), 1e-6)
+    assert_close(scan.posterior(), model.posterior(seq), 1e-6)
+    assert_close(scan.expect().counts, model.scan(seq).expect().counts, 1e-6)
+
+
+@pytest.mark.parametrize("rarest", [0.05, 1e-30])
+def test_probabilities_for_each_letter_survive_cuts_and_overflow(small_chunks, rarest):
+    model = SiteModel(random_model(2, width=6).pwm, 0.01, [rarest, 0.3, 0.3, 0.4 - rarest])
+    runs = Runs("N".join(random_model(2, width=6).sample([4000, 3, 2500], seed=0)))
+    chances = np.append(model.background.probabilities, 0)[runs.codes()]
+    scan = replace(model, background=None).scan(runs.against(chances))
+    assert_close(scan.log_likelihood(), model.log_likelihood(runs), 1e-6)
+    assert_close(scan.posterior(), model.posterior(runs), 1e-6)

@@ -10,7 +10,7 @@ import numpy as np
 from hmmlib.sites.inference import recursion
 from hmmlib.sites.inference.overlaps import GRAIN, extent
 from hmmlib.sites.inference.weights import Factors
-from hmmlib.sites.runs import Bytes, Floats, Integers, Stream, encode
+from hmmlib.sites.runs import Excerpt, Floats, Stream, encode
 from hmmlib.threads import map_threads
 from hmmlib.vectors import aligned
 
@@ -29,14 +29,13 @@ class _Span(NamedTuple):
 
 
 class Chunk(NamedTuple):
-    """The windows from `start` to `end` of a stretch that begins at `origin`, and is solved from `first`.
+    """The windows from `start` to `end` of an excerpt that begins at `origin`, and is solved from `first`.
 
     Most chunks stand alone between their overlaps. The others are links of a chain, and are worked on in
     turn: `states` joins them to their neighbours, and `first` is above 0 in all but the first link.
     """
 
-    words: Bytes
-    heads: Integers
+    excerpt: Excerpt
     start: int
     end: int
     origin: int
@@ -45,20 +44,20 @@ class Chunk(NamedTuple):
     states: tuple[Floats, Floats] | None = None
 
     @property
-    def stretch(self) -> tuple[Bytes, Integers, int, int]:
+    def windows(self) -> tuple[Excerpt, int, int]:
         """The arguments with which most kernels begin."""
-        return self.words, self.heads, self.start, self.end
+        return self.excerpt, self.start, self.end
 
     def new_chances(self) -> Floats:
         """Room for a probability for each window and strand."""
-        return aligned(2 * len(self.words)).reshape(-1, 2)
+        return aligned(2 * len(self.excerpt.fourmers)).reshape(-1, 2)
 
     def solve(self, posterior: Floats = NO_CHANCES, filtered: Floats = NO_CHANCES) -> float:
         """This chunk's share of log Z, filling the arrays that are given."""
         if self.states is None:
-            return recursion.solve(self.factors, *self.stretch, posterior, filtered)
+            return recursion.solve(self.factors, *self.windows, posterior, filtered)
         return recursion.solve_in_logs(
-            self.factors, *self.stretch, posterior, filtered, self.first, *self.states
+            self.factors, *self.windows, posterior, filtered, self.first, *self.states
         )
 
 
@@ -97,8 +96,8 @@ def map_chunks(
 
 
 def _chunk(stream: Stream, factors: Factors, span: _Span) -> Chunk:
-    words, heads = encode(stream, span.low, span.high + factors.width)
-    return Chunk(words, heads, span.start - span.low, span.end - span.low, span.low, factors)
+    excerpt = encode(stream, span.low, span.high + factors.width)
+    return Chunk(excerpt, span.start - span.low, span.end - span.low, span.low, factors)
 
 
 def _chain(stream: Stream, factors: Factors, span: _Span, step: int, backwards: bool) -> Iterator[Chunk]:

@@ -1,69 +1,71 @@
-"""Compiled sums over the posterior of the windows from `start` to `end` of a stretch that `encode` gave."""
+"""Compiled sums over the posterior of the windows from `start` to `end` of an excerpt."""
 
 import numpy as np
 
 from hmmlib.compiling import kernel
+from hmmlib.sites.dna import complement, kmer_bases, reverse_complement_kmers
 from hmmlib.sites.inference.recursion import ring_size
-from hmmlib.sites.inference.weights import row, words_reached
-from hmmlib.sites.runs import Bytes, Floats, Integers, spell
+from hmmlib.sites.inference.weights import fourmers_reached, row
+from hmmlib.sites.runs import Excerpt, Floats, Integers, spell
 from hmmlib.vectors import aligned, load2, load8, load16, store
 
-_BASES = np.arange(256)[:, None] >> np.array([6, 4, 2, 0]) & 3
-_WORDS_WITH = _BASES.T.argsort(kind="stable").reshape(4, 4, 64)  # by place and base
-_INDICATORS = np.eye(4)[_BASES].ravel()  # a word's four bases, one-hot
-_REVERSE_COMPLEMENT = ((3 - _BASES) @ 4 ** np.arange(4)).astype(np.uint8)
+_BASES = kmer_bases(4)
+_FOURMERS_WITH = _BASES.T.argsort(kind="stable").reshape(4, 4, 64)  # by place and base
+_INDICATORS = np.eye(4)[_BASES].ravel()  # a fourmer's four bases, one-hot
+_REVERSE_COMPLEMENT = reverse_complement_kmers(4).astype(np.uint8)
 
 
 @kernel
-def count_sites(words: Bytes, heads: Integers, start: int, end: int, posterior: Floats, width: int) -> Floats:
+def count_sites(excerpt: Excerpt, start: int, end: int, posterior: Floats, width: int) -> Floats:
     """The expected number of each base in each column of the motif: `weights.weigh` run backwards."""
-    count = words_reached(width, 4)
+    fourmers, count = excerpt.fourmers, fourmers_reached(width, 4)
     histogram = aligned(2048 * count)
     histogram[:] = 0.0
     for x in range(start, end, 4):
         chances = load8(posterior, 2 * x)
         for t in range(count):
-            at = row(words, x, t)
+            at = row(fourmers, x, t)
             store(histogram, at, load8(histogram, at) + chances)
     columns, last = np.zeros((4, 4 * count + 3, 2)), 4 * count - 1
     for i in range(4 * count):
         for base in range(4):
             at = columns[0].size * base + 2 * (last - i)
             total = load8(columns, at)
-            for word in _WORDS_WITH[i & 3, base]:
-                total += load8(histogram, 2048 * (i >> 2) + 8 * word)
+            for fourmer in _FOURMERS_WITH[i & 3, base]:
+                total += load8(histogram, 2048 * (i >> 2) + 8 * fourmer)
             store(columns, at, total)
     counts = np.empty((width, 4))
     for i in range(width):
         for base in range(4):
-            counts[i, base] = columns[base, last - i, 0] + columns[3 - base, last - (width - 1 - i), 1]
+            minus = columns[complement(base), last - (width - 1 - i), 1]
+            counts[i, base] = columns[base, last - i, 0] + minus
     return counts
 
 
 @kernel
-def count_by_run(
-    words: Bytes, heads: Integers, start: int, end: int, posterior: Floats, width: int
-) -> Floats:
+def count_by_run(excerpt: Excerpt, start: int, end: int, posterior: Floats, width: int) -> Floats:
     """`count_sites` for each run apart."""
+    fourmers, heads, _ = excerpt
     counts, strands = np.empty((len(heads) - 1, width, 4)), np.empty((width, 4, 2))
     for run in range(len(counts)):
         strands[:] = 0.0
         for x in range(max(heads[run], start), min(heads[run + 1] - width, end)):
             chances = load2(posterior, 2 * x)
             for i in range(width):
-                at = 8 * i + 2 * (words[np.uint64(x + i)] >> 6)
+                at = 8 * i + 2 * (fourmers[np.uint64(x + i)] >> 6)
                 store(strands, at, load2(strands, at) + chances)
         for i in range(width):
             for base in range(4):
-                counts[run, i, base] = strands[i, base, 0] + strands[width - 1 - i, 3 - base, 1]
+                counts[run, i, base] = strands[i, base, 0] + strands[width - 1 - i, complement(base), 1]
     return counts
 
 
 @kernel
 def count_covered(
-    words: Bytes, heads: Integers, start: int, end: int, posterior: Floats, width: int, order: int
+    excerpt: Excerpt, start: int, end: int, posterior: Floats, width: int, order: int
 ) -> Floats:
     """The expected number of bases inside sites, by their context of `order` bases."""
+    fourmers, heads, _ = excerpt
     counts = np.zeros(8 * 4**order)
     for run in range(len(heads) - 1):
         first, last, inside = max(heads[run], start), min(heads[run + 1] - width, end), 0.0
@@ -73,14 +75,13 @@ def count_covered(
             leaving = posterior[left, 0] + posterior[left, 1] if x - width >= first else 0.0
             inside += entering - leaving
             if x - order >= heads[run]:
-                counts[np.uint64(spell(words, x - order, order + 1))] += inside
+                counts[np.uint64(spell(fourmers, x - order, order + 1))] += inside
     return counts[4 * 4**order :].reshape(-1, 4)
 
 
 @kernel
 def count_pairs(
-    words: Bytes,
-    heads: Integers,
+    excerpt: Excerpt,
     start: int,
     end: int,
     posterior: Floats,
@@ -96,11 +97,11 @@ def count_pairs(
     The diagonal is never added and taken away again, so rare bases keep their relative accuracy.
     The walk begins at `first`, and `carried[g, i]` is `mean[x - i] - seen` there, and afterwards at `end`.
     """
-    groups = (width + 3) // 4
-    # `opposite[x + 3]` is the word that the other strand reads from x + 3 down to x.
-    opposite = np.empty(len(words) + 3, np.uint8)
-    for x in range(-3, len(words)):
-        opposite[x + 3] = _REVERSE_COMPLEMENT[words[max(x, 0)] >> 2 * max(-x, 0)]
+    fourmers, groups = excerpt.fourmers, (width + 3) // 4
+    # `opposite[x + 3]` is the fourmer that the other strand reads from x + 3 down to x.
+    opposite = np.empty(len(fourmers) + 3, np.uint8)
+    for x in range(-3, len(fourmers)):
+        opposite[x + 3] = _REVERSE_COMPLEMENT[fourmers[max(x, 0)] >> 2 * max(-x, 0)]
     ring = ring_size(width)
     pairs, totals = np.zeros((groups, 4, 4, groups, 16)), np.empty(256)
     mean, histogram, indicators = aligned(16 * ring), aligned(4096 * groups), aligned(4096)
@@ -117,8 +118,8 @@ def count_pairs(
                     store(mean, 16 * i, load16(mean, 16 * i) - seen)
                 current, seen = current - seen, seen - seen
             at, mirror = np.uint64(x), x + width - 1
-            word, other = words[np.uint64(x + 4 * g)], opposite[np.uint64(mirror - 4 * g)]
-            bases, other_bases = load16(indicators, 16 * word), load16(indicators, 16 * other)
+            fourmer, other = fourmers[np.uint64(x + 4 * g)], opposite[np.uint64(mirror - 4 * g)]
+            bases, other_bases = load16(indicators, 16 * fourmer), load16(indicators, 16 * other)
             plus, minus = filtered[at, 0], filtered[at, 1]
             lagged = load16(mean, 16 * (x - width & ring - 1))
             current = current * (1 - plus - minus) + (
@@ -130,10 +131,10 @@ def count_pairs(
             change = lagged - seen - here * 0.5
             seen += here
             if plus > 0 and x >= start:
-                totals[word] += plus
+                totals[fourmer] += plus
                 apart, together = change * plus, (change + bases) * plus
                 for t in range(groups):
-                    row = 4096 * t + 16 * words[np.uint64(x + 4 * t)]
+                    row = 4096 * t + 16 * fourmers[np.uint64(x + 4 * t)]
                     store(histogram, row, load16(histogram, row) + (together if t < g else apart))
             if minus > 0 and x >= start:
                 totals[other] += minus
@@ -143,13 +144,13 @@ def count_pairs(
                     store(histogram, row, load16(histogram, row) + (together if t < g else apart))
         for i in range(width + 1):
             store(carried[g], 16 * i, load16(mean, 16 * (end - i & ring - 1)) - seen)
-        for word in range(256):
+        for fourmer in range(256):
             for i in range(4):
                 for t in range(groups):
-                    row = 16 * ((16 * t + 4 * i + _BASES[word, i]) * groups + g)
-                    store(pairs, row, load16(pairs, row) + load16(histogram, 4096 * t + 16 * word))
+                    row = 16 * ((16 * t + 4 * i + _BASES[fourmer, i]) * groups + g)
+                    store(pairs, row, load16(pairs, row) + load16(histogram, 4096 * t + 16 * fourmer))
                 for j in range(i):
-                    pairs[g, i, _BASES[word, i], g, 4 * j + _BASES[word, j]] += totals[word]
+                    pairs[g, i, _BASES[fourmer, i], g, 4 * j + _BASES[fourmer, j]] += totals[fourmer]
     return pairs.reshape(16 * groups, 16 * groups)
 
 

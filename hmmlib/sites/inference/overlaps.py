@@ -47,9 +47,9 @@ def _both_overlaps(stream: Stream, factors: Factors, cut: int, limit: int) -> in
         return 0
     width, trial, context = factors.width, 16 * factors.width, factors.order
     while True:
-        words, heads = encode(stream, cut - trial - context, cut + trial + width)
+        excerpt = encode(stream, cut - trial - context, cut + trial + width)
         weights = np.empty(4 * trial + PADDING)
-        weigh(factors, words, heads, context, context + 2 * trial, weights)
+        weigh(factors, excerpt, context, context + 2 * trial, weights)
         needed = 0
         for direction in -1, 1:
             needed = max(needed, overlap(weights, trial, direction, trial, width, factors.root))

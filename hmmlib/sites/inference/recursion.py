@@ -4,7 +4,7 @@ The forward pass gives log Z and the *filtered* chance y[x] Z[x - width] / Z[x +
 holds when no later window may have one. The backward pass multiplies that by the chance that the next
 `width` windows are free, which gives the posterior.
 
-Both solvers report on the windows from `start` to `end` of a stretch that `encode` gave, and return their
+Both solvers report on the windows from `start` to `end` of an excerpt, and return their
 share of log Z. They fill `posterior` and `filtered` unless these are empty.
 """
 
@@ -16,7 +16,7 @@ from numba import njit
 from hmmlib.compiling import kernel
 from hmmlib.sites.inference.overlaps import overlap, round_up
 from hmmlib.sites.inference.weights import PADDING, Factors, weigh
-from hmmlib.sites.runs import Bytes, Floats, Integers
+from hmmlib.sites.runs import Excerpt, Floats
 from hmmlib.vectors import aligned, exceeds, larger, load8, part_pairs, smaller, store, transpose_pairs
 
 _LANE = 3072  # windows in each of a batch's eight lanes, so that its work arrays stay in cache
@@ -25,7 +25,7 @@ _RESCALE_AT = 1e150
 
 @kernel
 def solve(
-    factors: Factors, words: Bytes, heads: Integers, start: int, end: int, posterior: Floats, filtered: Floats
+    factors: Factors, excerpt: Excerpt, start: int, end: int, posterior: Floats, filtered: Floats
 ) -> float:
     """Solve batches of eight neighbouring lanes at once, each lane with an overlap on both sides."""
     width, backwards, log_partition = factors.width, len(posterior) > 0, 0.0
@@ -33,14 +33,14 @@ def solve(
     while start < end:
         lane = min(max(_LANE, room), (end - start) // 8)
         weights = aligned(2 * (8 * lane + 2 * room) + PADDING)
-        weigh(factors, words, heads, start - room, start + 8 * lane + room, weights)
+        weigh(factors, excerpt, start - room, start + 8 * lane + room, weights)
         lead = trail = 0
         for cut in range(room, room + 8 * lane, lane):
             lead = max(lead, overlap(weights, cut, np.int64(-1), room, width, 1.0))
             if backwards:
                 trail = max(trail, overlap(weights, cut + lane, np.int64(1), room, width, 1.0))
         if max(lead, trail) > room:
-            room = min(4 * room, round_up(len(words) + 2 * width))
+            room = min(4 * room, round_up(len(excerpt.fourmers) + 2 * width))
             continue
         lead, trail = (lead + 3) // 4 * 4, (trail + 3) // 4 * 4
         kept = aligned(16 * (lane + trail) if backwards else 0)
@@ -130,8 +130,7 @@ def _backward(
 @kernel
 def solve_in_logs(
     factors: Factors,
-    words: Bytes,
-    heads: Integers,
+    excerpt: Excerpt,
     start: int,
     end: int,
     posterior: Floats,
@@ -147,7 +146,7 @@ def solve_in_logs(
     """
     width, log_partition, weights = factors.width, 0.0, np.empty(2 * _LANE + PADDING)
     for low in range(first, end, _LANE):
-        weigh(factors, words, heads, low, low + _LANE, weights)
+        weigh(factors, excerpt, low, low + _LANE, weights)
         part = 0.0
         for x in range(low, min(low + _LANE, end)):
             plus = factors.root * np.log(weights[2 * (x - low)]) + before[0]

@@ -8,13 +8,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hmmlib.formulas import hard_rods
 from hmmlib.sites.background import MarkovBackground
 from hmmlib.sites.empty_box import empty_box
 from hmmlib.sites.inference import counting
 from hmmlib.sites.inference.chunks import NO_CHANCES, Chunk, map_chunks
 from hmmlib.sites.inference.weights import Factors, tabulate
+from hmmlib.sites.rods import Rods
 from hmmlib.sites.runs import Floats, Integers, Runs, count_contexts
+
+_UNIFORM = MarkovBackground(np.ones(4))
 
 
 class Expectation(NamedTuple):
@@ -34,22 +36,15 @@ class RecordExpectations(NamedTuple):
 
 
 class Scan:
-    """The posterior over the sites in `runs`. Nothing is validated here: `SiteModel` does that."""
+    """The posterior over the sites in `runs`, which may bring their own background (`Runs.against`)."""
 
-    def __init__(
-        self,
-        runs: Runs,
-        pwm: Floats,
-        density: float,
-        background: MarkovBackground,
-        both_strands: bool = True,
-    ) -> None:
-        self._runs, self._density, self._background, self._width = runs, density, background, len(pwm)
-        fugacity = hard_rods.fugacity(hard_rods.switching_rate(density, len(pwm)), len(pwm))
-        strands = 2 if both_strands else 1
-        tables = tabulate(np.array(pwm, float, order="C"), fugacity, background.contexts, strands)
-        factors = Factors(background.order, len(pwm), strands, *tables)
-        self._map = partial(map_chunks, stream=runs.stream, factors=factors)
+    def __init__(self, runs: Runs, rods: Rods) -> None:
+        self._runs, self._rods, self._width = runs, rods, rods.width
+        self._background = background = _UNIFORM if len(runs.stream.corrections) else rods.background
+        pwm, strands = np.array(rods.pwm, float, order="C"), 2 if rods.both_strands else 1
+        tables = tabulate(pwm, rods.fugacity, background.contexts, strands, runs.largest_correction)
+        self._factors = Factors(background.order, rods.width, strands, *tables)
+        self._map = partial(map_chunks, stream=runs.stream, factors=self._factors)
 
     def log_ratio(self) -> float:
         """log P(S) - log P_background(S), which is log Z - log Z_0."""
@@ -60,18 +55,19 @@ class Scan:
         logs = np.log(self._background.contexts).ravel()
 
         def work(chunk: Chunk) -> float:
-            return (count_contexts(*chunk.stretch, self._background.order) * logs).sum() + chunk.solve()
+            return (count_contexts(*chunk.windows, self._background.order) * logs).sum() + chunk.solve()
 
-        return math.fsum(self._map(work, size=4, backwards=False)) - self._empty_log_partition()
+        own = np.log(self._runs.stream.corrections, dtype=float).sum()
+        return math.fsum(self._map(work, size=4, backwards=False)) - own - self._empty_log_partition()
 
     def expect(self, covered: bool = False) -> Expectation:
-        """One E step. With `covered`, also the bases inside sites, laid out as `Runs.word_counts`."""
-        width, order = self._width, self._background.order
+        """One E step. With `covered`, also the bases inside sites, laid out as `Runs.transition_counts`."""
+        width, order = self._width, self._rods.background.order
 
         def work(chunk: Chunk) -> tuple[float, Floats, Floats | float]:
             log_partition = chunk.solve(posterior := chunk.new_chances())
-            inside = counting.count_covered(*chunk.stretch, posterior, width, order) if covered else 0.0
-            return log_partition, counting.count_sites(*chunk.stretch, posterior, width), inside
+            inside = counting.count_covered(*chunk.windows, posterior, width, order) if covered else 0.0
+            return log_partition, counting.count_sites(*chunk.windows, posterior, width), inside
 
         log_ratio = -self._empty_log_partition()
         counts, inside = np.zeros((width, 4)), np.zeros((4**order, 4))
@@ -86,7 +82,7 @@ class Scan:
 
         def work(chunk: Chunk) -> tuple[int, Floats]:
             chunk.solve(posterior := chunk.new_chances())
-            return self._first_run(chunk), counting.count_by_run(*chunk.stretch, posterior, self._width)
+            return self._first_run(chunk), counting.count_by_run(*chunk.windows, posterior, self._width)
 
         counts = np.zeros((len(self._runs.sequences), self._width, 4))
         for first, by_run in self._map(work, held=16):
@@ -106,8 +102,8 @@ class Scan:
             carried = along_chain if chunk.states else np.empty_like(along_chain)
             if chunk.first == 0:
                 carried[:] = 0
-            pairs = counting.count_pairs(*chunk.stretch, posterior, width, filtered, chunk.first, carried)
-            return counting.count_sites(*chunk.stretch, posterior, width), pairs[:size, :size]
+            pairs = counting.count_pairs(*chunk.windows, posterior, width, filtered, chunk.first, carried)
+            return counting.count_sites(*chunk.windows, posterior, width), pairs[:size, :size]
 
         counts, half = np.zeros((width, 4)), np.zeros((size, size))
         # A base costs the square of the width, and Ctrl-C waits for a chunk.
@@ -123,12 +119,12 @@ class Scan:
         rows = (np.empty if runs.bases == len(runs.letters) else np.zeros)((len(runs.letters), 2))
 
         def work(chunk: Chunk) -> None:
-            starts = runs.starts[self._first_run(chunk) :]
-            if chunk.states is None and chunk.heads[0] <= 0 and chunk.heads[1] > chunk.end:
-                chunk.solve(rows[starts[0] - chunk.heads[0] :])  # within one run, nothing has to move
+            starts, heads = runs.starts[self._first_run(chunk) :], chunk.excerpt.heads
+            if chunk.states is None and heads[0] <= 0 and heads[1] > chunk.end:
+                chunk.solve(rows[starts[0] - heads[0] :])  # within one run, nothing has to move
             else:
                 chunk.solve(posterior := chunk.new_chances())
-                counting.copy_to_letters(chunk.heads, chunk.start, chunk.end, posterior, starts, rows)
+                counting.copy_to_letters(heads, chunk.start, chunk.end, posterior, starts, rows)
 
         list(self._map(work))
         return rows
@@ -143,15 +139,15 @@ class Scan:
 
         found = [(np.empty(0, np.int64), NO_CHANCES), *self._map(work)]
         windows, chances = (np.concatenate(column) for column in zip(*found, strict=True))
-        _, starts, positions = self._runs.stream
+        _, starts, positions, _ = self._runs.stream
         runs = positions.searchsorted(windows, "right") - 1
         # The strands of a palindrome tie up to rounding, and then + is named.
         strands = (chances[:, 1] > chances[:, 0] * (1 + 1e-12)).astype(np.int64)
         return windows + (starts[runs] - positions[runs]), strands, np.minimum(chances.sum(axis=1), 1)
 
     def _first_run(self, chunk: Chunk) -> int:
-        return int(self._runs.stream.positions.searchsorted(chunk.origin + chunk.heads[0]))
+        return int(self._runs.stream.positions.searchsorted(chunk.origin + chunk.excerpt.heads[0]))
 
     def _empty_log_partition(self) -> float:
         lengths, counts = self._runs.length_counts
-        return float((empty_box(lengths, self._width, self._density).log_partition * counts).sum())
+        return float((empty_box(lengths, self._width, self._rods.density).log_partition * counts).sum())

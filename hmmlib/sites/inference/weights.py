@@ -1,7 +1,7 @@
-"""The weight y = z w of every window, from tables of words.
+"""The weight y = z w of every window, from tables of fourmers.
 
 Arrays named `weights` hold the two strands of each window side by side, so a vector of eight is four
-windows. A word of four bases gives a factor to each of them, and a table holds the eight in one row.
+windows. A fourmer gives a factor to each of them, and a table holds the eight in one row.
 With one strand, a row serves eight windows.
 """
 
@@ -10,7 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from hmmlib.compiling import kernel
-from hmmlib.sites.runs import Bytes, Floats, Integers, spell
+from hmmlib.sites.dna import complement
+from hmmlib.sites.runs import Bytes, Excerpt, Floats, Integers, Singles, spell
 from hmmlib.vectors import aligned, interleave, load2, load8, store
 
 PADDING = 64  # entries past the end of a work array that whole vectors may touch
@@ -34,22 +35,24 @@ class Factors(NamedTuple):
 
 
 @kernel
-def words_reached(width: int, windows: int) -> int:
-    """The number of words that this many neighbouring windows reach."""
+def fourmers_reached(width: int, windows: int) -> int:
+    """The number of fourmers that this many neighbouring windows reach."""
     return (width + windows + 2) // 4
 
 
 @kernel
-def row(words: Bytes, x: int, t: int) -> int:
+def row(fourmers: Bytes, x: int, t: int) -> int:
     """Where table `t` has its row for the windows from x on."""
-    return 2048 * t + 8 * words[np.uint64(x + 4 * t)]
+    return 2048 * t + 8 * fourmers[np.uint64(x + 4 * t)]
 
 
 @kernel
-def tabulate(pwm: Floats, fugacity: float, contexts: Floats, strands: int) -> tuple[Floats, Floats, float]:
-    """The last three fields of `Factors`."""
-    width, count = len(pwm), words_reached(len(pwm), 8 // strands)
-    singles, largest = np.empty(contexts.size), 1.0
+def tabulate(
+    pwm: Floats, fugacity: float, contexts: Floats, strands: int, largest: float
+) -> tuple[Floats, Floats, float]:
+    """The last three fields of `Factors`, for a stream whose own corrections are at most `largest`."""
+    width, count = len(pwm), fourmers_reached(len(pwm), 8 // strands)
+    singles = np.empty(contexts.size)
     for i in range(contexts.size):
         singles[i] = contexts[1, i & 3] / contexts[i >> 2, i & 3]
         largest = max(largest, singles[i])
@@ -60,7 +63,8 @@ def tabulate(pwm: Floats, fugacity: float, contexts: Floats, strands: int) -> tu
         largest = 1.0
         for base in range(4):
             for strand in range(strands):
-                ratio = (pwm[width - 1 - i, 3 - base] if strand else pwm[i, base]) / contexts[1, base]
+                chance = pwm[width - 1 - i, complement(base)] if strand else pwm[i, base]
+                ratio = chance / contexts[1, base]
                 columns[base, last - i, strand], largest = ratio, max(largest, ratio)
         bound += np.log(largest)
     root = np.floor(bound * (2 if width < 3 else 1) / _LOG_LARGEST) + 1
@@ -91,23 +95,24 @@ def tabulate(pwm: Floats, fugacity: float, contexts: Floats, strands: int) -> tu
 
 
 @kernel
-def weigh(factors: Factors, words: Bytes, heads: Integers, first: int, last: int, weights: Floats) -> None:
-    """Fill `weights` for the windows from `first` to `last` of a stretch that `encode` gave.
+def weigh(factors: Factors, excerpt: Excerpt, first: int, last: int, weights: Floats) -> None:
+    """Fill `weights` for the windows from `first` to `last` of an excerpt.
 
-    Windows that leave the stretch, or hold a spacer, weigh 0.
+    Windows that leave the excerpt, or hold a spacer, weigh 0.
     """
     width, tables, span = factors.width, factors.tables, 8 // factors.strands
+    fourmers, heads, corrections = excerpt
     low = min(max(first, 0), last)
     high = max(min(last, heads[-1] - width), low)
     inside, nothing = weights[2 * (low - first) :], load8(tables, 0) * 0.0
     for x in range(low, high, 4 * span):
-        a, b = load8(tables, row(words, x, 0)), load8(tables, row(words, x + span, 0))
-        c, d = load8(tables, row(words, x + 2 * span, 0)), load8(tables, row(words, x + 3 * span, 0))
-        for t in range(1, words_reached(width, span)):
-            a *= load8(tables, row(words, x, t))
-            b *= load8(tables, row(words, x + span, t))
-            c *= load8(tables, row(words, x + 2 * span, t))
-            d *= load8(tables, row(words, x + 3 * span, t))
+        a, b = load8(tables, row(fourmers, x, 0)), load8(tables, row(fourmers, x + span, 0))
+        c, d = load8(tables, row(fourmers, x + 2 * span, 0)), load8(tables, row(fourmers, x + 3 * span, 0))
+        for t in range(1, fourmers_reached(width, span)):
+            a *= load8(tables, row(fourmers, x, t))
+            b *= load8(tables, row(fourmers, x + span, t))
+            c *= load8(tables, row(fourmers, x + 2 * span, t))
+            d *= load8(tables, row(fourmers, x + 3 * span, t))
         at = 2 * (x - low)
         for product in a, b, c, d:
             if span == 4:
@@ -118,24 +123,44 @@ def weigh(factors: Factors, words: Bytes, heads: Integers, first: int, last: int
                 store(inside, at + 8, late)
             at += 2 * span
     heads = heads[np.searchsorted(heads, low - factors.order) : np.searchsorted(heads, high + width)]
-    if factors.order and high > low:
-        _correct(factors, words, heads, low, high, inside)
+    if high > low and len(corrections):
+        _correct(_given_singles(corrections[low : high + width - 1], factors.root), width, inside)
+    elif high > low and factors.order:
+        _correct(_markov_singles(factors, fourmers, heads, low, high + width - 1 - low), width, inside)
     weights[: 2 * (low - first)] = weights[2 * (high - first) : 2 * (last - first)] = 0.0
     for head in heads:
         inside[2 * max(head - width - low, 0) : 2 * max(min(head, high) - low, 0)] = 0.0
 
 
 @kernel
-def _correct(factors: Factors, words: Bytes, heads: Integers, low: int, high: int, weights: Floats) -> None:
-    width, order, corrections = factors.width, factors.order, factors.corrections
-    size = high - low + width - 1
-    singles, fours = aligned(size + PADDING), aligned(size + PADDING)
+def _given_singles(corrections: Singles, root: float) -> Floats:
+    """The stream's own correction of each base, padded."""
+    singles = aligned(len(corrections) + PADDING)
+    singles[len(corrections) :] = 1.0
+    for i in range(len(corrections)):
+        singles[i] = corrections[i]
+    for i in range(len(corrections) if root > 1 else 0):
+        singles[i] **= 1 / root
+    return singles
+
+
+@kernel
+def _markov_singles(factors: Factors, fourmers: Bytes, heads: Integers, low: int, size: int) -> Floats:
+    """The correction for the context of each of `size` bases from `low` on, padded."""
+    order, corrections, singles = factors.order, factors.corrections, aligned(size + PADDING)
     singles[:order] = singles[size:] = 1.0
     for i in range(max(order - low, 0), size, 2):
-        store(singles, i, load2(corrections, 2 * spell(words, low + i - order, order + 2)))
+        store(singles, i, load2(corrections, 2 * spell(fourmers, low + i - order, order + 2)))
     for head in heads:
         for i in range(max(low - head, 0), min(order, low + size - head) if head >= 0 else 0):
-            singles[head - low + i] = corrections[spell(words, head, i + 1), 1]
+            singles[head - low + i] = corrections[spell(fourmers, head, i + 1), 1]
+    return singles
+
+
+@kernel
+def _correct(singles: Floats, width: int, weights: Floats) -> None:
+    """Multiply each window's weights by the corrections of its bases."""
+    size, fours = len(singles) - PADDING, aligned(len(singles))
     for i in range(0, size + 8, 8):
         store(
             fours,
@@ -143,7 +168,7 @@ def _correct(factors: Factors, words: Bytes, heads: Integers, low: int, high: in
             load8(singles, i) * load8(singles, i + 1) * (load8(singles, i + 2) * load8(singles, i + 3)),
         )
     whole = width // 4 * 4
-    for x in range(0, high - low, 8):
+    for x in range(0, size - width + 1, 8):
         product = load8(fours if whole else singles, x)
         for i in range(4, whole, 4):
             product *= load8(fours, x + i)

@@ -10,8 +10,10 @@ import numpy as np
 
 from hmmlib.formulas import fitting
 from hmmlib.sites.background import MarkovBackground
+from hmmlib.sites.coordinates import from_logs, to_logs
 from hmmlib.sites.empty_box import best_density
 from hmmlib.sites.inference.scan import Expectation, Scan
+from hmmlib.sites.rods import Rods
 from hmmlib.sites.runs import Floats, Runs
 
 PSEUDOCOUNT = 0.25
@@ -37,7 +39,7 @@ class Candidate(NamedTuple):
         return len(self.pwm)
 
     def scan(self, data: Runs) -> Scan:
-        return Scan(data, self.pwm, self.density, self.background, self.both_strands)
+        return Scan(data, Rods(self.pwm, self.density, self.background, self.both_strands))
 
 
 def to_pwm(counts: Floats) -> Floats:
@@ -71,19 +73,16 @@ def climb(
 
     The background stays as it is, unless it is to be fitted `with_background`.
     """
-    width, words = len(pwm), data.word_counts(background.order)
+    width, words = len(pwm), data.transition_counts(background.order)
 
     def pack(pwm: Floats, density: float, table: Floats) -> Floats:
-        rows = np.concatenate([pwm, table]) if with_background else pwm
-        return np.log(np.append(rows, density / (1 - (width + 1) * density)))
+        return to_logs(np.concatenate([pwm, table]) if with_background else pwm, density, width)
 
     def step(point: Floats) -> tuple[float, Floats, Candidate]:
-        values = np.exp(np.clip(point, -40, 10))
-        rows = values[:-1].reshape(-1, 4)
-        rows /= rows.sum(1, keepdims=True)
-        pwm, table, density = rows[:width], rows[width:], values[-1] / (1 + (width + 1) * values[-1])
+        rows, density = from_logs(point, width)
+        pwm, table = rows[:width], rows[width:]
         chain = MarkovBackground(table) if with_background else background
-        seen = Scan(data, pwm, density, chain, both_strands).expect(covered=with_background)
+        seen = Scan(data, Rods(pwm, density, chain, both_strands)).expect(covered=with_background)
         height = seen.log_ratio + PSEUDOCOUNT * np.log(rows).sum()
         if with_background:
             height += (words * np.log(table)).sum()

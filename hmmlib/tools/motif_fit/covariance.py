@@ -9,6 +9,7 @@ import numpy as np
 from hmmlib.formulas import fitting
 from hmmlib.sequences import Sequences
 from hmmlib.sites.background import MarkovBackground
+from hmmlib.sites.coordinates import clipped_inverse, free_entries
 from hmmlib.sites.empty_box import empty_box
 from hmmlib.sites.runs import Floats, Runs
 from hmmlib.tools.motif_fit.climb import PSEUDOCOUNT, Candidate, outside
@@ -24,7 +25,7 @@ def errors(data: Runs, motif: Candidate, sandwich: bool) -> tuple[Floats, Floats
     """The covariance, and how the estimate would shift without the pseudocounts."""
     q, size = motif.pwm.ravel(), 4 * motif.width
     same_column = np.kron(np.eye(motif.width), np.ones((4, 4)))
-    free = np.append((np.arange(4) != motif.pwm.argmax(1)[:, None]).ravel(), True)
+    free = free_entries(motif.pwm)
     # The score is linear in the counts: n - N q for each entry, and N for mu.
     to_score = np.vstack([np.eye(size) - same_column * q[:, None], same_column[0]])[free]
     jacobian = np.eye(size + 1)
@@ -35,7 +36,8 @@ def errors(data: Runs, motif: Candidate, sandwich: bool) -> tuple[Floats, Floats
     counts, curvature = motif.scan(data).curvature()
     complete = (motif.sites + 4 * PSEUDOCOUNT) * jacobian[free]
     complete[-1, -1] = empty_box(data.lengths, motif.width, motif.density).variance.sum()
-    covariance = inverse = _inverse(complete - to_score @ (curvature + np.diag(counts.ravel())) @ to_score.T)
+    missing = to_score @ (curvature + np.diag(counts.ravel())) @ to_score.T
+    covariance = inverse = clipped_inverse(complete - missing, 1e-6)
     if sandwich:
         scatter, samples = _scatter(data, motif, to_score)
         trust = samples / (samples + 2 * len(inverse))  # Few samples give a noisy matrix.
@@ -79,7 +81,7 @@ def _from_background(
 
     def scores(model: Candidate) -> tuple[Floats, Floats, Floats]:
         seen = model.scan(data).expect(covered=True)
-        words = outside(data.word_counts(model.background.order), seen) + PSEUDOCOUNT
+        words = outside(data.transition_counts(model.background.order), seen) + PSEUDOCOUNT
         chain_score = words - words.sum(1, keepdims=True) * model.background.transitions
         return to_score @ seen.counts.ravel(), chain_score, words
 
@@ -106,14 +108,6 @@ def _from_symmetry(data: Runs, motif: Candidate, misfit: float) -> Floats | floa
     loss = motif.log_ratio - motif._replace(pwm=palindrome).scan(data).log_ratio()
     error = np.append(palindrome - motif.pwm, 0) / 2
     return np.outer(error, error) / (1 + (loss / (_ASYMMETRY * motif.width * misfit)) ** 4)
-
-
-def _inverse(information: Floats) -> Floats:
-    """The inverse, with any direction that is flat or bends the wrong way taken as barely known."""
-    scale = np.sqrt(np.abs(np.diag(information)) + 1e-12)
-    values, vectors = np.linalg.eigh(information / np.outer(scale, scale))
-    vectors /= scale[:, None]
-    return vectors / np.maximum(np.abs(values), 1e-6) @ vectors.T
 
 
 def _blocks(data: Runs) -> Runs:

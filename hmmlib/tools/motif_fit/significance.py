@@ -88,11 +88,13 @@ def _overdispersions(data: Runs, fitted: Candidate) -> Iterator[tuple[int, float
     highest = max(orders, default=lowest)
     same_chain = MarkovBackground(np.tile(fitted.background.transitions, (4 ** (highest - lowest), 1)))
     seen = fitted._replace(background=same_chain).scan(data).expect(covered=True)
-    words = outside(data.word_counts(highest), seen)
+    words = outside(data.transition_counts(highest), seen)
     for order in orders:
         spread, freedom = _spread(words.reshape(-1, 4**order, 4).sum(0)), _freedom(order)
         if order == lowest + 1:  # A false motif can mimic most of this dependence; a true one causes little.
-            spread = max(spread, _spread(data.word_counts(order)) - _CAUSED * fitted.log_ratio / freedom)
+            spread = max(
+                spread, _spread(data.transition_counts(order)) - _CAUSED * fitted.log_ratio / freedom
+            )
         if spread > _noticeable(order):
             yield order, spread
 
@@ -122,7 +124,7 @@ def _noise_chain(search: Search) -> MarkovBackground:
     """
     table = MarkovBackground.fit(search.data, 0).transitions
     for order in range(1, search.order + 2):
-        words, shorter = search.data.word_counts(order), np.tile(table, (4, 1))
+        words, shorter = search.data.transition_counts(order), np.tile(table, (4, 1))
         longer = (words + shorter) / (words.sum(1, keepdims=True) + 1)
         # Err towards the noise that is easier to search: less dependence where the search fits it.
         chance = _noticeable(order) if order <= search.order else 1

@@ -29,4 +29,4 @@ def test_the_divergence_is_what_a_fitted_chain_gains_on_a_long_sample(order):
     sample = Runs(model.sample(1_000_000, seed=0))
     gain = MarkovBackground.fit(sample, 2).log_likelihood(sample) - background.log_likelihood(sample)
     assert markov_divergence(model, 2) == pytest.approx(gain / 1e6, rel=0.04)
-    assert word_frequencies(model, 3) == pytest.approx(sample.word_counts(2).ravel() / 1e6, abs=6e-4)
+    assert word_frequencies(model, 3) == pytest.approx(sample.transition_counts(2).ravel() / 1e6, abs=6e-4)
