@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import numpy as np
 
-from hmmlib.formulas import length, one_match
+from hmmlib.formulas import length
 from hmmlib.profiles.model import ProfileHMM
+from hmmlib.profiles.transfer_matrices import TransferMatrix
 
 
 def one_match_twin(profile: ProfileHMM) -> ProfileHMM | None:
@@ -16,17 +17,11 @@ def one_match_twin(profile: ProfileHMM) -> ProfileHMM | None:
     exact = profile.exact
     if exact.length != 1 or sum(map(len, exact.transitions)) != 12 or len(set(exact.insert)) != 1:
         raise ValueError("this twin needs one match state, twelve positive transitions and one insert row")
-    first, last = exact.transitions
-    try:
-        changed = one_match.twin(first["MM"], first["MI"], first["IM"], last["IM"], first["II"], last["DM"])
-    except ZeroDivisionError:  # the twin would never enter I_0
+    first, last = map(TransferMatrix.of, exact.transitions)
+    nodes = [matrix and matrix.node() for matrix in (first.swapped(None, last), last.swapped(first, None))]
+    if sum(len(node or ()) for node in nodes) != 12 or tuple(nodes) == exact.transitions:
         return None
-    if min(changed) <= 0:
-        return None
-    mi, im, md, id_, dm, di = changed
-    nodes = [first | {"MI": mi, "IM": im, "MD": md, "ID": id_}, last | {"DM": dm, "DI": di}]
-    twin = ProfileHMM(nodes, exact.match, exact.insert, exact.alphabet)
-    return None if twin.transitions == exact.transitions else twin
+    return ProfileHMM(filter(None, nodes), exact.match, exact.insert, exact.alphabet)
 
 
 def sequences_for_length(profile: ProfileHMM, failure: float = 0.05) -> float:

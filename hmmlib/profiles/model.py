@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
@@ -55,7 +55,7 @@ class ProfileHMM:
     match: tuple[Row, ...]
     insert: tuple[Row, ...]
     alphabet: str
-    name: str | None
+    name: str | None = field(compare=False)  # a label, and no part of the model
 
     def __init__(
         self,

@@ -8,8 +8,8 @@ from flint import fmpq_mat
 from joblib import Parallel, delayed
 
 from hmmlib import recover_profile
+from hmmlib.profiles.fields import rational
 from hmmlib.reference.profiles import transfer_matrices
-from hmmlib.tools.equivalence.transfer_matrices import rational
 from tests.profiles.examples import plain, random_profile
 from tests.report import markdown_table, publish
 

@@ -12,8 +12,9 @@ from hypothesis import strategies as st
 import hmmlib
 from hmmlib import ProfileHMM, equivalent
 from hmmlib.profiles.alphabets import PROTEIN
+from hmmlib.profiles.fields import small_fraction
 from hmmlib.reference import profiles as reference
-from hmmlib.tools.equivalence.modular import primes, small_fraction
+from hmmlib.tools.equivalence.modular import primes
 from tests.profiles.examples import plain, random_profile
 from tests.profiles.pairs import (
     altered,
@@ -181,7 +182,7 @@ def test_bad_input_is_named(monkeypatch):
         equivalent(a, [a])
     with pytest.raises(ValueError, match="rational numbers"):
         equivalent(a, ProfileHMM([{"MM": x, "MI": 1 - x, "IM": 1}], []))
-    monkeypatch.setattr("hmmlib.tools.equivalence.decision.MAX_LENGTH", 2)
+    monkeypatch.setattr("hmmlib.tools.equivalence.decision.MAX_COMPARED_NODES", 2)
     with pytest.raises(ValueError, match="limit of 2"):
         equivalent(a, a)
 

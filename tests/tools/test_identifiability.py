@@ -10,7 +10,7 @@ from hmmlib import ProfileHMM, equivalent, identifiability
 from hmmlib.profiles.alphabets import PROTEIN
 from hmmlib.profiles.parameters import TOPOLOGIES, reachable_states
 from hmmlib.reference import profiles as reference
-from hmmlib.tools.equivalence.reachable import Core
+from hmmlib.tools.equivalence.reachable import Reachable
 from hmmlib.tools.identifiability import jacobian
 from tests.profiles.examples import plain, random_profile
 from tests.profiles.pairs import altered, flat, padded, tied_pair, with_background
@@ -18,7 +18,7 @@ from tests.studies.identifiability import audit
 
 
 def missing_rank(profile):
-    return jacobian.missing_rank(Core(profile))
+    return jacobian.missing_rank(Reachable(profile))
 
 
 def assert_true_twins(profile, result):
@@ -200,7 +200,7 @@ def test_known_rank_drops(n):
 
 def test_past_the_limits_it_says_what_can_be_decided(monkeypatch):
     monkeypatch.setattr("hmmlib.tools.identifiability.verdict.MAX_COLUMNS", 10)
-    monkeypatch.setattr("hmmlib.tools.identifiability.verdict.MAX_LENGTH", 3)
+    monkeypatch.setattr("hmmlib.tools.identifiability.verdict.MAX_COMPARED_NODES", 3)
     assert identifiability(random_profile(2, 4)).verdict == "identifiable"
     for profile in (with_background(random_profile(0, 5), [3]), tied_pair(0, 4)[0]):
         result = identifiability(profile)

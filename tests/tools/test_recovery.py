@@ -155,3 +155,8 @@ def test_rounded_probabilities_are_refused():
         recover_profile(data.profile("MADE1").probability)
     with pytest.raises(TypeError, match="such as profile.probability"):
         recover_profile(random_profile(0, 2))
+
+
+def test_a_name_is_no_part_of_what_is_recovered():
+    named = ProfileHMM(*plain(random_profile(0, 2)), name="family")
+    assert recover_profile(named.probability) == named

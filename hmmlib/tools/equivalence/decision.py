@@ -10,14 +10,14 @@ from functools import partial
 from flint import nmod
 
 from hmmlib.display import summary_html
+from hmmlib.profiles.fields import rational, small_fraction
 from hmmlib.profiles.model import ProfileHMM
 from hmmlib.tools.equivalence.certificate import Combination, System, joint_system, proves_equality
-from hmmlib.tools.equivalence.modular import Futures, primes, reductions, small_fraction
+from hmmlib.tools.equivalence.modular import Futures, primes, reductions
 from hmmlib.tools.equivalence.reachable import used_nodes
 from hmmlib.tools.equivalence.stretches import rewritten
-from hmmlib.tools.equivalence.transfer_matrices import rational
 
-MAX_LENGTH = 5_000
+MAX_COMPARED_NODES = 5_000
 
 
 @dataclass(frozen=True)
@@ -69,8 +69,8 @@ def equivalent(a: ProfileHMM, b: ProfileHMM) -> Equivalence:
     for profile in (a, b):
         if not isinstance(profile, ProfileHMM):
             raise TypeError(f"equivalent compares two ProfileHMMs, not a {type(profile).__name__}")
-        if profile.length > MAX_LENGTH:
-            raise ValueError(f"{profile.length:,} match states exceed the limit of {MAX_LENGTH:,}")
+        if profile.length > MAX_COMPARED_NODES:
+            raise ValueError(f"{profile.length:,} match states exceed the limit of {MAX_COMPARED_NODES:,}")
     a, b, width = a.exact, b.exact, 16
     longest, stream = max(a.length, b.length), primes()
     if (answer := _decide(joint_system(a, b), stream, longest + 1 + width, width)) is not None:

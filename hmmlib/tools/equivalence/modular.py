@@ -6,16 +6,14 @@ import random
 from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
-from fractions import Fraction
 from functools import partial
-from math import isqrt
-from typing import Any
 
-import numba
 import numpy as np
 from flint import fmpz
 from numpy.typing import NDArray
 
+from hmmlib.compiling import kernel
+from hmmlib.profiles.fields import residue
 from hmmlib.tools.equivalence.certificate import Combination, System
 
 Residues = NDArray[np.int64]
@@ -31,26 +29,11 @@ def primes() -> Iterator[int]:
             yield candidate
 
 
-def residue(value: Fraction, prime: int) -> int:
-    """`value` modulo `prime`. Raises ZeroDivisionError if the prime divides its denominator."""
-    if value.denominator % prime == 0:
-        raise ZeroDivisionError
-    return value.numerator * pow(value.denominator, -1, prime) % prime
-
-
 def reductions(system: System, stream: Iterator[int]) -> Iterator[tuple[System, int]]:
     """`system` modulo each prime of `stream` that divides none of its denominators."""
     for prime in stream:
         with suppress(ZeroDivisionError):
             yield system.over(partial(residue, prime=prime)), prime
-
-
-def small_fraction(value: int, modulus: int) -> Fraction | None:
-    """The fraction with this residue, if there is one too simple to be a coincidence."""
-    bound = isqrt(modulus) >> 6
-    denominator = Fraction(value, modulus).limit_denominator(bound).denominator
-    numerator = (value * denominator + bound) % modulus - bound
-    return Fraction(numerator, denominator) if numerator <= bound else None
 
 
 class Futures:
@@ -122,8 +105,15 @@ class Futures:
         return found
 
 
-@numba.njit(cache=True, nogil=True)
-def _prepend(future: Any, weights: Residues, end: int, moves: Residues, silent: Any, prime: int) -> Any:
+@kernel
+def _prepend(
+    future: NDArray[np.int32],
+    weights: Residues,
+    end: int,
+    moves: Residues,
+    silent: NDArray[np.bool_],
+    prime: int,
+) -> NDArray[np.int32]:
     """The futures after one more weighted letter is put in front of every word."""
     longer = np.empty_like(future)
     longer[-1] = end
@@ -136,8 +126,8 @@ def _prepend(future: Any, weights: Residues, end: int, moves: Residues, silent: 
     return longer
 
 
-@numba.njit(cache=True, nogil=True)
-def _advance(mass: Residues, moves: Residues, silent: Any, prime: int) -> None:
+@kernel
+def _advance(mass: Residues, moves: Residues, silent: NDArray[np.bool_], prime: int) -> None:
     """Pass the mass on silent states down to emitting states and End, in place."""
     for state in range(len(mass)):
         mass[state] %= prime

@@ -12,8 +12,8 @@ from fractions import Fraction
 from flint import fmpq_poly
 
 from hmmlib.profiles.model import ProfileHMM
+from hmmlib.profiles.transfer_matrices import ENTRIES, TransferMatrix, U
 from hmmlib.tools.equivalence.reachable import used_nodes
-from hmmlib.tools.equivalence.transfer_matrices import ENTRIES, Gap, U
 
 _SHORTEST = 4
 
@@ -42,7 +42,7 @@ def _stretches(profile: ProfileHMM) -> list[slice]:
 def _product(nodes: Sequence[Mapping[str, Fraction]]) -> tuple[Mapping[str, fmpq_poly], fmpq_poly]:
     """The numerators and the denominator of T diag(u, 1) T ... T."""
     if len(nodes) == 1:
-        numerators, loop = Gap.of(nodes[0])
+        numerators, loop = TransferMatrix.of(nodes[0])
         return numerators, 1 - loop * U
     half = len(nodes) // 2
     (left, below_left), (right, below_right) = _product(nodes[:half]), _product(nodes[half:])

@@ -12,34 +12,35 @@ from typing import Any
 import numpy as np
 from flint import nmod_mat
 
-from hmmlib.tools.equivalence.modular import Residues, primes, residue
-from hmmlib.tools.equivalence.reachable import Core
+from hmmlib.profiles.fields import residue
+from hmmlib.tools.equivalence.modular import Residues, primes
+from hmmlib.tools.equivalence.reachable import Reachable
 
 MAX_COLUMNS = 3_000
 _DIRECTIONS = 3
 
 
-def column_count(core: Core) -> int:
+def column_count(ours: Reachable) -> int:
     """The free transitions, and up to three free directions of each match row."""
-    transitions = sum(map(len, core.edges)) - sum(map(len, core.reached))
-    return transitions + core.length * min(len(core.profile.alphabet) - 1, _DIRECTIONS)
+    transitions = sum(map(len, ours.edges)) - sum(map(len, ours.reached))
+    return transitions + ours.length * min(len(ours.profile.alphabet) - 1, _DIRECTIONS)
 
 
-def missing_rank(core: Core) -> int:
+def missing_rank(ours: Reachable) -> int:
     """How far the rank falls short of `column_count`. Zero proves that no nearby rival is a twin."""
     for prime in primes():
         try:
-            jacobian = _jacobian(core, prime)
+            jacobian = _jacobian(ours, prime)
         except ZeroDivisionError:
             continue
         return len(jacobian) - int(nmod_mat(jacobian.tolist(), prime).rank()) if len(jacobian) else 0
     raise AssertionError("the primes never end")
 
 
-def _jacobian(core: Core, prime: int) -> Residues:
+def _jacobian(ours: Reachable, prime: int) -> Residues:
     """A row for each free direction, and a column for each random trial."""
-    profile, rng = core.profile, np.random.default_rng(0)
-    trials, size = column_count(core) + 4, len(profile.alphabet)
+    profile, rng = ours.profile, np.random.default_rng(0)
+    trials, size = column_count(ours) + 4, len(profile.alphabet)
     view = np.vstack([np.ones(size, np.int64), rng.integers(2**20, size=(min(size - 1, _DIRECTIONS), size))])
     letters = rng.integers(prime, size=(len(view), trials, 2, 2))
 
@@ -49,7 +50,7 @@ def _jacobian(core: Core, prime: int) -> Residues:
     def times(left: Residues, right: Residues) -> Residues:
         return left @ right % prime
 
-    nodes = [{key: residue(value, prime) for key, value in node.items()} for node in core.nodes]
+    nodes = [{key: residue(value, prime) for key, value in node.items()} for node in ours.nodes]
     inserts = {row: emission(row) for row in set(profile.insert)}
     loops = []  # u / (1 - II u), the weight of a whole insertion
     for node, row in zip(nodes, profile.insert, strict=True):
@@ -75,7 +76,7 @@ def _jacobian(core: Core, prime: int) -> Residues:
     for k, (node, future) in enumerate(zip(nodes, futures[::-1], strict=True)):
         past["I"] = times(mix(node, ["MI", "DI"], [past["M"], past["D"]]), loops[k])
         for x in "MID":
-            gradients = [times(past[x], future[key[1]]) for key in core.edges[k] if key[0] == x]
+            gradients = [times(past[x], future[key[1]]) for key in ours.edges[k] if key[0] == x]
             rows += [(gradient - gradients[0]) % prime for gradient in gradients[1:]]
         entering, skipped = (mix(node, [x + y for x in "MID"], [past[x] for x in "MID"]) for y in "MD")
         if k < profile.length:

@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 from flint import fmpq_mat
 
+from hmmlib.profiles.fields import rational
 from hmmlib.profiles.parameters import node_keys
-from hmmlib.tools.equivalence.reachable import Core
-from hmmlib.tools.equivalence.transfer_matrices import rational
+from hmmlib.tools.equivalence.reachable import Reachable
+from hmmlib.tools.identifiability.swaps import Swaps
 
 
 class Proof(NamedTuple):
@@ -25,108 +26,109 @@ class Proof(NamedTuple):
     obstacle: str = ""
 
 
-def best_proof(core: Core) -> Proof:
+def best_proof(ours: Reachable) -> Proof:
     """The first theorem that settles the profile, or else all that the others still show."""
     attempts = []
     for theorem in (_theorem_c, _theorem_b, _no_deletions):
-        attempts.append(theorem(core))
+        attempts.append(theorem(ours))
         if not attempts[-1].obstacle:
             return attempts[-1]
     fixed = set().union(*(attempt.transitions for attempt in attempts))
     return Proof("", fixed, any(attempt.emissions for attempt in attempts), attempts[0].obstacle)
 
 
-def _edges(core: Core, *keys: str) -> set[tuple[int, str]]:
+def _edges(ours: Reachable, *keys: str) -> set[tuple[int, str]]:
     """The transitions with these keys, or all of them, that a rival may use."""
-    return {(k, key) for k, edges in enumerate(core.edges) for key in edges if key in keys or not keys}
+    return {(k, key) for k, edges in enumerate(ours.edges) for key in edges if key in keys or not keys}
 
 
-def _theorem_c(core: Core) -> Proof:
+def _theorem_c(ours: Reachable) -> Proof:
     """Any insert emissions. The emissions and loops come first, and then all but the delete swaps."""
-    if obstacle := next(_redundancies(core), ""):
+    if obstacle := next(_redundancies(ours), ""):
         return Proof("", set(), False, obstacle)
-    if not _edges(core, "ID", "DI") and _loopless_states_are_new(core):
-        return Proof("Theorem C", _edges(core), True)
-    if obstacle := next(_confusions(core), ""):
-        return Proof("", _edges(core, "II"), True, obstacle)
+    if not _edges(ours, "ID", "DI") and _loopless_states_are_new(ours):
+        return Proof("Theorem C", _edges(ours), True)
+    if obstacle := next(_confusions(ours), ""):
+        return Proof("", _edges(ours, "II"), True, obstacle)
+    versions = Swaps(ours).versions
     fixed = {
         (k, key)
-        for k, key in _edges(core)
-        if all(version.get(key) == core.nodes[k].get(key) for version in core.swaps[k].values())
+        for k, key in _edges(ours)
+        if all(version.get(key) == ours.nodes[k].get(key) for version in versions[k].values())
     }
     return Proof("Theorem C", fixed, True)
 
 
-def _redundancies(core: Core) -> Iterator[str]:
+def _redundancies(ours: Reachable) -> Iterator[str]:
     """Why other states might give the same distribution."""
-    if len(core.insert) <= core.length and _spare_inserts_might_serve(core):
+    if len(ours.insert) <= ours.length and _spare_inserts_might_serve(ours):
         yield "one of its nodes has no insertions, and another model might add some there"
-    for k, node in enumerate(core.nodes):
-        needed = ("MI", "IM") if k in core.insert else ("MM",)
+    for k, node in enumerate(ours.nodes):
+        needed = ("MI", "IM") if k in ours.insert else ("MM",)
         yield from (f"transition {key} of node {k} is zero" for key in needed if key not in node)
-        if k in core.insert:
+        if k in ours.insert:
             for position in (k, k + 1):
-                if core.match.get(position) == core.insert[k]:
+                if ours.match.get(position) == ours.insert[k]:
                     yield f"position {position} emits the same letters as an insertion beside it"
-            if not core.gaps[k].numerators["MM"][1]:
+            if not ours.matrices[k].numerators["MM"][1]:
                 yield f"at node {k} an insertion is opened and extended at the same odds"
 
 
-def _spare_inserts_might_serve(core: Core) -> bool:
+def _spare_inserts_might_serve(ours: Reachable) -> bool:
     """Whether this kind of profile can have a twin that visits a missing insert, which Theorem C ignores."""
     return (
-        core.profile.topology == "standard"
-        or not set(core.profile.insert).isdisjoint(core.match.values())
-        or any("MM" not in node or ("MI" in node and "II" not in node) for node in core.nodes)
+        ours.profile.topology == "standard"
+        or not set(ours.profile.insert).isdisjoint(ours.match.values())
+        or any("MM" not in node or ("MI" in node and "II" not in node) for node in ours.nodes)
     )
 
 
-def _loopless_states_are_new(core: Core) -> bool:
+def _loopless_states_are_new(ours: Reachable) -> bool:
     """Whether the last emitting state of each node without a loop emits unlike every earlier match state."""
-    first_seen = {row: k for k, row in reversed(core.match.items())}
+    first_seen = {row: k for k, row in reversed(ours.match.items())}
     return all(
-        "II" in node or first_seen.get(core.insert.get(k) or core.match.get(k, ()), k) >= k
-        for k, node in enumerate(core.nodes)
+        "II" in node or first_seen.get(ours.insert.get(k) or ours.match.get(k, ()), k) >= k
+        for k, node in enumerate(ours.nodes)
     )
 
 
-def _confusions(core: Core) -> Iterator[str]:
+def _confusions(ours: Reachable) -> Iterator[str]:
     """Why paths over a few neighbouring nodes might not be told apart."""
-    for k, row in core.match.items():
-        if row in [core.match.get(k + 1), core.match.get(k + 2), *map(core.insert.get, range(k - 3, k + 3))]:
+    for k, row in ours.match.items():
+        if row in [ours.match.get(k + 1), ours.match.get(k + 2), *map(ours.insert.get, range(k - 3, k + 3))]:
             yield f"position {k} emits the same letters as a state near it"
-        if "D" in core.reached[k] and not (
-            core.gaps[k - 1].numerators["MD"] and core.gaps[k].numerators["DM"]
+        if "D" in ours.reached[k] and not (
+            ours.matrices[k - 1].numerators["MD"] and ours.matrices[k].numerators["DM"]
         ):
             yield f"position {k} can be skipped only together with a neighbour"
 
 
-def _theorem_b(core: Core) -> Proof:
+def _theorem_b(ours: Reachable) -> Proof:
     """One insert row and no background match state. The loops come first, and then all of Plan7."""
-    inserts = set(core.insert.values())
-    looping = all({"MI", "IM", "II"} <= node.keys() for node in core.nodes)
-    if not looping or len(inserts) != 1 or core.insert[0] in core.match.values():
+    inserts = set(ours.insert.values())
+    looping = all({"MI", "IM", "II"} <= node.keys() for node in ours.nodes)
+    if not looping or len(inserts) != 1 or ours.insert[0] in ours.match.values():
         return Proof("", set(), False, "no shared insert row that all match rows differ from")
-    d = [[rational(q - p) for q, p in zip(row, core.insert[0], strict=True)] for row in core.match.values()]
-    plan7 = all(node.keys() == set(node_keys("plan7", k, core.length)) for k, node in enumerate(core.nodes))
-    if plan7 and all(fmpq_mat(d[k : k + 3]).rank() == len(d[k : k + 3]) for k in range(core.length)):
-        return Proof("Theorem B", _edges(core), True)
-    return Proof("", _edges(core, "II"), False, "not Plan7 with independent match rows")
+    d = [[rational(q - p) for q, p in zip(row, ours.insert[0], strict=True)] for row in ours.match.values()]
+    plan7 = all(node.keys() == set(node_keys("plan7", k, ours.length)) for k, node in enumerate(ours.nodes))
+    if plan7 and all(fmpq_mat(d[k : k + 3]).rank() == len(d[k : k + 3]) for k in range(ours.length)):
+        return Proof("Theorem B", _edges(ours), True)
+    return Proof("", _edges(ours, "II"), False, "not Plan7 with independent match rows")
 
 
-def _no_deletions(core: Core) -> Proof:
+def _no_deletions(ours: Reachable) -> Proof:
     """The shortest words give the emissions. Gaps joined by background states are known only as a product."""
-    if _edges(core, "MD", "ID") or not all("MM" in node for node in core.nodes):
+    if _edges(ours, "MD", "ID") or not all("MM" in node for node in ours.nodes):
         return Proof("", set(), False, "the shortest words do not pass through every match state")
-    inserts = set(core.profile.insert)
+    inserts = set(ours.profile.insert)
     if len(inserts) > 1:
         return Proof("", set(), True, "no shared insert row")
     run_of = [0]
-    for row in core.match.values():
+    for row in ours.match.values():
         run_of.append(run_of[-1] + (row not in inserts))
-    runs = [list(run) for _, run in groupby(range(core.length + 1), run_of.__getitem__)]
-    mixed = {k for run in runs if any(core.nodes[j] != core.nodes[run[0]] for j in run) for k in run}
-    fixed = {(k, key) for k, key in _edges(core) if k not in mixed}
+    runs = [list(run) for _, run in groupby(range(ours.length + 1), run_of.__getitem__)]
+    mixed = {k for run in runs if any(ours.nodes[j] != ours.nodes[run[0]] for j in run) for k in run}
+    fixed = {(k, key) for k, key in _edges(ours) if k not in mixed}
     return Proof(
         "Theorem 2.1, corrected", fixed, True, "unequal gaps around a background state" * bool(mixed)
     )

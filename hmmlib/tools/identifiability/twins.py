@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from fractions import Fraction
 from itertools import combinations, pairwise
 from typing import NamedTuple
 
 from flint import fmpq, fmpq_mat, fmpq_poly
 
+from hmmlib.profiles.fields import fraction
 from hmmlib.profiles.model import ProfileHMM
 from hmmlib.profiles.parameters import Row, node_keys
+from hmmlib.profiles.transfer_matrices import ENTRIES, TransferMatrix, U, mirrored, normalised
 from hmmlib.tools.equivalence.certificate import joint_system
 from hmmlib.tools.equivalence.modular import Futures, primes, reductions
-from hmmlib.tools.equivalence.reachable import Core, Transitions
-from hmmlib.tools.equivalence.transfer_matrices import ENTRIES, Gap, U, fraction, normalised
+from hmmlib.tools.equivalence.reachable import Reachable, Transitions
+from hmmlib.tools.identifiability.swaps import Swaps
 
 _STEPS = [fmpq(sign, 8**size) for size in (1, 2, 3, 5, 8, 13) for sign in (1, -1)]
 _LONGEST_REVERSAL = 500  # The reversed fractions grow with the length, so the time grows as its square.
@@ -36,41 +38,35 @@ class Change(NamedTuple):
         return ProfileHMM(nodes, match, profile.insert, profile.alphabet, profile.name)
 
 
-def delete_swaps(core: Core) -> Iterator[Change]:
+def delete_swaps(swaps: Swaps) -> Iterator[Change]:
     """Every model in which some delete states exchange the insertions before and after them."""
-    pending: list[list[bool]] = [[False]]
-    while pending:
-        path = pending.pop()
-        if len(path) < core.length + 2:
-            pending += [[*path, b] for a, b in sorted(core.swaps[len(path) - 1])[::-1] if a == path[-1]]
-        elif swapped := [k for k, taken in enumerate(path) if taken]:
-            where = f"position {swapped[0]}" if len(swapped) == 1 else f"{len(swapped)} of the positions"
-            yield Change(
-                f"when a sequence skips {where}, letters inserted just before look like letters inserted "
-                "just after, and here the two can trade places",
-                {k: core.swaps[k][choice] for k, choice in enumerate(pairwise(path)) if any(choice)},
-                {},
-            )
+    for swapped, nodes in swaps:
+        where = f"position {swapped[0]}" if len(swapped) == 1 else f"{len(swapped)} of the positions"
+        cause = (
+            f"when a sequence skips {where}, letters inserted just before look like letters inserted just "
+            "after, and here the two can trade places"
+        )
+        yield Change(cause, nodes, {})
 
 
-def unused_rows(core: Core) -> Iterator[Change]:
+def unused_rows(ours: Reachable) -> Iterator[Change]:
     """Changes to the states that no path visits."""
-    for k, node in enumerate(core.profile.transitions):
-        for state in (state for state in "MID" if state not in core.reached[k]):
+    for k, node in enumerate(ours.profile.transitions):
+        for state in (state for state in "MID" if state not in ours.reached[k]):
             cause = f"no sequence ever visits {state}{k}, so its probabilities can be anything"
-            keys = [key for key in node_keys(core.profile.topology, k, core.length) if key[0] == state]
+            keys = [key for key in node_keys(ours.profile.topology, k, ours.length) if key[0] == state]
             if len(keys) > 1 and node.keys() & keys:
                 yield Change(cause, {k: _shifted(node, *sorted(keys, key=node.__getitem__)[-2:])}, {})
-            if state == "M" and len(row := core.match[k]) > 1:
+            if state == "M" and len(row := ours.match[k]) > 1:
                 yield Change(cause, {}, {k: tuple(int(i == row.index(min(row))) for i in range(len(row)))})
 
 
-def equal_futures(core: Core) -> Iterator[Change]:
+def equal_futures(ours: Reachable) -> Iterator[Change]:
     """Probability moved between two transitions whose targets go on to emit the same sequences."""
-    system, prime = next(reductions(joint_system(core.profile, core.profile), primes()))
-    future = dict(zip(system.names, Futures(system, prime, core.length + 4, 3).samples.tolist(), strict=True))
-    for k, node in enumerate(core.nodes):
-        for one, other in combinations(core.edges[k], 2):
+    system, prime = next(reductions(joint_system(ours.profile, ours.profile), primes()))
+    future = dict(zip(system.names, Futures(system, prime, ours.length + 4, 3).samples.tolist(), strict=True))
+    for k, node in enumerate(ours.nodes):
+        for one, other in combinations(ours.edges[k], 2):
             targets = [f"{key[1]}{k + (key[1] != 'I')}" for key in (one, other)]
             if one[0] == other[0] and future.get("a." + targets[0]) == future.get("a." + targets[1]):
                 cause = f"states {' and '.join(targets)} have the same future, so either will do"
@@ -83,50 +79,48 @@ def _shifted(node: Transitions, one: str, other: str) -> Transitions:
     return {**node, source: large / 2, target: small + large / 2}
 
 
-def reversals(core: Core) -> Iterator[Change]:
+def reversals(ours: Reachable) -> Iterator[Change]:
     """Stretches that emit only background letters, run backwards. No path may skip their ends."""
-    cuts = [k for k, reached in enumerate([*core.reached, "M"]) if "D" not in reached]
+    cuts = [k for k, reached in enumerate([*ours.reached, "M"]) if "D" not in reached]
     for start, stop in [*pairwise(cuts), *zip(cuts, cuts[2:], strict=False)]:
-        rows = [core.match[k] for k in range(start + 1, stop)]
-        rows += [core.insert[k] for k in range(start, stop) if k in core.insert]
+        rows = [ours.match[k] for k in range(start + 1, stop)]
+        rows += [ours.insert[k] for k in range(start, stop) if k in ours.insert]
         if not 1 <= stop - start - 1 <= _LONGEST_REVERSAL or rows.count(rows[0]) < len(rows):
             continue
-        gaps = core.gaps[start:stop]
-        backwards = normalised(_mirrored(gaps))
-        if backwards != gaps and (nodes := core.allowed(start, backwards)):
+        matrices = ours.matrices[start:stop]
+        backwards = normalised(mirrored(matrices))
+        if backwards != matrices and (nodes := ours.allowed(start, backwards)):
             where = f"position {stop - 1}" if stop - start == 2 else f"positions {start + 1} to {stop - 1}"
             yield Change(
                 f"the letters at {where} look inserted, so the gaps there can be reordered", nodes, {}
             )
 
 
-def _mirrored(gaps: Sequence[Gap]) -> list[Gap]:
-    return [gap.transposed() for gap in reversed(gaps)]
-
-
-def end_moves(core: Core) -> Iterator[Change]:
+def end_moves(ours: Reachable) -> Iterator[Change]:
     """A step along a curve of equal profiles, at the first or the last match state.
 
     These are only proposals: they can fail where the two insert rows beside that state differ.
     """
-    for k, outer, facing in ((1, 0, list), (core.length, core.length, _mirrored)):
-        if k not in core.match or outer not in core.insert:
+    for k, outer, facing in ((1, 0, list), (ours.length, ours.length, mirrored)):
+        if k not in ours.match or outer not in ours.insert:
             continue
-        background, gaps = core.insert[outer], facing(core.gaps[k - 1 : k + 1])
-        if core.match[k] == background:
+        background, matrices = ours.insert[outer], facing(ours.matrices[k - 1 : k + 1])
+        if ours.match[k] == background:
             move, cause = _remix, f"position {k} emits background letters, so it can pass for an insertion"
         else:
             move, cause = _slide, f"a weaker position {k} that is used more often gives the same sequences"
-        for first, second, stretch in filter(None, (move(gaps[0], gaps[1], step) for step in _STEPS)):
+        for first, second, stretch in filter(None, (move(matrices[0], matrices[1], step) for step in _STEPS)):
             row = tuple(
-                p + fraction(stretch) * (q - p) for p, q in zip(background, core.match[k], strict=True)
+                p + fraction(stretch) * (q - p) for p, q in zip(background, ours.match[k], strict=True)
             )
-            if min(row) >= 0 and (nodes := core.allowed(k - 1, normalised(facing([first, second])))):
+            if min(row) >= 0 and (nodes := ours.allowed(k - 1, normalised(facing([first, second])))):
                 yield Change(cause, nodes, {k: row})
                 break
 
 
-def _slide(outer: Gap, inner: Gap, step: fmpq) -> tuple[Gap, Gap, fmpq] | None:
+def _slide(
+    outer: TransferMatrix, inner: TransferMatrix, step: fmpq
+) -> tuple[TransferMatrix, TransferMatrix, fmpq] | None:
     """Hand a share of the match state's background letters to the path through the delete state."""
     enter, skip = outer.numerators["MM"], outer.numerators["MD"]
     tilted = skip + step * skip(1) * (U - 1)
@@ -139,13 +133,15 @@ def _slide(outer: Gap, inner: Gap, step: fmpq) -> tuple[Gap, Gap, fmpq] | None:
     if parts["D"][1] or share == 1:
         return None
     return (
-        Gap({**outer.numerators, "MM": (1 - share) * enter, "MD": tilted}, outer.loop),
-        Gap({**inner.numerators, "DM": parts["M"][0], "DD": parts["D"][0]}, inner.loop),
+        TransferMatrix({**outer.numerators, "MM": (1 - share) * enter, "MD": tilted}, outer.loop),
+        TransferMatrix({**inner.numerators, "DM": parts["M"][0], "DD": parts["D"][0]}, inner.loop),
         1 / (1 - share),
     )
 
 
-def _remix(outer: Gap, inner: Gap, step: fmpq) -> tuple[Gap, Gap, fmpq] | None:
+def _remix(
+    outer: TransferMatrix, inner: TransferMatrix, step: fmpq
+) -> tuple[TransferMatrix, TransferMatrix, fmpq] | None:
     """Tilt the way into a background match state, and solve for the node after it."""
     x, y = (
         inner.numerators[state + "M"][0] * inner.detour("MD")
@@ -167,4 +163,8 @@ def _remix(outer: Gap, inner: Gap, step: fmpq) -> tuple[Gap, Gap, fmpq] | None:
         key: fmpq_poly([solved[2 * (key[0] == "D") + power, int(key[1] == "D")] for power in (0, 1)])
         for key in ENTRIES
     }
-    return Gap({**outer.numerators, **tilted}, outer.loop), Gap(numerators, inner.loop), fmpq(1)
+    return (
+        TransferMatrix({**outer.numerators, **tilted}, outer.loop),
+        TransferMatrix(numerators, inner.loop),
+        fmpq(1),
+    )

@@ -10,10 +10,11 @@ from typing import Literal
 from hmmlib.display import summary_html
 from hmmlib.profiles.model import ProfileHMM
 from hmmlib.profiles.parameters import node_keys
-from hmmlib.tools.equivalence.decision import MAX_LENGTH, equivalent
-from hmmlib.tools.equivalence.reachable import Core
+from hmmlib.tools.equivalence.decision import MAX_COMPARED_NODES, equivalent
+from hmmlib.tools.equivalence.reachable import Reachable
 from hmmlib.tools.identifiability import twins as changes
 from hmmlib.tools.identifiability.jacobian import MAX_COLUMNS, column_count, missing_rank
+from hmmlib.tools.identifiability.swaps import Swaps
 from hmmlib.tools.identifiability.theorems import Proof, best_proof
 from hmmlib.tools.identifiability.twins import Change
 
@@ -62,15 +63,15 @@ def identifiability(profile: ProfileHMM) -> Identifiability:
     """
     if not isinstance(profile, ProfileHMM):
         raise TypeError(f"identifiability takes one ProfileHMM, not a {type(profile).__name__}")
-    core = Core(profile.exact)
-    proof = best_proof(core)
-    wanted = max(1, min(_MOST_TWINS, _TWIN_NODES // (core.length + 1)))
-    twins = dict(islice(_twins(core, proof), wanted if core.length <= MAX_LENGTH else 0))
-    values, *others = (_parameters(each, profile.topology) for each in (core.profile, *twins))
+    ours = Reachable(profile.exact)
+    proof = best_proof(ours)
+    wanted = max(1, min(_MOST_TWINS, _TWIN_NODES // (ours.length + 1)))
+    twins = dict(islice(_twins(ours, proof), wanted if ours.length <= MAX_COMPARED_NODES else 0))
+    values, *others = (_parameters(each, profile.topology) for each in (ours.profile, *twins))
     ambiguous = [name for name, value in values.items() if any(other[name] != value for other in others)]
     fixed = {f"{key}[{k}]" for k, key in proof.transitions}
     determined = [name for name in values if name in fixed or (proof.emissions and name[1].isdigit())]
-    verdict, basis, reason = _finding(core, proof, list(twins.values()), len(determined))
+    verdict, basis, reason = _finding(ours, proof, list(twins.values()), len(determined))
     return Identifiability(verdict, reason, basis, tuple(twins), tuple(determined), tuple(ambiguous))
 
 
@@ -87,39 +88,39 @@ def _parameters(profile: ProfileHMM, topology: str) -> dict[str, object]:
     }
 
 
-def _candidates(core: Core, proof: Proof) -> Iterator[Change]:
-    yield from changes.delete_swaps(core)
-    yield from changes.unused_rows(core)
+def _candidates(ours: Reachable, proof: Proof) -> Iterator[Change]:
+    yield from changes.delete_swaps(Swaps(ours))
+    yield from changes.unused_rows(ours)
     if proof.obstacle:
         for kind in (changes.end_moves, changes.reversals, changes.equal_futures):
-            yield from islice(kind(core), _MOST_TWINS)
+            yield from islice(kind(ours), _MOST_TWINS)
 
 
-def _twins(core: Core, proof: Proof) -> Iterator[tuple[ProfileHMM, Change]]:
-    seen = [core.profile]
-    for change in _candidates(core, proof):
-        if (twin := change.applied_to(core.profile)) not in seen and equivalent(core.profile, twin):
+def _twins(ours: Reachable, proof: Proof) -> Iterator[tuple[ProfileHMM, Change]]:
+    seen = [ours.profile]
+    for change in _candidates(ours, proof):
+        if (twin := change.applied_to(ours.profile)) not in seen and equivalent(ours.profile, twin):
             seen.append(twin)
             yield twin, change
 
 
-def _finding(core: Core, proof: Proof, found: list[Change], determined: int) -> tuple[Verdict, str, str]:
+def _finding(ours: Reachable, proof: Proof, found: list[Change], determined: int) -> tuple[Verdict, str, str]:
     """The verdict, its basis and its reason."""
     known = f" {determined:,} parameters are proved to be determined all the same." * bool(determined)
-    unused = any(changes.unused_rows(core))
+    unused = any(changes.unused_rows(ours))
     if found:
         count = (
-            "" if proof.obstacle or unused else f" There are exactly {core.count_swaps() + 1:,} such models."
+            "" if proof.obstacle or unused else f" There are exactly {Swaps(ours).count() + 1:,} such models."
         )
         return (
             "not identifiable",
             "confirmed twin",
             f"Other parameters give every sequence the same probability: {found[0].cause}.{count}{known}",
         )
-    if not (proof.obstacle or unused or core.count_swaps()):
+    if not (proof.obstacle or unused or Swaps(ours).count()):
         lacking = any(
-            len(edges) < len(node_keys(core.profile.topology, k, core.length))
-            for k, edges in enumerate(core.edges)
+            len(edges) < len(node_keys(ours.profile.topology, k, ours.length))
+            for k, edges in enumerate(ours.edges)
         )
         return (
             "identifiable",
@@ -130,15 +131,15 @@ def _finding(core: Core, proof: Proof, found: list[Change], determined: int) -> 
             * lacking,
         )
     why = f"The theorems do not settle this model, because {proof.obstacle}"
-    if core.length > MAX_LENGTH or column_count(core) > MAX_COLUMNS:
+    if ours.length > MAX_COMPARED_NODES or column_count(ours) > MAX_COLUMNS:
         return (
             "undecided",
             "size limit",
             f"{why if proof.obstacle else 'Twins are likely'}. At this size only the theorems can prove "
             f"identifiability: the rank test stops at {MAX_COLUMNS:,} directions, and the search for twins "
-            f"at {MAX_LENGTH:,} match states.{known}",
+            f"at {MAX_COMPARED_NODES:,} match states.{known}",
         )
-    if missing := missing_rank(core):
+    if missing := missing_rank(ours):
         return (
             "undecided",
             "rank drop",

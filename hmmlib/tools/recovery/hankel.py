@@ -15,6 +15,8 @@ from typing import Any, NamedTuple
 
 from flint import fmpz_mod_ctx, fmpz_mod_mat
 
+from hmmlib.profiles.fields import residue
+
 PRIME = 2**521 - 1
 FIELD = fmpz_mod_ctx(PRIME)
 
@@ -28,7 +30,7 @@ class Matrices(NamedTuple):
 
 
 def in_field(value: Fraction) -> Any:
-    return FIELD(value.numerator) / FIELD(value.denominator)
+    return FIELD(residue(value, PRIME))
 
 
 def matrix(rows: Sequence[Sequence[Any]]) -> Any:
@@ -64,10 +66,10 @@ class _Words:
 
 def learn_matrices(ask: Callable[[str], Fraction], alphabet: str, most_match_states: int) -> Matrices:
     """The smallest matrices that give the probabilities `ask` returns. `ask("")` must not be 0."""
-    residue = cache(lambda word: in_field(ask(word)))
+    known = cache(lambda word: in_field(ask(word)))
 
     def hankel(prefixes: list[str], middle: str, suffixes: list[str]) -> Any:
-        return matrix([[residue(prefix + middle + suffix) for suffix in suffixes] for prefix in prefixes])
+        return matrix([[known(prefix + middle + suffix) for suffix in suffixes] for prefix in prefixes])
 
     rng = random.Random(0)
     left, right = _Words(alphabet, str.__add__, rng), _Words(alphabet, lambda word, a: a + word, rng)

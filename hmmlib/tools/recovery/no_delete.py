@@ -13,9 +13,9 @@ from typing import Any
 from flint import fmpq
 
 from hmmlib.formulas import no_deletions as formulas
+from hmmlib.profiles.fields import fraction, rational
 from hmmlib.profiles.model import ProfileHMM
 from hmmlib.profiles.parameters import Row
-from hmmlib.tools.equivalence.transfer_matrices import fraction, rational
 
 Oracle = Callable[[str], Any]
 Letters = Mapping[str, Any]  # a state's probability of each letter, and of "?"

@@ -18,10 +18,10 @@ from typing import Any, NamedTuple
 
 from flint import fmpz_mod_poly_ctx
 
+from hmmlib.profiles.fields import small_fraction
 from hmmlib.profiles.model import ProfileHMM
 from hmmlib.profiles.parameters import Row
-from hmmlib.tools.equivalence.modular import small_fraction
-from hmmlib.tools.equivalence.transfer_matrices import Gap, normalised
+from hmmlib.profiles.transfer_matrices import TransferMatrix, mirrored, normalised
 from hmmlib.tools.recovery.hankel import FIELD, PRIME, Matrices, echelon, in_field, matrix
 
 TERMS = 6  # every series compared has three known poles and a numerator of degree at most 5
@@ -230,7 +230,7 @@ def peel_from_begin(learned: Matrices, alphabet: str) -> list[ProfileHMM]:
     steps = [step.transpose() for step in learned.letters]
     found = []
     for mirror in peel(Matrices(learned.stop.transpose(), steps, learned.start.transpose()), False, alphabet):
-        gaps = normalised([Gap.of(node).transposed() for node in reversed(mirror.transitions)])
+        gaps = normalised(mirrored([TransferMatrix.of(node) for node in mirror.transitions]))
         found.append(
             ProfileHMM([gap.node() or {} for gap in gaps], mirror.match[::-1], mirror.insert, alphabet)
         )

@@ -17,7 +17,7 @@ from hmmlib.tools.recovery.hankel import learn_matrices
 from hmmlib.tools.recovery.no_delete import solve_without_deletes
 from hmmlib.tools.recovery.peeling import peel, peel_from_begin
 
-MAX_LENGTH = 500
+MAX_RECOVERED_NODES = 500
 CHECKED_WORDS = 12
 Oracle = Callable[[str], Fraction]
 
@@ -75,13 +75,13 @@ def _candidates(
 ) -> list[ProfileHMM]:
     if ask("") + sum(ask(a + "*") for a in alphabet) != 1:
         raise ValueError(f"the probabilities of all words over the alphabet {alphabet} do not sum to 1")
-    shortest = _shortest(ask, length or MAX_LENGTH)
+    shortest = _shortest(ask, length or MAX_RECOVERED_NODES)
     if topology is not None and (topology == "no-delete") != (shortest > 0):
         raise ValueError(f"the shortest word has {shortest} letters, which rules out the {topology} topology")
     if shortest:
         found = [solve_without_deletes(ask, shortest, insert, alphabet)]
     else:
-        found = _with_deletes(ask, length or MAX_LENGTH, topology, alphabet)
+        found = _with_deletes(ask, length or MAX_RECOVERED_NODES, topology, alphabet)
     if length not in (None, found[0].length):
         raise ValueError(f"these probabilities show {found[0].length} match states, not {length}")
     if insert not in (None, found[0].insert[0]):
@@ -112,8 +112,8 @@ def recover_profile(
     """
     if not callable(probability):
         raise TypeError("the first argument must be a function such as profile.probability")
-    if length is not None and not (isinstance(length, Integral) and 1 <= length <= MAX_LENGTH):
-        raise ValueError(f"length must be a whole number from 1 to {MAX_LENGTH}, not {length!r}")
+    if length is not None and not (isinstance(length, Integral) and 1 <= length <= MAX_RECOVERED_NODES):
+        raise ValueError(f"length must be a whole number from 1 to {MAX_RECOVERED_NODES}, not {length!r}")
     if topology is not None and topology not in TOPOLOGIES:
         raise ValueError(f"the topology must be one of {', '.join(TOPOLOGIES)}, not {topology!r}")
     alphabet = checked_alphabet(alphabet)
