@@ -1,11 +1,12 @@
 """The ledger: every claim that the notebooks make, and every one that they must."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 METADATA_KEY = "hmmlib_claim"
+WITHDRAWAL_KEY = "hmmlib_withdrawn"
 VERDICTS = {
     "definition": "it asserts nothing.",
     "holds": "it passes its check as printed.",
@@ -13,10 +14,20 @@ VERDICTS = {
     "corrected": "it fails as printed, and passes once repaired.",
     "refuted": "it fails on a counterexample.",
 }
+STRENGTHS = {
+    "proved": "proved for all sizes",
+    "exact": "exact, at the stated sizes or points",
+    "numeric": "numeric",
+    "written": "a written argument, with checked steps",
+    "none": "nothing to check",
+}
+SLIP_KINDS = {"error": "Error that changes a result", "misprint": "Harmless misprint"}
+OWN_RESULTS = "new"
+UNCHECKED_DISPLAY = "The display is not checked: it was typed apart from the checks."
 PAPERS = {
     "binding": "Mehta, Schwab and Sengupta (2011)",
     "profile": "Pattabiraman and Warnow (2018)",
-    "new": "Beyond the papers",
+    OWN_RESULTS: "Beyond the papers",
 }
 
 
@@ -31,8 +42,26 @@ REQUIRED = {
 
 
 @dataclass(frozen=True)
+class Premise:
+    """An assumption of a proof, in LaTeX. Without a `source` it is part of a model's definition."""
+
+    name: str
+    statement: str
+    given: tuple[str, ...]
+    source: str
+    points: int
+
+    @property
+    def citation(self) -> str:
+        return f"{self.name} ({self.source or 'a definition'}{'' if self.points else '; never evaluated'})"
+
+
+@dataclass(frozen=True)
 class Entry:
-    """One claim. `printed` and `derived` are LaTeX; the other texts are Markdown."""
+    """One claim. `printed`, `derived`, `given` and `steps` are LaTeX; the other texts are Markdown.
+
+    Outputs that version 0.1.0 stored have no fields after `notebook`, and so no strength.
+    """
 
     paper: str
     equation: str
@@ -45,6 +74,24 @@ class Entry:
     note: str
     evidence: str
     notebook: str = ""
+    strength: str = ""
+    display_checked: bool = False
+    given: tuple[str, ...] = ()
+    steps: tuple[str, ...] = ()
+    rests_on: tuple[Premise, ...] = ()
+    slip: str = ""
+    slip_kind: str = ""
+
+    @classmethod
+    def from_record(cls, record: Mapping[str, Any], notebook: str) -> "Entry":
+        """The entry that `dataclasses.asdict` and JSON turned into `record`."""
+        premises = (Premise(**{**each, "given": tuple(each["given"])}) for each in record.get("rests_on", ()))
+        lists: dict[str, Any] = {name: tuple(record.get(name, ())) for name in ("given", "steps")}
+        return cls(**{**record, **lists, "rests_on": tuple(premises), "notebook": notebook})
+
+    @property
+    def key(self) -> tuple[str, str]:
+        return self.paper, self.equation
 
     @property
     def label(self) -> str:
@@ -52,11 +99,24 @@ class Entry:
 
     @property
     def title(self) -> str:
-        return f"{self.paper.capitalize()} {self.label}" if self.paper in REQUIRED else self.label
+        return (
+            self.label
+            if self.paper == OWN_RESULTS
+            else f"{self.paper[:1].upper()}{self.paper[1:]} {self.label}"
+        )
 
     @property
     def is_erratum(self) -> bool:
-        return self.paper in REQUIRED and self.verdict in ("corrected", "refuted")
+        return self.paper != OWN_RESULTS and self.verdict in ("corrected", "refuted")
+
+    @property
+    def has_unchecked_display(self) -> bool:
+        return self.verdict != "definition" and not self.display_checked
+
+    @property
+    def assumptions(self) -> list[str]:
+        """What the proof rests on, by name. The cases of one recursion share theirs."""
+        return list(dict.fromkeys(premise.citation for premise in self.rests_on))
 
     @property
     def anchor(self) -> str:
@@ -66,16 +126,27 @@ class Entry:
 
     def markdown(self) -> str:
         """The claim as a block quote: both forms, then the reasons."""
-        stated = "As printed" if self.paper in REQUIRED else "Statement"
+        stated = "Statement" if self.paper == OWN_RESULTS else "As printed"
         blocks = [f"**{self.title}: {self.verdict}.** {self.note}".strip()]
         if self.derived == self.printed:
             blocks += [f"{stated}, and as derived:", f"$${self.printed}$$"]
         else:
             blocks += [f"{stated}:", f"$${self.printed}$$"]
-            blocks += ["Derived:", f"$${self.derived}$$"] * bool(self.derived)
+            if self.derived:
+                blocks += ["Derived:", f"$${self.derived}$$"]
+        if self.given:
+            blocks.append("for " + ", ".join(f"${hypothesis}$" for hypothesis in self.given) + ".")
+        if self.has_unchecked_display:
+            blocks.append(f"*{UNCHECKED_DISPLAY}*")
+        if self.steps:
+            blocks += ["Steps that are proved:", *(f"$${step}$$" for step in self.steps)]
+        strength = "" if self.strength == "none" else STRENGTHS.get(self.strength, "")
         reasons = {
+            "Strength of the repair" if self.verdict == "corrected" else "Strength": strength,
+            "Rests on": "; ".join(self.assumptions) or ("no assumption" if self.strength == "proved" else ""),
             "Condition": self.condition,
             "Counterexample": self.counterexample,
+            SLIP_KINDS.get(self.slip_kind, ""): self.slip,
             "Method": self.method,
             "Evidence": self.evidence,
         }
@@ -86,12 +157,19 @@ class Entry:
 def entries_of_cell(cell: Any, notebook: str) -> list[Entry]:
     """The claims in the outputs of an executed cell."""
     records = (output.get("metadata", {}).get(METADATA_KEY) for output in cell.get("outputs", []))
-    return [Entry(**{**record, "notebook": notebook}) for record in records if record]
+    return [Entry.from_record(record, notebook) for record in records if record]
 
 
 def entries_of(notebook: Any, name: str) -> list[Entry]:
-    """The claims in the outputs of an executed notebook."""
-    return [entry for cell in notebook.cells for entry in entries_of_cell(cell, name)]
+    """The claims that stand at the end of an executed notebook."""
+    standing: dict[tuple[str, ...], Entry] = {}
+    for output in (output for cell in notebook.cells for output in cell.get("outputs", [])):
+        metadata = output.get("metadata", {})
+        standing.pop(tuple(metadata.get(WITHDRAWAL_KEY, ())), None)
+        if METADATA_KEY in metadata:
+            entry = Entry.from_record(metadata[METADATA_KEY], name)
+            standing[entry.key] = entry
+    return list(standing.values())
 
 
 def in_paper_order(entries: Iterable[Entry]) -> list[Entry]:

@@ -5,6 +5,7 @@ from numbers import Integral
 from typing import Any
 
 import sympy as sp
+from IPython import get_ipython
 from IPython.display import display
 
 
@@ -15,8 +16,16 @@ def latex(value: Any) -> str:
     return value if isinstance(value, str) else sp.latex(value)
 
 
+def publish(bundle: dict[str, str], metadata: dict[str, Any] | None = None) -> None:
+    """Display a MIME bundle; outside IPython, print its plain text."""
+    if get_ipython() is None:
+        print(bundle["text/plain"])
+    else:
+        display(bundle, raw=True, metadata=metadata)
+
+
 def show_markdown(text: str) -> None:
-    display({"text/markdown": text, "text/plain": text}, raw=True)
+    publish({"text/markdown": text, "text/plain": text})
 
 
 def show(*parts: Any) -> None:

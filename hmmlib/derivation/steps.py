@@ -67,7 +67,8 @@ class _StepPrinter:
 
     def _product(self, node: Any) -> str:
         number, rest = node.as_coeff_Mul(rational=True)
-        above, below = [], []
+        above: list[str] = []
+        below: list[str] = []
         for factor in sorted(sp.Mul.make_args(rest), key=self._place) if rest != 1 else []:
             whole_power = factor.is_Pow and factor.exp.is_Integer and factor not in self.names
             base, power = factor.args if whole_power else (factor, 1)

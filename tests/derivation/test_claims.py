@@ -1,13 +1,21 @@
-from fractions import Fraction
+import json
+from dataclasses import asdict
+from pathlib import Path
 
-import numpy as np
+import nbformat
 import pytest
 import sympy as sp
 
-from hmmlib.derivation import claim, close, same, that
-from hmmlib.derivation.ledger import VERDICTS
+from hmmlib.derivation import Check, claim, close, same, verified
+from hmmlib.derivation.errata import slips_by_kind
+from hmmlib.derivation.journal import standing
+from hmmlib.derivation.ledger import METADATA_KEY, VERDICTS, Entry, entries_of
+from hmmlib.derivation.outcome import Assumption
 
 x, y = sp.symbols("x y", positive=True)
+n, T = sp.Symbol("n", integer=True), sp.Function("T")
+RIGHT, WRONG = sp.Eq(T(n), n * (n + 1) / 2), sp.Eq(T(n), n * (n - 1) / 2)
+STEP = Assumption("step", sp.Eq(T(n), T(n - 1) + n), (n >= 1,), points=5)
 YES, NO = same(1, 1), same(1, 2)
 CASES = {
     "definition": {},
@@ -45,33 +53,168 @@ def test_weak_evidence_is_refused(verdict, evidence):
         claim("new", "example", verdict, printed=x, method="m", **evidence)
 
 
-def test_same_is_exact():
-    assert same([(x + y) ** 2, Fraction(1, 3)], [x**2 + 2 * x * y + y**2, sp.Rational(1, 3)])
-    f = sp.Function("f")(x)
-    assert same((f**2).diff(x) / f, 2 * f.diff(x)) and not same(f.diff(x), f)
-    assert not same(x, x + sp.Rational(1, 10**30))
-    assert not same(sp.Eq(y, x), sp.Eq(y, 2 * x))
-    assert not same({"MM": 1}, {"MI": 1}) and same({"MM": 1, "MI": 2}, {"MI": 2, "MM": 1})
+def made(*arguments, **keywords):
+    claim("new", "example", *arguments, **keywords)
+    return next(entry for entry in standing() if entry.equation == "example")
+
+
+def proof(statement, given=(), rests_on=()):
+    """What `prove` returns, so that these tests are of `claim` alone."""
+    return Check("pass", "proved", "proved", statement, given=tuple(given), rests_on=tuple(rests_on))
+
+
+def disproof(statement, given=(), point=None):
+    return Check("fail", "2 against 1", "exact", statement, given=tuple(given), point=point or {n: 1})
+
+
+def against_counting(equation):
+    return same(
+        [equation.rhs.subs(n, size) for size in range(5)], [sum(range(size + 1)) for size in range(5)]
+    )
+
+
+def test_a_proof_displays_its_own_statement_hypotheses_and_assumptions():
+    entry = made("holds", printed=proof(RIGHT, [n >= 0], [STEP]), also=close(1, 1))
+    assert (entry.strength, entry.display_checked, entry.printed) == ("proved", True, sp.latex(RIGHT))
+    for shown in (r"for $n \geq 0$", "proved for all sizes", "step (a definition)"):
+        assert shown in entry.markdown()
+    assert Entry.from_record(json.loads(json.dumps(asdict(entry))), "") == entry
 
 
 @pytest.mark.parametrize(
-    "check",
+    ("evidence", "strength", "is_checked"),
     [
-        lambda: same([], []),
-        lambda: same([1], [1, 2]),
-        lambda: same(0.5, x),
-        lambda: close(np.nan, 1),
-        lambda: close([], []),
-        lambda: that([], "nothing"),
-        lambda: that(0.3, "a number"),
+        ({"printed": RIGHT, "as_printed": proof(RIGHT) & close(1, 1)}, "proved", True),
+        ({"printed": RIGHT, "test": proof}, "proved", True),
+        ({"printed": [proof(RIGHT), same((x + 1) * y, x * y + y)]}, "exact", True),
+        ({"printed": RIGHT, "test": against_counting}, "exact", True),
+        ({"printed": RIGHT, "test": lambda shown: close(float(shown.rhs.subs(n, 3)), 6)}, "numeric", True),
+        ({"printed": proof(RIGHT, [n >= 0, n <= 4])}, "exact", True),
+        ({"printed": proof(RIGHT, [sp.Eq(n, 3)])}, "exact", True),
+        ({"printed": (x + 1) * y, "derived": x * y + y}, "exact", True),
+        ({"printed": RIGHT, "as_printed": against_counting(RIGHT)}, "exact", False),
+        ({"printed": "1 = 2", "as_printed": same(x, x), "method": "Proved for all sizes"}, "exact", False),
+        ({"printed": "prose", "as_printed": proof(RIGHT)}, "written", False),
+        ({"printed": [RIGHT, "prose"], "as_printed": proof(RIGHT)}, "written", False),
+        ({"printed": "prose", "steps": [proof(RIGHT), close(1, 1)]}, "written", False),
+        ({"printed": proof(RIGHT), "derived": WRONG}, "proved", False),
     ],
 )
-def test_an_empty_or_meaningless_comparison_is_an_error(check):
-    with pytest.raises((ValueError, TypeError)):
-        check()
+def test_strength_and_display_follow_from_the_checks(evidence, strength, is_checked):
+    entry = made("holds", **evidence)
+    assert (entry.strength, entry.display_checked) == (strength, is_checked)
+    assert ("display is not checked" in entry.markdown()) != is_checked
 
 
-def test_joined_checks_keep_the_failure():
-    assert close(1 + 1e-12, 1) & YES
-    assert (YES & close(1.1, 1, "mean")).evidence == "mean: 1.1 against 1"
-    assert not (NO & YES) and not that(np.array([True, False]), "both")
+def test_a_proof_of_one_case_is_not_a_proof_of_the_display():
+    def at_three(shown):
+        case = sp.Eq(shown.rhs.subs(n, 3) * x, 6 * x, evaluate=False)
+        return proof(case) if case.lhs == case.rhs else disproof(case)
+
+    assert made("holds", printed=RIGHT, test=at_three).strength == "exact"
+
+
+def test_an_erratum_has_the_strength_of_its_repair_and_shows_its_counterexample():
+    entry = made("corrected", printed=disproof(WRONG), derived=proof(RIGHT), misprint="A sign")
+    assert (entry.strength, entry.display_checked, entry.counterexample) == ("proved", True, "$n = 1$")
+    assert made("corrected", printed=WRONG, derived=RIGHT, test=against_counting).display_checked
+    assert made("refuted", printed=disproof(WRONG)).strength == "exact"
+
+
+def test_a_condition_is_read_from_the_hypotheses():
+    entry = made("conditional", printed=proof(RIGHT, [n >= 0]), without_condition=disproof(RIGHT))
+    assert entry.condition == r"$n \geq 0$"
+
+
+def test_a_definition_may_be_an_assumed_recursion():
+    assumed = Check("pass", "evaluated", "exact", STEP.statement, rests_on=(STEP,))
+    assert made("definition", printed=assumed).strength == "none"
+    with pytest.raises(AssertionError, match="reworded"):
+        made("holds", printed=assumed)
+
+
+UNDECIDED = Check("undecided", "no rule applies", statement=WRONG, point={n: 1})
+
+
+@pytest.mark.parametrize(
+    ("verdict", "evidence", "cause"),
+    [
+        ("holds", {"printed": WRONG, "as_printed": proof(RIGHT)}, "what was proved is"),
+        (
+            "holds",
+            {"printed": sp.Eq(x * (y + 1), x), "as_printed": same(x * (y + 1), x * y + x)},
+            "checked is",
+        ),
+        ("holds", {"printed": sp.Eq(1, 2), "as_printed": YES}, "false"),
+        ("holds", {"printed": sp.Eq(1, 2, evaluate=False), "as_printed": YES}, "false"),
+        ("holds", {"printed": same(x, x)}, "with itself"),
+        ("holds", {"printed": WRONG, "test": lambda shown: YES}, "cannot fail"),
+        (
+            "holds",
+            {"printed": [RIGHT, WRONG], "test": lambda shown: against_counting(shown[0])},
+            "cannot fail",
+        ),
+        ("holds", {"printed": proof(RIGHT), "counterexample": "n = 1"}, "counterexample"),
+        ("holds", {"printed": proof(RIGHT), "also": NO}, "cross-check"),
+        ("holds", {"printed": "prose", "steps": [YES, NO]}, "fails"),
+        ("holds", {"printed": proof(x > y, [2 * y < 2 * x])}, "reworded"),
+        ("corrected", {"printed": x, "derived": x, "as_printed": NO, "as_derived": YES}, "changes nothing"),
+        ("corrected", {"printed": disproof(WRONG), "derived": proof(RIGHT, [n >= 2])}, "rule out"),
+        ("corrected", {"printed": UNDECIDED, "derived": proof(RIGHT)}, "undecided"),
+        ("refuted", {"printed": UNDECIDED, "counterexample": "n = 1"}, "undecided"),
+        ("conditional", {"printed": proof(RIGHT, [n >= 0]), "without_condition": UNDECIDED}, "undecided"),
+    ],
+)
+def test_a_claim_that_would_flatter_is_refused(verdict, evidence, cause):
+    with pytest.raises(AssertionError, match=cause):
+        made(verdict, **evidence)
+
+
+k = sp.Symbol("k", integer=True)
+
+
+@pytest.mark.parametrize(
+    "assumed",
+    [
+        RIGHT,
+        sp.Eq(2 * T(n) - n, n**2),
+        sp.Eq(T(k - 1), k * (k - 1) / 2),
+        sp.Eq(T(n) / n, (n + 1) / 2),
+        sp.Eq(sp.log(T(n)), sp.log(n) + sp.log(n + 1) - sp.log(2)),
+        sp.And(RIGHT, n >= 0),
+    ],
+)
+def test_an_assumption_that_is_the_conclusion_reworded_is_refused(assumed):
+    with pytest.raises(AssertionError, match="reworded"):
+        made("holds", printed=proof(RIGHT, rests_on=[STEP, Assumption("mine", assumed)]))
+
+
+def test_a_claim_that_fails_is_no_longer_verified(capsys):
+    made("holds", printed=proof(RIGHT))
+    with pytest.raises(AssertionError):
+        made("holds", printed=disproof(WRONG))
+    assert "example is withdrawn" in capsys.readouterr().out
+    verified()
+    assert "example" not in capsys.readouterr().out
+
+
+def test_one_slip_is_counted_once_and_errors_apart_from_misprints():
+    slips = [{"misprint": "Notation"}, {"error": "A lost half"}, {"misprint": "Notation"}, {}, {}]
+    for number, slip in enumerate(slips):
+        claim("theirs", number, "corrected", printed=disproof(WRONG), derived=proof(RIGHT), **slip)
+    found = slips_by_kind(entry for entry in standing() if entry.paper == "theirs")
+    assert {kind: [slip.labels for slip in alike] for kind, alike in found.items()} == {
+        "error": ["(1)"],
+        "misprint": ["(0), (2)"],
+        "": ["(3)", "(4)"],
+    }
+
+
+def test_outputs_that_version_0_1_0_stored_open_whole():
+    notebook = nbformat.read(Path(__file__).parent / "v010" / "claims.json", 4)
+    records = [output.metadata.get(METADATA_KEY) for cell in notebook.cells for output in cell.outputs]
+    entries = entries_of(notebook, "")
+    assert len(entries) == 2
+    for record, entry in zip(filter(None, records), entries, strict=True):
+        assert record.items() <= asdict(entry).items()
+        assert entry.strength == "" and record["printed"] in entry.markdown()

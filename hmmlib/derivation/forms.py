@@ -1,0 +1,207 @@
+"""A displayed formula together with its check, and whether the one is really the other."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import reduce
+from typing import Any
+
+import sympy as sp
+from sympy.logic.boolalg import Boolean, BooleanAtom
+
+from hmmlib.derivation.checks import same
+from hmmlib.derivation.outcome import WEAKEST_FIRST, Check
+
+Test = Callable[[Any], Check]
+
+
+@dataclass(frozen=True)
+class Form:
+    """The lines that a claim displays, as sympy objects or LaTeX, and the check that was made of them.
+
+    `probed` says that the check is known to depend on the lines, though they are not its statement.
+    """
+
+    lines: tuple[Any, ...]
+    check: Check | None = None
+    probed: bool = False
+
+    @property
+    def is_typed(self) -> bool:
+        return any(isinstance(line, str) for line in self.lines)
+
+    @property
+    def is_stated_by_check(self) -> bool:
+        """Whether each line is the very statement of a check and, in a failure, one of those failed."""
+        if self.check is None or not all(self.checks_of(line) for line in self.lines):
+            return False
+        return any(leaf.outcome == self.check.outcome for leaf in self.own_checks)
+
+    @property
+    def is_checked(self) -> bool:
+        return self.is_stated_by_check or (self.probed and not self.is_typed)
+
+    @property
+    def own_checks(self) -> list[Check]:
+        """The single checks whose statement is displayed."""
+        return [leaf for line in self.lines for leaf in self.checks_of(line)]
+
+    @property
+    def given(self) -> list[Any]:
+        return list(dict.fromkeys(condition for leaf in self.own_checks for condition in leaf.given))
+
+    @property
+    def strength(self) -> str:
+        """How the check's outcome was reached, as far as that speaks for the displayed lines."""
+        if self.check is None:
+            return "none"
+        if self.check.passed and self.is_stated_by_check:
+            best = (max(map(_reach, self.checks_of(line)), key=WEAKEST_FIRST.index) for line in self.lines)
+            return min(best, key=WEAKEST_FIRST.index)
+        if self.check.strength != "proved":
+            return self.check.strength
+        # Something else was proved: cases of the display, or steps towards it.
+        return "exact" if self.is_checked else "written"
+
+    def checks_of(self, line: Any) -> list[Check]:
+        leaves = () if self.check is None or isinstance(line, str) else self.check.leaves
+        return [leaf for leaf in leaves if any(_is_line(line, stated) for stated in _statements(leaf))]
+
+
+def form_of(shown: Any, check: Check | None, test: Test | None) -> Form:
+    """`shown` is a sympy object, LaTeX, a check that has a statement, or a list of these."""
+    parts = list(shown) if isinstance(shown, list | tuple) else [shown]
+    lines = tuple(line for part in parts for line in _lines_of(part))
+    checks = [part for part in [*parts, check] if isinstance(part, Check)]
+    if not lines:
+        raise ValueError("there is nothing to display")
+    if test is None or any(isinstance(part, Check) for part in parts):
+        return Form(lines, joined(checks))
+    form = Form(lines, joined([_run(test, shown), *checks]))
+    if form.is_stated_by_check or form.check is None or not form.check.passed:
+        return form
+    for place, part in enumerate(parts):
+        variants = (
+            [*parts[:place], wrong, *parts[place + 1 :]] if isinstance(shown, list | tuple) else wrong
+            for wrong in _wrong_versions(part)
+        )
+        if not isinstance(part, str) and not any(_rejects(test, variant) for variant in variants):
+            raise AssertionError(f"the test cannot fail: it also passes wrong versions of {part}")
+    return Form(lines, form.check, probed=True)
+
+
+def joined(checks: Iterable[Check]) -> Check | None:
+    """All of `checks` as one, which counts as acted on."""
+    listed = list(checks)
+    if not listed:
+        return None
+    whole: Check = reduce(operator.and_, listed)
+    whole.consume()
+    return whole
+
+
+def conflict(form: Form, is_argued: bool) -> str:
+    """Why the display of a form that passed cannot stand beside its check, if that can be seen."""
+    leaves = () if form.check is None else form.check.leaves
+    for line in (line for line in form.lines if not isinstance(line, str)):
+        if line is sp.true or (isinstance(line, sp.Equality) and line.lhs == line.rhs):
+            return "it compares a thing with itself"
+        if line is sp.false or (isinstance(line, sp.Rel) and _is_absurd(line)):
+            return f"it displays {line}, which is false"
+        if form.checks_of(line) or form.probed or is_argued:
+            continue
+        if proofs := [leaf.statement for leaf in leaves if leaf.strength == "proved"]:
+            return f"it displays {line}, but what was proved is {proofs[0]}. Lemmas go in `steps`"
+        for stated in (stated for leaf in leaves for stated in _statements(leaf)):
+            if _contradicts(line, stated):
+                return f"it displays {line}, but what was checked is {stated}"
+    return ""
+
+
+def stated_lines(check: Check) -> list[Any]:
+    """The sympy statements of the single checks that have one."""
+    return [line for leaf in check.leaves for line in _statements(leaf)]
+
+
+def _statements(leaf: Check) -> list[Any]:
+    if leaf.statement is not None:
+        return list(leaf.statement.args) if isinstance(leaf.statement, sp.And) else [leaf.statement]
+    if leaf.sides is None or not all(isinstance(side, sp.Expr | sp.MatrixBase | int) for side in leaf.sides):
+        return []
+    return [sp.Eq(*map(sp.sympify, leaf.sides), evaluate=False)]
+
+
+def _lines_of(part: Any) -> list[Any]:
+    if isinstance(part, Check):
+        if not all(_statements(leaf) for leaf in part.leaves):
+            raise TypeError("this check has no sympy statement to display: pass it as `also` or `as_printed`")
+        return stated_lines(part)
+    if isinstance(part, sp.And):
+        return list(part.args)
+    return [sp.sympify(part) if isinstance(part, bool) else part]
+
+
+def _is_line(line: Any, stated: Any) -> bool:
+    return bool(line == stated or (isinstance(line, sp.Rel) and line.reversed == stated))
+
+
+def _reach(leaf: Check) -> Any:
+    """A proof whose hypotheses cap one of its integers covers those sizes only."""
+    for condition in leaf.given if leaf.strength == "proved" else ():
+        if isinstance(condition, sp.Equality):
+            pairs = [condition.args, condition.args[::-1]]
+        else:
+            pairs = [(condition.lts, condition.gts)] if hasattr(condition, "lts") else []
+        if any(size.is_Symbol and size.is_integer and cap.is_Number and cap > 0 for size, cap in pairs):
+            return "exact"
+    return leaf.strength
+
+
+def _is_absurd(line: Any) -> bool:
+    if not (isinstance(line.lhs, sp.Expr) and isinstance(line.rhs, sp.Expr)) or line.has(sp.MatrixBase):
+        return False
+    gap = line.lhs - line.rhs
+    return bool(gap.is_Rational and line.func(gap, 0) is sp.false)
+
+
+def _contradicts(line: Any, stated: Any) -> bool:
+    """Whether two equations give different values to one formula."""
+    if not (isinstance(line, sp.Equality) and isinstance(stated, sp.Equality)):
+        return False
+    for checked in (stated, stated.reversed):
+        comparable = line.rhs.free_symbols <= checked.free_symbols and not sp.Tuple(line, stated).has(
+            sp.Float
+        )
+        if line.lhs == checked.lhs and not line.lhs.is_Atom and comparable:
+            agreement = same(line.rhs, checked.rhs)
+            agreement.consume()
+            return agreement.failed
+    return False
+
+
+def _run(test: Test, shown: Any) -> Check:
+    check = test(shown)
+    if not isinstance(check, Check):
+        raise TypeError("`test` must return the result of same(), close(), that() or prove()")
+    return check
+
+
+def _rejects(test: Test, wrong: Any) -> bool:
+    try:
+        return not _run(test, wrong)
+    except (ArithmeticError, AssertionError, ValueError):  # Such as a value that is no longer finite.
+        return True
+
+
+def _wrong_versions(line: Any) -> Iterator[Any]:
+    if isinstance(line, sp.Equality):
+        yield from (sp.Eq(line.lhs, wrong, evaluate=False) for wrong in _wrong_versions(line.rhs))
+        yield from (sp.Eq(wrong, line.rhs, evaluate=False) for wrong in _wrong_versions(line.lhs))
+    elif isinstance(line, Boolean) and not isinstance(line, sp.Symbol | BooleanAtom):
+        yield sp.Not(line)
+    elif isinstance(line, sp.MatrixBase):
+        yield line.applyfunc(lambda entry: 2 * entry + 1)
+    elif not isinstance(line, BooleanAtom):
+        yield from (2 * line, line + 1, line**2)
