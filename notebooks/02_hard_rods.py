@@ -15,19 +15,21 @@
 #
 # **Goals.** Turn the HMM for binding sites into a gas of rods that cannot overlap, following Mehta, Schwab
 # and Sengupta (2011), whom we call "the paper". Compute its partition function by a transfer matrix. See what
-# the ends of a sequence change, when a site's probability is a Fermi function, and why Baum-Welch always
-# climbs.
+# the ends of a sequence change, when a site's probability is a Fermi function, how one step gives the
+# likelihood, the posterior and the best placement, and why Baum-Welch always climbs.
 #
 # **Prerequisites.** Paths, the forward recursion and transfer matrices, from [notebook 1](01_primer.ipynb).
 # No physics is assumed.
 #
-# **Time.** About 90 minutes.
+# **Time.** About 110 minutes.
 #
 # **Verified here.** The paper's equations (1) to (10), in sympy, against products of the HMM's own matrices.
-# The letters are symbols too, so each check covers every sequence of its length. Three formulas are exported
-# to the library, and the library is checked against a list of all placements.
+# The letters are symbols too, so each check covers every sequence of its length. The steps of the library's
+# recursions are derived and exported, and the library is checked against a list of all placements.
 
 # %%
+from collections import defaultdict
+from dataclasses import dataclass
 from itertools import combinations, pairwise, product
 
 import matplotlib.pyplot as plt
@@ -37,13 +39,14 @@ from scipy.optimize import brentq
 
 import hmmlib
 from hmmlib.derivation import Formulas, claim, close, same, show, slider, table, that, verified
-from hmmlib.formulas import hard_rods
+from hmmlib.formulas import hard_rods, rod_steps
 from hmmlib.plots import COLOURS, use_style
 from hmmlib.plots.chain import plot_chain, plot_path
 from hmmlib.reference import sites as reference
 
 use_style()
 formulas = Formulas("hard_rods", notebook="02_hard_rods")
+steps = Formulas("rod_steps", notebook="02_hard_rods")
 
 # %% [markdown]
 # ## A machine that writes binding sites
@@ -475,22 +478,44 @@ def by_matrices(y, width):
 show("T_x =", transfer(sp.Symbol("y_x"), 3))
 
 # %% [markdown]
-# The matrix is nearly empty, and multiplying by it amounts to one line. Let $Z_{\le x}$ sum the placements
-# whose starts are at most $x$. Either no rod starts at $x$, or one does and the others start at
-# $x - \ell - 1$ or before:
+# The matrix is nearly empty, so let us follow the weight of state 0 alone. Call it $Z_{\le x}$ once the rods
+# that start at $x$ or before have had time to finish. It comes from state 0 one step earlier, and from a rod
+# that left state 0 at $x$ and has marched through its $\ell$ columns.
+
+# %%
+previous, y_x, lagged = sp.symbols(r"Z_{\le\ x-1} y_x Z_{\le\ x-\ell-1}", positive=True)
+leaving = sp.Matrix([[lagged, 0, 0, 0]]) * transfer(y_x, 3) * transfer(0, 3) ** 2
+step = (sp.Matrix([[previous, *leaving[1:]]]) * transfer(0, 3))[0]
+show(r"Z_{\le x} =", step)
+
+# %% [markdown]
+# In words, $Z_{\le x}$ sums the placements whose starts are at most $x$. Either no rod starts at $x$, or one
+# does and the others start at $x - \ell - 1$ or before. We begin from $Z_{\le x} = 1$ for $x \le 0$.
 #
-# $$Z_{\le x} = Z_{\le x-1} + y_x\, Z_{\le x-\ell-1}, \qquad Z_{\le x} = 1 \text{ for } x \le 0.$$
-#
-# That is one multiplication and one addition a letter, where a general HMM needs $(\ell + 1)^2$. It is the
-# reason why the library can scan a genome.
+# This **forward step** is one multiplication and one addition a letter, where a general HMM needs
+# $(\ell + 1)^2$. It is the reason why the library can scan a genome. We *export* it: it becomes a function in
+# `hmmlib.formulas`, which the library compiles into its loops. The cell fails if the library's copy ever
+# differs from the derivation.
+
+# %%
+steps.export_step(
+    "forward_step",
+    step,
+    equation="(8), as a recursion",
+    doc="Z up to a window of this `weight`, from Z up to the one before, and up to `width + 1` before.",
+    last=[previous],
+    previous=previous,
+    weight=y_x,
+    lagged=lagged,
+)
 
 
 # %%
-def partition(y, width):
-    """Z for a list of window weights."""
-    Z = [1] * (width + 1)
+def partition(y, width, one=1):
+    """Z for a list of window weights. The empty placement weighs `one`."""
+    Z = [one] * (width + 1)
     for weight in y:
-        Z.append(Z[-1] + weight * Z[-1 - width])
+        Z.append(rod_steps.forward_step(Z[-1], weight, Z[-1 - width]))
     return Z[-1]
 
 
@@ -539,9 +564,8 @@ show(r"\rho =", density, r"\qquad a =", sp.simplify(switching_rate))
 
 # %% [markdown]
 # So $a = \rho / (1 - \ell\rho)$. The density is a little below $a$, because no site can start while another
-# is being written. Users of the library give $\rho$, and the library needs $a$ and $z$. So we *export* the
-# two expressions. Each becomes a NumPy function in `hmmlib.formulas`, and this cell fails if the library's
-# copy ever differs from the derivation.
+# is being written. Users of the library give $\rho$, and the library needs $a$ and $z$. So we export the
+# two expressions, as NumPy functions.
 
 # %%
 formulas.export(
@@ -559,6 +583,57 @@ formulas.export(
     doc="The fugacity z of a site.",
     rate=(a, 0, 0.5),
     width=(ell, 1, 50),
+)
+
+# %% [markdown]
+# Fits and error bars also need to know how $a$ and $\rho$ respond to $z$. We cannot solve for $a(z)$, but we
+# do not have to: by the chain rule, $z\,\partial_z$ is $\partial_a$ divided by $\partial_a \log z$. The same
+# rule twice gives $z^2 \partial_z^2 = (z\,\partial_z)^2 - z\,\partial_z$.
+
+
+# %%
+def by_log_z(expression):
+    return sp.factor(expression.diff(a) / sp.simplify(sp.log(fugacity).diff(a)))
+
+
+rate_slope, density_slope = by_log_z(a), by_log_z(density)
+rate_bend, exclusion = sp.factor(by_log_z(rate_slope) - rate_slope), sp.factor(density_slope - density)
+table(
+    ["Derivative", "Value"],
+    [
+        (r"$z\,\partial_z a$", rate_slope),
+        (r"$z^2 \partial_z^2 a$", rate_bend),
+        (r"$z\,\partial_z \rho$", density_slope),
+        (r"$z^2 \partial_z^2 \log\lambda = z\,\partial_z \rho - \rho$", exclusion),
+    ],
+)
+
+# %% [markdown]
+# The third line is the variance of the number of rods, per letter. Rods that ignored one another would have a
+# variance equal to their mean $\rho$. The last line is the difference, and it is negative: rods that exclude
+# one another are spread more evenly than chance. We export all of them, and check them on a long, empty box.
+
+# %% jupyter={"source_hidden": true}
+for name, (expression, meaning) in {
+    "density": (density, "The sites per base of a long record, rho."),
+    "density_slope": (density_slope, "z d(rho)/dz: the variance of the number of sites, per base."),
+    "exclusion": (exclusion, "z^2 d(rho / z)/dz: that variance less the mean, with no digits lost."),
+    "rate_slope": (rate_slope, "z da/dz."),
+    "rate_bend": (rate_bend, "z^2 d^2a/dz^2."),
+}.items():
+    steps.export_step(name, expression, equation="(6), differentiated", doc=meaning, rate=a, width=ell)
+
+empty_boxes = [partition([sp.Poly(z)] * windows, 2, sp.Poly(1, z)).as_expr() for windows in (60, 61)]
+growth_rate = empty_boxes[1] / empty_boxes[0]
+at_a_tenth = {z: hard_rods.fugacity(0.1, 2)}
+mean, spread = ((z**k * sp.log(growth_rate).diff(z, k)).xreplace(at_a_tenth) for k in (1, 2))
+assert close(
+    [f(0.1, 2) for f in (rod_steps.density, rod_steps.exclusion, rod_steps.density_slope)],
+    [mean, spread, mean + spread],
+)
+assert close(
+    [f(0.1, 2) for f in (rod_steps.rate_slope, rod_steps.rate_bend)],
+    [(z**k * (1 - 1 / growth_rate).diff(z, k)).xreplace(at_a_tenth) for k in (1, 2)],
 )
 
 # %% [markdown]
@@ -637,7 +712,7 @@ claim(
 # with fugacity $z/2$, so $w_x$ becomes the mean of the two strands' weights. And the background may be a
 # Markov chain, whose probability of the window is then the denominator of $w_x$.
 #
-# Let us check the library, with the two formulas that we exported, against the symbolic HMM above and against
+# Let us check the library, with the formulas that we exported, against the symbolic HMM above and against
 # `hmmlib.reference`, which is slow, obvious code that shares nothing with the library.
 
 # %%
@@ -756,6 +831,223 @@ claim(
 )
 
 # %% [markdown]
+# ## The step, differentiated
+#
+# So we want the exact $\pi_x = \partial \log Z / \partial \log y_x$, for every window at once. $Z$ is built
+# from forward steps, so the chain rule needs only the derivatives of one step. Start with the derivative by
+# $y_x$. It gives $\phi_x$, the probability of a site at $x$ if no later window could hold one.
+
+# %%
+Z_x, phi = sp.symbols(r"Z_{\le\ x} phi_x", positive=True)
+step_slope = sp.log(step).diff(y_x).subs(step, Z_x)
+(y_at_phi,) = sp.solve(y_x * sp.log(step).diff(y_x) - phi, y_x)
+share = {v: sp.simplify((v * sp.log(step).diff(v)).subs(y_x, y_at_phi)) for v in (y_x, previous, lagged)}
+
+show(phi, "=", y_x * step_slope)
+table(["Input $v$", r"$\partial \log Z_{\le x} / \partial \log v$"], share.items())
+
+# %% [markdown]
+# Now let $u_x = \partial \log Z / \partial \log Z_{\le x}$. It is the probability that the $\ell$ windows
+# after $x$ are free, and it is 1 at the last window. The weight $y_x$ reaches $Z$ only through $Z_{\le x}$,
+# so $\pi_x$ is $u_x$ times the first line of the table.
+#
+# $Z_{\le x-1}$ reaches $Z$ through two steps. It is the first term of step $x$, which is the table's second
+# line. And it is the lagged factor of step $x + \ell$, whose line equals that of the weight, so this route
+# adds $\pi_{x+\ell}$. That is the **backward step**.
+
+# %%
+u, pi_ahead = sp.symbols(r"u_x \pi_{x+\ell}", positive=True)
+assert same(share[lagged], share[y_x])
+site_chance, backward = u * share[y_x], u * share[previous] + pi_ahead
+show(r"\pi_x =", site_chance, r"\qquad u_{x-1} =", backward)
+
+# %% [markdown]
+# Counts come from the same step, differentiated from left to right. Suppose that a site at $x$ adds $c_\pm$
+# to some count, on the strand $\pm$: say 1 if its third letter is G. Multiply its weight by $e^{t c_\pm}$.
+# Then $m_x = \partial_t \log Z_{\le x}$, at $t = 0$, is the expected count up to $x$.
+
+# %%
+t = sp.Symbol("t", real=True)
+m_previous, m_lagged = sp.symbols(r"m_{x-1} m_{x-\ell-1}", real=True)
+c_plus, c_minus, phi_plus, phi_minus = sp.symbols("c_+ c_- phi_+ phi_-", positive=True)
+tilted = {  # Scaled so that the step gives 1 at t = 0. Each strand's weight is then its own phi.
+    previous: (1 - phi_plus - phi_minus) * sp.exp(t * m_previous),
+    y_x: phi_plus * sp.exp(t * c_plus) + phi_minus * sp.exp(t * c_minus),
+    lagged: sp.exp(t * m_lagged),
+}
+counting = sp.log(step.subs(tilted)).diff(t).subs(t, 0).expand().collect([m_previous, phi_plus, phi_minus])
+show("m_x =", counting)
+
+# %% [markdown]
+# It is an average over three cases: no site at $x$, or one on either strand. The library's observed
+# information runs on this step, and its posterior on the others. We export them.
+
+# %% jupyter={"source_hidden": true}
+empty = sp.Symbol("empty")
+DIFFERENTIATED = "(8), differentiated"
+steps.export_step(
+    "step_slope",
+    step_slope,
+    equation=DIFFERENTIATED,
+    doc="The derivative of log(`total`), a forward step's result, by the weight. Times the weight, it is the "
+    "filtered chance of a site: the chance if no later window could hold one.",
+    lagged=lagged,
+    total=Z_x,
+)
+steps.export_step(
+    "site_chance",
+    site_chance,
+    equation=DIFFERENTIATED,
+    doc="The posterior of a site, from its `filtered` chance and the chance that the next `width` windows are `free`.",
+    filtered=phi,
+    free=u,
+)
+steps.export_step(
+    "backward_step",
+    backward.subs(1 - phi, empty),
+    equation=DIFFERENTIATED,
+    doc="`free` for the window before. `empty` is 1 less the filtered chance, and `ahead` the posterior `width` windows on.",
+    last=[u],
+    free=u,
+    empty=empty,
+    ahead=pi_ahead,
+)
+steps.export_step(
+    "counts_step",
+    counting,
+    equation=DIFFERENTIATED,
+    doc="The expected count up to a window, whose site has the filtered chances `plus` and `minus` and adds "
+    "`on_plus` or `on_minus`.",
+    last=[m_previous],
+    previous=m_previous,
+    lagged=m_lagged,
+    plus=phi_plus,
+    on_plus=c_plus,
+    minus=phi_minus,
+    on_minus=c_minus,
+)
+
+# %% [markdown]
+# Here is the whole **forward-backward** algorithm, on the exported steps. It should agree with differentiating
+# the list of all placements.
+
+
+# %%
+def forward_backward(y, width):
+    """For weights y[1], y[2], ..., the probability of a site at each start, and the expected sum of the starts."""
+    Z, m, filtered = defaultdict(lambda: 1), defaultdict(int), {}
+    for x in y:
+        Z[x] = rod_steps.forward_step(Z[x - 1], y[x], Z[x - width - 1])
+        filtered[x] = y[x] * rod_steps.step_slope(Z[x - width - 1], Z[x])
+        m[x] = rod_steps.counts_step(m[x - 1], m[x - width - 1], filtered[x] / 3, x, 2 * filtered[x] / 3, x)
+    free, chances = 1, defaultdict(int)
+    for x in reversed(y):
+        chances[x] = rod_steps.site_chance(filtered[x], free)
+        free = rod_steps.backward_step(free, 1 - filtered[x], chances[x + width])
+    return [*(chances[x] for x in y), m[max(y)]]
+
+
+# %% jupyter={"source_hidden": true}
+def by_placements(y, width):
+    chances = [occupancy(y, x, width) for x in y]
+    return [*chances, sum(x * chance for x, chance in zip(y, chances, strict=True))]
+
+
+few = any_weights(1, 5)
+claim(
+    "new",
+    "Forward-backward is the chain rule",
+    "holds",
+    printed=[
+        sp.Eq(sp.Symbol("pi_x"), site_chance),
+        sp.Eq(sp.Symbol("u_{x-1}"), backward),
+        sp.Eq(sp.Symbol("m_x"), counting),
+    ],
+    as_printed=same(
+        *([method(few, width) for width in (1, 2)] for method in (forward_backward, by_placements))
+    ),
+    method=r"The exported steps against derivatives of the sum over all placements, for 5 symbolic weights and $\ell \le 2$.",
+    note="The backward step and the expected counts are derivatives of the forward step.",
+)
+
+# %% [markdown]
+# ## The step at zero temperature
+#
+# Sometimes we want one answer: the likeliest placement. Raise every weight to a power $\beta$, which a
+# physicist would call an inverse temperature. As $\beta$ grows, the largest term of $Z$ swamps the others, and
+# $\beta^{-1} \log Z$ tends to its logarithm. See what this does to a sum of two terms, $e^{v}$ and a smaller
+# $e^{v - d}$.
+
+# %%
+beta, gap = sp.symbols("beta d", positive=True)
+larger = sp.Symbol("v", real=True)
+soft_maximum = larger + sp.log(1 + sp.exp(-beta * gap)) / beta
+assert same(sp.exp(beta * soft_maximum), sp.exp(beta * larger) + sp.exp(beta * (larger - gap)))
+show(r"\lim_{\beta\to\infty} \left[", soft_maximum, r"\right] =", sp.limit(soft_maximum, beta, sp.oo))
+
+# %% [markdown]
+# So at zero temperature, working in logarithms, a sum becomes a maximum and a product becomes a sum. The
+# forward step uses nothing else. We need no new algorithm, only a new kind of number. If each number also
+# remembers its placement, the same `partition` is the **Viterbi** algorithm.
+
+
+# %%
+@dataclass
+class Cold:
+    log_weight: float
+    starts: tuple = ()
+
+    def __add__(self, other):
+        return max(self, other, key=lambda term: (round(term.log_weight, 9), [-x for x in term.starts]))
+
+    def __mul__(self, other):
+        return Cold(self.log_weight + other.log_weight, tuple(sorted(self.starts + other.starts)))
+
+
+def coldest(y, width):
+    """The best placement, with starts counted from 0 as the library counts them. Of equals, the leftmost."""
+    return partition([Cold(np.log(weight), (x,)) for x, weight in enumerate(y)], width, one=Cold(0.0))
+
+
+run_weights = poly_a.fugacity * reference.window_weights(in_flanks(12), poly_a.pwm)[:25, 0]
+best = coldest(run_weights, 8)
+cooling = {
+    b: float(sp.log(partition([sp.Float(w) ** b for w in run_weights], 8)) / b) for b in (1, 10, 100, 1000)
+}
+table([r"$\beta$", r"$\beta^{-1} \log Z$"], [*cooling.items(), (r"$\infty$", best.log_weight)], digits=4)
+
+# %% [markdown]
+# This is the run of twelve As again. Five placements tie for the best, so the limit is approached like
+# $\beta^{-1} \log 5$. None of the five windows is more likely than not to be a site, so `find_sites`, which
+# judges each window by its posterior, reports nothing. `best_sites` must choose, and names the leftmost.
+
+# %%
+assert poly_a.find_sites(in_flanks(12)).empty
+poly_a.best_sites(in_flanks(12))
+
+# %% jupyter={"source_hidden": true}
+crowded = hmmlib.SiteModel(favouring("GAT", 0.7), density=0.15, both_strands=False)
+samples = list(crowded.sample(14, count=20, seed=0))
+by_enumeration = [
+    [x for x, _ in reference.enumerate_best_sites(S, crowded.pwm, 0.15, both_strands=False)] for S in samples
+]
+by_step = [
+    coldest(crowded.fugacity * reference.window_weights(S, crowded.pwm)[:12, 0], 3).starts for S in samples
+]
+claim(
+    "new",
+    "Viterbi is the step at zero temperature",
+    "holds",
+    printed=r"\lim_{\beta\to\infty} \frac{1}{\beta} \log Z(y^\beta) = \max_{x_1 < \dots < x_n} \sum_u \log y_{x_u}",
+    as_printed=same(sp.limit(soft_maximum, beta, sp.oo), larger, "the limit of a sum of two terms")
+    & close(cooling[1000] - best.log_weight, np.log(5) / 1000, "the gap that five ties leave")
+    & that([list(starts) for starts in by_step] == by_enumeration, "the cold step finds the best placement")
+    & that([crowded.best_sites(S).start.tolist() for S in samples] == by_enumeration, "so does `best_sites`"),
+    method="The limit in sympy. Then the step and the library against a list of all placements, on 20 records of 14 letters.",
+    note="A rod with $y < 1$ only lowers a placement's weight, so the best placement uses no window above the cut-off $E = \\mu$.",
+)
+
+# %% [markdown]
 # ## Learning the motif: Baum-Welch
 #
 # To learn the motif and the density, we maximise the log-likelihood $\mathcal L = \log P(S)$. If we knew the
@@ -841,8 +1133,8 @@ for _ in range(3):
 densities, top = [model.density for model in tried], likelihood.max()
 fig, ax = plt.subplots(figsize=(6.4, 3))
 ax.plot(densities, likelihood - top, label=r"$\mathcal{L}$")
-for step, (start, bound) in enumerate(bounds.items(), 1):
-    ax.plot(densities, bound - top, marker="o", markevery=[start], label=f"$F$, step {step}")
+for number, (start, bound) in enumerate(bounds.items(), 1):
+    ax.plot(densities, bound - top, marker="o", markevery=[start], label=f"$F$, step {number}")
 ax.set(xlabel="density (sites per base)", ylabel=r"nats, relative to the peak of $\mathcal{L}$")
 ax.set(ylim=(likelihood[0] - top, 2))
 fig.legend(loc="outside right center")
@@ -1004,6 +1296,8 @@ claim(
 # | the probability $P(S)$ | the partition function $Z$, times a simple factor |
 # | the log-likelihood per letter | $(\log Z)/L$, which physicists call the pressure, plus a simple term |
 # | the forward recursion | the transfer matrix |
+# | the backward recursion | its derivative |
+# | Viterbi's best path | the state at zero temperature |
 # | Baum-Welch | lowering a variational free energy |
 #
 # The Fermi function is exact only for a window with no competitor. [Notebook 3](03_fisher_information.ipynb)

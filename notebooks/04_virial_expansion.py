@@ -15,17 +15,17 @@
 # a nat per site, perhaps? For some real motifs that is right. For others it is several hundred times too
 # small.
 #
-# **Goals.** Expand the log partition function in powers of the fugacity, two terms further than the paper.
-# Derive the paper's simple likelihood and its equations for a fit. Learn what must be small for them to work.
+# **Goals.** Expand the log partition function in powers of the fugacity, to any order, and find where the
+# series converges. Derive the paper's simple likelihood and its equations for a fit. Learn what must be small for them to work.
 #
 # **Prerequisites.** Window weights, the partition function, the Fermi function and Baum-Welch, from
 # [notebook 2](02_hard_rods.ipynb). Taylor series and Lagrange multipliers.
 #
-# **Time.** About an hour.
+# **Time.** About 75 minutes.
 #
 # **Verified here.** Equations (19)-(26), symbolically on small cases. The second and third terms of the
 # series, for arbitrary weights and widths 1 to 3. The order of the error after each term, measured against
-# the exact recursion. Two failures, on sequences drawn from JASPAR motifs.
+# the exact recursion. Every term for equal weights, and the radius of convergence. Two failures, on sequences drawn from JASPAR motifs.
 
 # %%
 import matplotlib.pyplot as plt
@@ -36,10 +36,9 @@ from scipy.special import softmax
 
 from hmmlib import SiteModel, data
 from hmmlib.derivation import Formulas, claim, close, same, show, slider, table, verified
-from hmmlib.formulas import hard_rods
+from hmmlib.formulas import hard_rods, rod_steps
 from hmmlib.plots import COLOURS, use_style
 from hmmlib.sites import virial
-from hmmlib.sites.empty_box import empty_box
 
 use_style()
 formulas = Formulas("virial", notebook="04_virial_expansion")
@@ -61,7 +60,7 @@ formulas = Formulas("virial", notebook="04_virial_expansion")
 def partition(y, width):
     Z = [1] * (width + 1)
     for factor in y:
-        Z.append(Z[-1] + factor * Z[-1 - width])
+        Z.append(rod_steps.forward_step(Z[-1], factor, Z[-1 - width]))
     return Z[-1]
 
 
@@ -281,6 +280,146 @@ claim(
 )
 
 # %% [markdown]
+# ## Every order
+#
+# Listing clusters soon becomes hopeless, but the recursion can be expanded as it stands. Let $g_x$ be what
+# window $x$ adds to $\log Z$. Dividing the recursion by its first term gives
+#
+# $$e^{g_x} = 1 + y_x\, e^{-(g_{x-1} + \dots + g_{x-\ell})}.$$
+#
+# The factor $y_x$ is of first order, so the terms of $g$ up to one order give those of the next. That is how
+# `virial.series` goes beyond three terms, as far as you ask. We compare it with sympy's expansion of the
+# probability of no clash, for eight windows with $f = 0.1, 0.2, \dots, 0.8$.
+
+# %%
+tenths = [sp.Rational(x, 10) for x in range(1, 9)]
+polynomial = no_clash(8, 2).subs(dict(zip(f, tenths, strict=True)))
+by_sympy = sp.log(polynomial).series(t, 0, 8)
+by_library = virial.series([chance / (1 - chance) for chance in tenths], fugacity=1, width=2, terms=7)
+
+assert close(by_library[1:], [by_sympy.coeff(t, order) for order in range(2, 8)])
+table(["order", "library", "sympy"], [(n, by_library[n - 1], by_sympy.coeff(t, n)) for n in range(2, 8)])
+
+# %% [markdown]
+# These terms grow. Does the series converge at all? We can answer exactly when every weight is 1.
+#
+# ### Equal weights
+#
+# Notebook 2 showed that $Z$ then grows like $\lambda^L$, where $\lambda^{\ell+1} = \lambda^\ell + z$. We want
+# $\log\lambda = \sum_k b_k z^k$. With $\lambda = 1 + u$, the equation reads $u = z\,(1 + u)^{-\ell}$. This is
+# the form that **Lagrange's inversion theorem** solves: if $u = z\,\varphi(u)$, then the coefficient of $z^k$
+# in $H(u)$ is $1/k$ times the coefficient of $u^{k-1}$ in $H'(u)\,\varphi(u)^k$.
+
+# %%
+z, u, growth = sp.symbols("z u lambda", positive=True)
+ell, power, j = sp.symbols("ell k j", positive=True, integer=True)
+(z_of_growth,) = sp.solve(growth ** (ell + 1) - rod_steps.forward_step(growth**ell, z, 1), z)
+phi = sp.simplify(u / sp.factor(z_of_growth).subs(growth, 1 + u))
+to_expand = sp.powsimp(sp.log(1 + u).diff(u) * phi**power)
+show(r"\varphi =", phi, r"\qquad H' \varphi^k =", to_expand)
+
+# %% [markdown]
+# That is a plain power of $1 + u$. Its Taylor coefficients start at 1, and the $j$-th is the one before times
+# a factor: the exponent that is left after $j - 1$ derivatives, over $j$. So $k\,b_k$ is a product of $k - 1$
+# such factors, which is a binomial coefficient.
+
+# %%
+taylor_factor = sp.factor((to_expand.exp - (j - 1)) / j)
+uniform_coefficient = (-1) ** (power - 1) * sp.binomial((ell + 1) * power - 1, power - 1) / power
+by_factors = [
+    sp.prod(taylor_factor.subs({power: n, j: i}) for i in range(1, n)) / sp.S(n) for n in range(1, 7)
+]
+assert same(by_factors, [sp.expand_func(uniform_coefficient.subs(power, n)) for n in range(1, 7)])
+show(r"b_k = \frac{1}{k} \prod_{j=1}^{k-1} \left(", taylor_factor, r"\right) =", uniform_coefficient)
+table(["$k$", "$b_k$"], [(n, sp.factor(b)) for n, b in enumerate(by_factors[:4], 1)])
+
+# %% [markdown]
+# A power series converges out to the nearest point where its function is singular. Here $z$ is a polynomial in
+# $\lambda$, which can be inverted until $dz/d\lambda$ vanishes. There the largest eigenvalue meets a second
+# one.
+
+# %%
+(turning_point,) = sp.solve(sp.simplify(z_of_growth.diff(growth) / growth**ell), growth)
+radius = sp.simplify(-sp.factor(z_of_growth).subs(growth, turning_point))
+show(r"\lambda =", turning_point, r"\qquad z = -z_c, \qquad z_c =", radius)
+
+# %% [markdown]
+# The ratio test confirms it: $|b_k / b_{k+1}|$ tends to $z_c$, which is about $1/(e\ell)$ for wide rods. The
+# singular point is at a *negative* fugacity, where no gas can be. Nothing happens to the rods at $z = +z_c$,
+# and yet their series stops converging there. We export the factor and the radius, and watch this for
+# $\ell = 10$.
+
+# %% jupyter={"source_hidden": true}
+formulas.export_step(
+    "uniform_factor",
+    taylor_factor,
+    equation="(19), to all orders",
+    doc="With equal weights, the coefficient of z^order in log Z per base is the product of these for "
+    "`index` from 1 to `order - 1`, over `order`.",
+    order=power,
+    index=j,
+    width=ell,
+)
+without_overflow = sp.exp(-ell * sp.log(1 + 1 / ell)) / (ell + 1)
+assert same(*([form.subs(ell, width) for width in range(1, 13)] for form in (without_overflow, radius)))
+formulas.export(
+    "uniform_radius",
+    without_overflow,
+    equation="(19), to all orders",
+    doc="With equal weights, the fugacity up to which the series of log Z per base converges.",
+    width=(ell, 1, 1000),
+)
+
+# %% jupyter={"source_hidden": true}
+orders_shown, truncation = np.arange(1, 41), {}
+for multiple in (0.6, 0.9, 1.2):
+    at_z = multiple * virial.convergence_radius(10)
+    pressure = float(sp.log(sp.nsolve(z_of_growth.subs(ell, 10) - at_z, growth, 1.0)))
+    sums = np.cumsum(np.array(virial.uniform_coefficients(10, 40), float) * at_z**orders_shown)
+    truncation[multiple] = abs(sums - pressure)
+    plt.semilogy(orders_shown, truncation[multiple], ".-", label=f"$z = {multiple}\\,z_c$")
+plt.xlabel("number of terms")
+plt.ylabel(r"error in $\log\lambda$ (nats per base)")
+plt.legend()
+plt.show()
+assert truncation[0.9][-1] < truncation[0.9][20] and truncation[1.2][-1] > truncation[1.2][20]
+
+
+# %% jupyter={"source_hidden": true}
+def by_recursion(width, terms):
+    """The series of what one more window adds to log Z, far enough from the start of the box."""
+    before, after = (sp.Poly(partition([sp.Poly(z)] * (width * terms + more), width)) for more in (0, 1))
+    slope = (after.diff() * before - before.diff() * after) * (before * after).invert(sp.Poly(z**terms))
+    return [slope.nth(n - 1) / n for n in range(1, terms + 1)]
+
+
+def ratio_limit(width):
+    b = uniform_coefficient.subs(ell, width)
+    return sp.limit(sp.combsimp(-b / b.subs(power, power + 1)), power, sp.oo)
+
+
+WIDTHS = (1, 2, 3)
+series_of = {width: by_recursion(width, 8) for width in WIDTHS}
+assert same([virial.uniform_coefficients(width, 8) for width in WIDTHS], list(series_of.values()))
+assert close([virial.convergence_radius(width) for width in WIDTHS], [ratio_limit(width) for width in WIDTHS])
+claim(
+    "new",
+    "The virial series of equal weights",
+    "holds",
+    printed=[sp.Eq(sp.Symbol("b_k"), uniform_coefficient), sp.Eq(sp.Symbol("z_c"), radius)],
+    as_printed=same(
+        [[uniform_coefficient.subs({ell: width, power: n}) for n in range(1, 9)] for width in WIDTHS],
+        list(series_of.values()),
+    )
+    & same(
+        [radius.subs(ell, width) for width in WIDTHS], [ratio_limit(width) for width in WIDTHS], "the radius"
+    ),
+    method="Derived for any width and order by Lagrange inversion. Eight orders against the recursion, and the radius "
+    "against the ratio test, for widths 1 to 3.",
+    note=r"$\log\lambda = \sum_k b_k z^k$ is $\log Z$ per base. It converges for $|z| < z_c$, and diverges beyond.",
+)
+
+# %% [markdown]
 # ## Real motifs
 #
 # Now for sequences that hold real sites. We take four motifs from JASPAR, and mix each with 2% of uniform
@@ -298,8 +437,8 @@ consensus = {name: "".join("ACGT"[base] for base in jaspar(name, 1e-3).pwm.argma
 table(["motif", "consensus"], [(name, f"`{consensus[name]}`") for name in NAMES])
 
 # %% [markdown]
-# At each density we draw enough sequence for 200 sites. The library's likelihood ratio is $\log(Z/Z_0)$,
-# where $Z_0$ is $Z$ with every weight 1. Adding $\log Z_0$, which `empty_box` computes, gives the exact $\log Z$.
+# At each density we draw enough sequence for 200 sites. A model's `log_partition` gives the exact $\log Z$,
+# or with `terms` the series.
 
 # %%
 SITES, DENSITIES = 200, [1e-4, 3e-4, 1e-3, 3e-3, 1e-2]
@@ -307,15 +446,9 @@ SITES, DENSITIES = 200, [1e-4, 3e-4, 1e-3, 3e-3, 1e-2]
 
 def errors_per_site(model):
     """Series minus exact log Z, after one, two and three terms."""
-    length = round(SITES / model.density)
-    sequence = model.sample(length, seed=1)[0]
-    log_Z_0 = empty_box(np.array([length]), model.width, model.density).log_partition[0]
-    log_Z = model.log_likelihood_ratio(sequence) + log_Z_0
-    weights = window_weights(model.pwm, letters_of(sequence))
-    return [
-        (virial.log_partition(weights, model.fugacity, model.width, terms) - log_Z) / SITES
-        for terms in (1, 2, 3)
-    ]
+    sequence = model.sample(round(SITES / model.density), seed=1)
+    log_Z = model.log_partition(sequence)
+    return [(model.log_partition(sequence, terms) - log_Z) / SITES for terms in (1, 2, 3)]
 
 
 per_site = {
@@ -439,7 +572,7 @@ claim(
 # its background probability is $P_0$.
 
 # %%
-a, z, P_0 = sp.symbols("a z P_0", positive=True)
+a, P_0 = sp.symbols("a P_0", positive=True)
 w = sp.symbols("w_1:4", positive=True)
 moves = sp.Matrix([[1 - a, a], [1, 0]])
 likelihood = sp.log(P_0 * (sp.prod(moves * sp.diag(1, weight) for weight in w) * moves)[0, 0])
@@ -735,7 +868,8 @@ claim(
 # ## What this notebook verified
 #
 # The paper's likelihood is the first term of a cluster expansion, and the errors after one, two and three
-# terms are of order 2, 3 and 4. Its equations for a fit follow from that likelihood. But the expansion needs
+# terms are of order 2, 3 and 4. Even with equal weights the series converges only for $z$ below about
+# $1/(e\ell)$. The paper's equations for a fit follow from that likelihood. But the expansion needs
 # more than a low density: it needs a motif that does not match its own shifts. The exact recursion also takes
 # one pass over the sequence, so the library fits with that alone.
 
@@ -754,7 +888,6 @@ verified()
 # order in $a$, for any width.
 
 # %% tags=["solution"] jupyter={"source_hidden": true, "outputs_hidden": true}
-ell = sp.Symbol("ell", positive=True)
 flat = z / (1 + z)
 per_base = sp.log(1 + z) + (pair_term + triple_term).subs(
     {here: flat, R: ell * flat, B: ell * flat, Q: ell * flat**2}

@@ -29,3 +29,20 @@ def triple_term(f: Values, behind: Values, ahead: Values, squares_ahead: Values)
     Notebook 04_virial_expansion, equation (19), third term.
     """
     return ((2*ahead*behind*f + f*(ahead**2 - squares_ahead))/(2))
+
+
+def uniform_factor(order: Values, index: Values, width: Values) -> Values:
+    """With equal weights, the coefficient of z^order in log Z per base is the product of these for `index`
+    from 1 to `order - 1`, over `order`.
+
+    Notebook 04_virial_expansion, equation (19), to all orders.
+    """
+    return -(order * width + index) / index
+
+
+def uniform_radius(width: Values) -> Values:
+    """With equal weights, the fugacity up to which the series of log Z per base converges.
+
+    Notebook 04_virial_expansion, equation (19), to all orders.
+    """
+    return numpy.exp(-width*numpy.log1p((1/(width))))/(width + 1)

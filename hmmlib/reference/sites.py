@@ -28,7 +28,7 @@ def transition_matrix(rate: float, width: int) -> Floats:
     return matrix
 
 
-def pieces(seq: str) -> Iterator[tuple[int, list[int]]]:
+def runs(seq: str) -> Iterator[tuple[int, list[int]]]:
     """The start and the bases, as 0 to 3, of each run of DNA letters."""
     for run in re.finditer("[ACGT]+", seq.upper().replace("U", "T")):
         yield run.start(), ["ACGT".index(letter) for letter in run.group()]
@@ -65,7 +65,7 @@ def placements(length: int, width: int, first: int = 0) -> Iterator[tuple[int, .
 def window_weights(seq: str, pwm: ArrayLike, background: ArrayLike | None = None) -> Floats:
     """The weight w of the window that starts at each letter, on the + and - strand; 0 where no site fits."""
     matrix, weights = np.asarray(pwm, float), np.zeros((len(seq), 2))
-    for offset, bases in pieces(seq):
+    for offset, bases in runs(seq):
         p = background_probabilities(bases, background)
         for x, (strand, q) in product(
             range(len(bases) - len(matrix) + 1), enumerate([matrix, matrix[::-1, ::-1]])
@@ -74,14 +74,21 @@ def window_weights(seq: str, pwm: ArrayLike, background: ArrayLike | None = None
     return weights
 
 
+def site_weights(
+    seq: str, pwm: ArrayLike, density: float, background: ArrayLike | None = None, both_strands: bool = True
+) -> Floats:
+    """The factor y that a site contributes to its placement: `window_weights` times a strand's fugacity."""
+    z = rate_and_fugacity(density, len(np.asarray(pwm)))[1]
+    return z * window_weights(seq, pwm, background) * ([0.5, 0.5] if both_strands else [1, 0])
+
+
 def _enumerate(
     seq: str, pwm: ArrayLike, density: float, background: ArrayLike | None, both_strands: bool
 ) -> tuple[float, Floats]:
-    width = len(np.asarray(pwm))
+    width, y = len(np.asarray(pwm)), site_weights(seq, pwm, density, background, both_strands)
     z = rate_and_fugacity(density, width)[1]
-    y = z * window_weights(seq, pwm, background) * ([0.5, 0.5] if both_strands else [1, 0])
     likelihood, posterior = 1.0, np.zeros((len(seq), 2))
-    for offset, bases in pieces(seq):
+    for offset, bases in runs(seq):
         partition = empty_partition = 0.0
         for starts in placements(len(bases), width):
             empty_partition += z ** len(starts)
@@ -108,6 +115,26 @@ def enumerate_posterior(
     return _enumerate(seq, pwm, density, background, both_strands)[1]
 
 
+def enumerate_best_sites(
+    seq: str, pwm: ArrayLike, density: float, background: ArrayLike | None = None, both_strands: bool = True
+) -> list[tuple[int, int]]:
+    """The start and strand (0 or 1) of each site of the likeliest placement, from a list of them all.
+
+    Of placements that tie to ten digits, it is the first in the order of their starts and strands.
+    """
+    width, y = len(np.asarray(pwm)), site_weights(seq, pwm, density, background, both_strands)
+    best: list[tuple[int, int]] = []
+    for offset, bases in runs(seq):
+        listed = [
+            [(offset + start, strand) for start, strand in zip(starts, strands, strict=True)]
+            for starts in placements(len(bases), width)
+            for strands in product(range(2), repeat=len(starts))
+        ]
+        weights = np.array([prod(y[site] for site in sites) for sites in listed])
+        best += listed[np.argmax(weights > weights.max() * (1 - 1e-10))]
+    return best
+
+
 class _Chain:
     """The hidden states with weights 1 and z on their steps: background, then a run of states per strand.
 
@@ -131,13 +158,15 @@ class _Chain:
         strands = np.concatenate([table, table[::-1, ::-1]][: len(self.entries)])
         return np.concatenate([background[:, None], strands[:, bases].swapaxes(0, 1)], axis=1)
 
-    def walk(self, emissions: Floats, backwards: bool = False) -> tuple[Floats, float]:
+    def walk(
+        self, emissions: Floats, backwards: bool = False, add: np.ufunc = np.logaddexp
+    ) -> tuple[Floats, float]:
         """The log weight of the paths into each state at each base, relative to state 0, and log Z."""
         with np.errstate(divide="ignore"):
             steps, logs = np.log(self.steps.T if backwards else self.steps), np.log(emissions)
         rows, scales = [steps[0]], []
         for log_emission in logs:
-            row = np.logaddexp.reduce((rows[-1] + log_emission)[:, None] + steps, axis=0)
+            row = add.reduce((rows[-1] + log_emission)[:, None] + steps, axis=0)
             scales.append(row[0])
             rows.append(row - row[0])
         return np.array(rows[:-1]), fsum(scales)
@@ -170,10 +199,21 @@ def log_likelihood(
 ) -> float:
     """log P(S), by dense transfer matrices in logs."""
     chain, total = _Chain(pwm, density, both_strands), 0.0
-    for _, bases in pieces(seq):
+    for _, bases in runs(seq):
         emissions = chain.by_state(chain.pwm, bases, background_probabilities(bases, background))
         total += chain.walk(emissions)[1] - chain.walk(np.ones_like(emissions))[1]
     return float(total)
+
+
+def best_log_weight(
+    seq: str, pwm: ArrayLike, density: float, background: ArrayLike | None = None, both_strands: bool = True
+) -> float:
+    """The log of the largest term of Z, by Viterbi's algorithm on dense matrices."""
+    chain, total = _Chain(pwm, density, both_strands), 0.0
+    for _, bases in runs(seq):
+        p = background_probabilities(bases, background)
+        total += chain.walk(chain.by_state(chain.pwm, bases, p) / p[:, None], add=np.maximum)[1]
+    return total
 
 
 def posterior(
@@ -181,7 +221,7 @@ def posterior(
 ) -> Floats:
     """The posterior of a site at each start and strand, by forward-backward on dense matrices in logs."""
     chain, result = _Chain(pwm, density, both_strands), np.zeros((len(seq), 2))
-    for offset, bases in pieces(seq):
+    for offset, bases in runs(seq):
         emissions = chain.by_state(chain.pwm, bases, background_probabilities(bases, background))
         before, after = chain.walk(emissions)[0], chain.walk(emissions[::-1], backwards=True)[0][::-1]
         with np.errstate(divide="ignore"):
@@ -201,7 +241,7 @@ def information(
     for k, (i, base) in enumerate(product(range(len(chain.pwm)), range(3))):
         slopes[i, base, k], slopes[i, 3, k] = -chain.pwm[i, base], chain.pwm[i, base]
     hessian = np.zeros((size, size))
-    for _, bases in pieces(seq):
+    for _, bases in runs(seq):
         emissions = chain.by_state(chain.pwm, bases, background_probabilities(bases, background))
         first = chain.by_state(slopes, bases, np.zeros((len(bases), size)))
         second = -first[..., None] * np.eye(size)

@@ -10,8 +10,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hmmlib.compiling import kernel
-from hmmlib.formulas import hard_rods
+from hmmlib.formulas import hard_rods, rod_steps
 from hmmlib.sites.runs import Floats, Integers, Runs
+from hmmlib.sites.steps import density_at, exclusion, forward_step, rate_bend, rate_slope
 
 
 class EmptyBox(NamedTuple):
@@ -30,13 +31,13 @@ class EmptyBox(NamedTuple):
 def empty_box(lengths: ArrayLike, width: int, density: float) -> EmptyBox:
     """Z_0 for runs of these lengths."""
     rate = hard_rods.switching_rate(density, width)
-    return EmptyBox(*_moments(np.asarray(lengths, np.int64), width, rate))
+    return EmptyBox(*moments(np.asarray(lengths, np.int64), width, rate))
 
 
 def best_density(runs: Runs, width: int, sites: float) -> float:
     """The density under which `runs` hold `sites` sites on average: the exact M step."""
-    rate = _best_rate(*runs.length_counts, width, sites)
-    return rate / (1 + width * rate)
+    rate = best_rate(*runs.length_counts, width, sites)
+    return rod_steps.density(rate, width)
 
 
 @kernel
@@ -53,21 +54,21 @@ def returns(width: int, rate: float, steps: int) -> Floats:
         change = 0.0
         for k in range(3):
             previous, lagged = table[n - 1, k], table[n - width - 1, k] if n > width else 0.0
-            table[n, k] = (1 - rate) * previous + rate * lagged + k * change
+            table[n, k] = forward_step((1 - rate) * previous, rate, lagged) + k * change
             change = lagged - previous
         calm = calm + 1 if abs(table[n, 0] - table[n - 1, 0]) < 1e-12 * rate * limit + 1e-15 * limit else 0
     return table[: n + 1]
 
 
 @kernel
-def _moments(lengths: Integers, width: int, rate: float) -> tuple[Floats, Floats, Floats]:
+def moments(lengths: Integers, width: int, rate: float) -> tuple[Floats, Floats, Floats]:
+    """The fields of `EmptyBox`."""
     longest = 0
     for length in lengths:
         longest = max(longest, length)
     table = returns(width, rate, longest + 1)
     period = 1 + width * rate
-    slope = rate * (1 - rate) / period  # z da/dz
-    bend = -slope * rate * (width + 1) * (1 + period) / period**2  # z^2 d^2a/dz^2
+    slope, bend = rate_slope(rate, width), rate_bend(rate, width)
     log_partition, mean, curvature = np.zeros(len(lengths)), np.zeros(len(lengths)), np.zeros(len(lengths))
     for i in range(len(lengths)):
         if lengths[i] < width:
@@ -78,17 +79,18 @@ def _moments(lengths: Integers, width: int, rate: float) -> tuple[Floats, Floats
             u = table[steps, 0]
             first = table[steps, 1] / u
             second = table[steps, 2] / u - first**2
-        first += steps / (1 - rate)
-        second += steps / (1 - rate) ** 2
         log_partition[i] = np.log(u) - steps * np.log1p(-rate)
-        mean[i] = slope * first
-        curvature[i] = slope**2 * second + bend * first
+        mean[i] = slope * first + steps * density_at(rate, width)
+        curvature[i] = slope**2 * second + bend * first + steps * exclusion(rate, width)
     return log_partition, mean, curvature
 
 
 @kernel
-def _best_rate(lengths: Integers, counts: Integers, width: int, sites: float) -> float:
-    """Newton's method on log(mean sites) against the logit of the rate, kept inside a bracket."""
+def best_rate(lengths: Integers, counts: Integers, width: int, sites: float) -> float:
+    """Newton's method on log(mean sites) against the logit of the rate, kept inside a bracket.
+
+    Compiled fits call this at every M step, which rules out scipy's root finders.
+    """
     windows = 0
     for i in range(len(lengths)):
         windows += counts[i] * max(lengths[i] - width + 1, 0)
@@ -99,13 +101,13 @@ def _best_rate(lengths: Integers, counts: Integers, width: int, sites: float) ->
     logit = min(max(np.log(sites / windows), low), high)
     for _ in range(100):
         rate = 1 / (1 + np.exp(-logit))
-        _, means, curvatures = _moments(lengths, width, rate)
+        _, means, curvatures = moments(lengths, width, rate)
         mean = curvature = 0.0
         for i in range(len(lengths)):
             mean += counts[i] * means[i]
             curvature += counts[i] * curvatures[i]
         low, high = (logit, high) if mean < sites else (low, logit)
-        step = np.log(sites / mean) / ((1 + curvature / mean) * (1 + width * rate))
+        step = np.log(sites / mean) / (1 + curvature / mean) * rate_slope(rate, width) / (rate * (1 - rate))
         if abs(step) < 1e-7 or high - low < 1e-7:
             return 1 / (1 + np.exp(-min(max(logit + step, low), high)))
         logit = logit + step if low < logit + step < high else (low + high) / 2

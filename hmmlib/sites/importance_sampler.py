@@ -4,14 +4,17 @@ A draw is `past` bases and then a `block` of three widths. Here windows are coun
 before its first base, since a site may hang over either end.
 """
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from hmmlib.compiling import kernel
-from hmmlib.sites.dna import OTHER, complement, reverse_complement
+from hmmlib.sites.dna import OTHER, complement
+from hmmlib.sites.rods import Rods
 from hmmlib.sites.runs import Floats, Integers
 from hmmlib.sites.sampling import next_context, pick_base
+from hmmlib.sites.steps import density_at, forward_step
 from hmmlib.vectors import load4, load8, store
 
 _UNPLANTED = 0.125  # the share of draws that come from the model as it is
@@ -30,25 +33,17 @@ class Design(NamedTuple):
     block: int
 
     @classmethod
-    def of(
-        cls,
-        pwm: Floats,
-        planted: Floats,
-        contexts: Floats,
-        rate: float,
-        both_strands: bool,
-        past: int,
-        block: int,
-    ) -> "Design":
-        motifs = np.array(
-            [m for q in (pwm, planted) for m in (q, reverse_complement(q) if both_strands else q)]
-        )
+    def of(cls, rods: Rods, planted: Floats, past: int, block: int) -> "Design":
+        """`rods`, which may have no probability of 0, as tables for the kernels."""
+        pwm, contexts = rods.pwm, rods.background.contexts
+        motifs = np.array([replace(rods, pwm=motif).orientations[[0, -1]] for motif in (pwm, planted)])
+        motifs = motifs.reshape(4, -1, 4)
         # Probabilities are doubled at each base, which keeps those of whole draws near 1.
         columns = np.ones((4 * ((len(pwm) + 3) // 4), 5, 4))
         columns[: len(pwm), :4] = 2 * motifs.transpose(1, 2, 0)
         tables = np.einsum("tam,tbm,tcm,tdm->tabcdm", *(columns[i::4] for i in range(4)), order="C")
         thresholds = np.concatenate([contexts, *motifs]).cumsum(axis=1)
-        return cls(pwm, contexts, thresholds, tables.ravel(), rate, both_strands, past, block)
+        return cls(pwm, contexts, thresholds, tables.ravel(), rods.rate, rods.both_strands, past, block)
 
     @property
     def dimensions(self) -> int:
@@ -78,7 +73,7 @@ def score_draws(design: Design, point: Floats, step: Floats, count: int) -> tupl
             context, at = next_context(context, base, len(contexts)), at + 1 if at + 1 < length else 0
         earlier, earlier_slope, _ = _solve(design, letters, emissions, past, work, counts[0])
         total, slope, planted = _solve(design, letters, emissions, length, work, counts[1])
-        sites = (block + width) * rate / (1 + width * rate)
+        sites = (block + width) * density_at(rate, width)
         weights[k] = 1 / (_UNPLANTED + (1 - _UNPLANTED) * planted / sites)
         log_ratios[k] = np.log(total / earlier)
         for t in range(past, length, 3):
@@ -161,10 +156,11 @@ def _solve(
     # `before[x]` and `after[x]` are the forward and backward values of background just before window x.
     before[: width + 1] = value = 1 / (1 + width * rate)
     for t in range(length):
-        value = before[np.uint64(t + width + 1)] = emissions[t] * ((1 - rate) * value + before[t] * sums[t])
+        value = emissions[t] * forward_step((1 - rate) * value, sums[t], before[t])
+        before[np.uint64(t + width + 1)] = value
     total = value
     for x in range(length, windows):
-        total += before[x] * sums[x]
+        total = forward_step(total, sums[x], before[x])
     after[windows : windows + width + 1] = value = 1 / total
     entries = stays = planted = 0.0
     for x in range(windows - 1, -1, -1):
@@ -179,7 +175,7 @@ def _solve(
         if x >= width:
             stay = value * (emissions[np.uint64(x - width)] * (1 - rate))
             stays += before[at] * stay
-            value = after[at] = stay + sums[at] * onward
+            value = after[at] = forward_step(stay, sums[at], onward)  # from the right
     counts[:] = 0.0
     for t in range(length):
         row = letters[t] * counts.shape[1]

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hmmlib.formulas import planning
+from hmmlib.formulas import planning, rod_steps
 from hmmlib.seeds import Seed, generator
 from hmmlib.sites.coordinates import (
     NEARLY_ZERO,
@@ -70,7 +70,7 @@ def rates(model: Rods, samples: int = POINTS, seed: Seed = 0) -> Rates:
         gram = gram + slopes @ (_composition_square(model, design.block) - drawn) @ slopes.T
 
     pwm, rate = with_some_t(model.pwm), model.rate
-    scale = np.append(pwm, rate * (1 - rate) / (1 + model.width * rate) / model.fugacity)  # the last is da/dz
+    scale = np.append(pwm, rod_steps.rate_slope(rate, model.width) / model.fugacity)
     return Rates(
         matrix_to_energies(gram * scale * scale[:, None], pwm),
         _divergence(np.concatenate(weights), np.concatenate(log_ratios)) / design.block,
@@ -94,7 +94,7 @@ def _design(model: Rods) -> Design:
     log_weights = np.log(model.fugacity) + (sharpened * np.log(pwm / p)).sum(axis=(1, 2))
     blur = 1.5 / (width + 2)
     planted = (1 - blur) * sharpened[abs(log_weights - 3).argmin()] + blur / 4
-    return Design.of(pwm, planted, background.contexts, rate, model.both_strands, past, block)
+    return Design.of(Rods(pwm, model.density, background, model.both_strands), planted, past, block)
 
 
 def _composition_square(model: Rods, block: int) -> Floats:

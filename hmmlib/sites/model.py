@@ -9,9 +9,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hmmlib.display import summary_html
+from hmmlib.matrices import MatrixLike, as_frequencies, as_pwm
 from hmmlib.seeds import Seed
 from hmmlib.sequences import Sequences
-from hmmlib.sites import virial
+from hmmlib.sites import virial, virial_information
 from hmmlib.sites.background import MarkovBackground
 from hmmlib.sites.coordinates import matrix_to_energies, to_energies, with_some_t
 from hmmlib.sites.dna import consensus
@@ -19,7 +20,7 @@ from hmmlib.sites.empty_box import empty_box
 from hmmlib.sites.inference.scan import Scan
 from hmmlib.sites.information import POINTS, rates
 from hmmlib.sites.rods import Rods
-from hmmlib.sites.runs import Floats, RunsLike, as_runs
+from hmmlib.sites.runs import Floats, Integers, Runs, RunsLike, as_runs
 from hmmlib.sites.sampling import sample_records
 
 if TYPE_CHECKING:
@@ -27,38 +28,52 @@ if TYPE_CHECKING:
 
 MAX_WIDTH = 1000
 _LOG_MAX_FUGACITY = 300
-_ROUNDING = 0.021  # how far from 1 four probabilities that were rounded to two decimals can sum
 
 
 @dataclass(frozen=True, init=False, repr=False, eq=False)
 class SiteModel(Rods):
     """Sites drawn from a position weight matrix, scattered over background DNA.
 
-    `pwm` has a row of probabilities of A, C, G and T for each position of a site; zeros are allowed.
-    `density` is the expected number of sites per base far from a record's ends. `background` is four
-    probabilities, a `MarkovBackground`, or None for equal frequencies. With `both_strands`, each
-    orientation has half of the sites.
-
     A site may occupy any window, and at least one base separates two sites. Case is ignored, U is T, and
     any other letter cuts a record into independent runs.
+
+    Parameters
+    ----------
+    pwm : array, shape (width, 4)
+        The probabilities of A, C, G and T at each position of a site; zeros are allowed. A labelled table,
+        a motif or a fit will do too.
+    density : float
+        The expected number of sites per base far from a record's ends, below 1 / (width + 1).
+    background : array of shape (4,), MarkovBackground or None
+        The DNA between sites. None is equal frequencies.
+    both_strands : bool
+        Whether each orientation has half of the sites.
+
+    References
+    ----------
+    Mehta, Schwab and Sengupta (2011), equations (1)-(9). Notebook 2.
+
+    Examples
+    --------
+    >>> model = hmmlib.SiteModel(np.eye(4)[[2, 0, 3, 0]], density=0.01)  # GATA
+    >>> model.width, round(model.rate, 4), round(model.fugacity, 4)
+    (4, 0.0104, 0.011)
     """
 
     def __init__(
         self,
-        pwm: ArrayLike,
+        pwm: MatrixLike,
         density: float,
-        background: ArrayLike | MarkovBackground | None = None,
+        background: MatrixLike | MarkovBackground | None = None,
         both_strands: bool = True,
     ) -> None:
-        pwm = _probabilities(pwm, "pwm", "one row of 4 probabilities (A, C, G, T) for each position", 2)
+        pwm = as_pwm(pwm)
         if not 1 <= len(pwm) <= MAX_WIDTH:
             raise ValueError(f"a motif has 1 to {MAX_WIDTH:,} positions, not {len(pwm):,}")
         if background is None:
             background = np.full(4, 0.25)
         if not isinstance(background, MarkovBackground):
-            background = MarkovBackground(
-                _probabilities(background, "background", "4 probabilities or a MarkovBackground", 1)
-            )
+            background = MarkovBackground(as_frequencies(background))
         vars(self).update(
             pwm=pwm, density=float(density), background=background, both_strands=bool(both_strands)
         )
@@ -73,53 +88,232 @@ class SiteModel(Rods):
             )
 
     def scan(self, seqs: RunsLike) -> Scan:
-        """The model laid over `seqs`, for expected counts and other sums over the posterior."""
+        """The model laid over `seqs`, for the sums over the posterior that a fit needs.
+
+        Parameters
+        ----------
+        seqs : str, list of str or Sequences
+            DNA records.
+
+        Returns
+        -------
+        Scan
+            Its `expect()` is an E step, with `log_ratio`, `counts` of shape (width, 4) and `sites`.
+
+        References
+        ----------
+        Notebook 2, "Learning the motif".
+
+        Examples
+        --------
+        >>> model = hmmlib.SiteModel(np.eye(4)[[2, 0, 3, 0]], density=0.01)  # GATA
+        >>> round(model.scan("CCGATACC").expect().sites, 3)
+        0.584
+        """
         return Scan(as_runs(seqs), self)
 
     def log_likelihood(self, seqs: RunsLike) -> float:
-        """The natural log of the probability of `seqs`, summed over records."""
+        """The natural log of the probability of `seqs`, summed over records.
+
+        Parameters
+        ----------
+        seqs : str, list of str or Sequences
+            DNA records.
+
+        Returns
+        -------
+        float
+
+        References
+        ----------
+        Mehta, Schwab and Sengupta (2011), equation (7). Notebook 2, "Rods in a box".
+
+        Examples
+        --------
+        >>> model = hmmlib.SiteModel(np.eye(4)[[2, 0, 3, 0]], density=0.01)  # GATA
+        >>> round(model.log_likelihood("CCGATACC"), 3)
+        -10.266
+        """
         return self.scan(seqs).log_likelihood()
 
     def log_likelihood_ratio(self, seqs: RunsLike) -> float:
-        """`log_likelihood`, less that of the background alone."""
+        """`log_likelihood`, less that of the background alone: log(Z / Z_0).
+
+        Parameters
+        ----------
+        seqs : str, list of str or Sequences
+            DNA records.
+
+        Returns
+        -------
+        float
+
+        References
+        ----------
+        Notebook 2, "Rods in a box".
+
+        Examples
+        --------
+        >>> model = hmmlib.SiteModel(np.eye(4)[[2, 0, 3, 0]], density=0.01)  # GATA
+        >>> round(model.log_likelihood_ratio("CCGATACC"), 3)
+        0.824
+        """
         return self.scan(seqs).log_ratio()
 
-    def posterior(self, seq: RunsLike) -> Floats:
-        """The probability that a site's leftmost base is at each position: columns for the + and - strand.
+    def log_partition(self, seqs: RunsLike, terms: int | None = None) -> float:
+        """log Z, the log of the summed weights of all placements of sites: exactly, or by the virial series.
 
-        Several records give their rows one after another.
+        Parameters
+        ----------
+        seqs : str, list of str or Sequences
+            DNA records.
+        terms : int or None
+            How many terms of `hmmlib.sites.virial.series` to add up. None is exact, and much faster.
+
+        Returns
+        -------
+        float
+
+        References
+        ----------
+        Mehta, Schwab and Sengupta (2011), equations (8) and (19). Notebooks 2 and 4.
+
+        Examples
+        --------
+        >>> model = hmmlib.SiteModel(np.eye(4)[[2, 0, 3, 0]], density=0.01)  # GATA
+        >>> [round(model.log_partition("GATATC", terms), 3) for terms in (1, 2, 20, None)]
+        [1.755, 1.414, 1.338, 1.338]
+        """
+        if terms is None:
+            return self.scan(seqs).log_partition()
+        return float(virial.series_of_energies(-self.scan(seqs).log_weights(), 0, self.width, terms).sum())
+
+    def posterior(self, seq: RunsLike) -> Floats:
+        """The probability that a site's leftmost base is at each position.
+
+        Parameters
+        ----------
+        seq : str, list of str or Sequences
+            DNA records. Several give their rows one after another.
+
+        Returns
+        -------
+        array, shape (letters, 2)
+            Columns for the + and - strand.
+
+        References
+        ----------
+        Notebook 2, "The step, differentiated".
+
+        Examples
+        --------
+        >>> model = hmmlib.SiteModel(np.eye(4)[[2, 0, 3, 0]], density=0.01)  # GATA
+        >>> model.posterior("CCGATACC")[2].round(3).tolist()
+        [0.584, 0.0]
         """
         return self.scan(seq).posterior()
 
     def find_sites(self, seqs: RunsLike, threshold: float = 0.5) -> pd.DataFrame:
-        """The windows that hold a site with a probability above `threshold`, in the records' order.
+        """The windows that hold a site with a probability above `threshold`.
 
-        The columns are `name`, `start`, `end` (0-based and half-open, on the forward strand), `strand` and
-        `probability`. That is the sum over both strands, so that a palindrome is found too, and `strand`
-        is the likelier one. At the default threshold no two sites overlap.
+        Parameters
+        ----------
+        seqs : str, list of str or Sequences
+            DNA records.
+        threshold : float
+            At the default no two sites overlap.
+
+        Returns
+        -------
+        DataFrame
+            In the records' order: `name`, `start`, `end` (0-based and half-open, on the forward strand),
+            `strand` and `probability`. That is the sum over both strands, so that a palindrome is found
+            too, and `strand` is the likelier one.
+
+        References
+        ----------
+        Notebook 2, "The step, differentiated".
+
+        Examples
+        --------
+        >>> model = hmmlib.SiteModel(np.eye(4)[[2, 0, 3, 0]], density=0.01)  # GATA
+        >>> model.find_sites("CCGATACC").round(3)
+           name  start  end strand  probability
+        0  seq1      2    6      +        0.584
         """
-        import pandas as pd
-
         if not 0 <= threshold <= 1:
             raise ValueError(f"threshold is a probability, not {threshold}")
         runs = as_runs(seqs)
         starts, strands, chances = self.scan(runs).sites(float(threshold))
+        return self._site_table(runs, starts, strands, probability=chances)
+
+    def best_sites(self, seqs: RunsLike) -> pd.DataFrame:
+        """The likeliest placement of sites, with their strands: the Viterbi path.
+
+        The strands of a window compete, so a palindrome needs twice the weight that `find_sites` asks of it.
+        Where placements tie, sites go to the left and to the + strand.
+
+        Parameters
+        ----------
+        seqs : str, list of str or Sequences
+            DNA records.
+
+        Returns
+        -------
+        DataFrame
+            As from `find_sites`, without `probability`.
+
+        References
+        ----------
+        Notebook 2, "The step at zero temperature".
+
+        Examples
+        --------
+        >>> model = hmmlib.SiteModel(np.eye(4)[[2, 0, 3, 0]], density=0.01)  # GATA
+        >>> model.best_sites("CCGATACCTATCC")
+           name  start  end strand
+        0  seq1      2    6      +
+        1  seq1      8   12      -
+        """
+        runs = as_runs(seqs)
+        return self._site_table(runs, *self.scan(runs).best_sites())
+
+    def _site_table(self, runs: Runs, starts: Integers, strands: Integers, **more: Floats) -> pd.DataFrame:
+        import pandas as pd
+
         records = np.searchsorted(runs.sequences.offsets, starts, "right") - 1
-        starts -= runs.sequences.offsets[records]
+        starts = starts - runs.sequences.offsets[records]
         columns = {
             "name": np.array(runs.sequences.names, object)[records],
             "start": starts,
             "end": starts + self.width,
             "strand": np.array(["+", "-"], object)[strands],
-            "probability": chances,
         }
-        return pd.DataFrame(columns)
+        return pd.DataFrame(columns | more, copy=False)
 
     def information(self, seqs: RunsLike) -> Floats:
         """The observed Fisher information: minus the exact Hessian of `log_likelihood`.
 
-        The parameters are the energies eps_1A, eps_1C, eps_1G, eps_2A, ..., and last the fugacity z. Each
-        position's T takes up the remaining probability, and the background is held fixed.
+        Parameters
+        ----------
+        seqs : str, list of str or Sequences
+            DNA records.
+
+        Returns
+        -------
+        array, shape (3 * width + 1, 3 * width + 1)
+            The parameters are the energies eps_1A, eps_1C, eps_1G, eps_2A, ..., and last the fugacity z.
+            Each position's T takes up the remaining probability, and the background is held fixed.
+
+        References
+        ----------
+        Mehta, Schwab and Sengupta (2011), equation (18). Notebook 3.
+
+        Examples
+        --------
+        >>> model = hmmlib.SiteModel(np.eye(4)[[2, 0, 3, 0]], density=0.01)  # GATA
+        >>> model.information("CCGATACC").shape
+        (13, 13)
         """
         runs, width = as_runs(seqs), self.width
         pwm = with_some_t(self.pwm)
@@ -139,22 +333,86 @@ class SiteModel(Rods):
         return np.diag(to_energies(np.append(counts, 0), pwm)) - matrix_to_energies(hessian, pwm)
 
     def expected_information(self, method: str = "exact") -> Floats:
-        """The Fisher information per base of a long record, with the parameters of `information`.
+        """The Fisher information per base of a long record.
 
-        `"exact"` averages the exact model's squared score over a fixed set of draws. Standard errors that
-        follow from it are typically within 1%, and it is exact for a motif that equals an independent
-        background. `"virial"` is the paper's approximation, equations (27)-(33) as corrected.
+        Parameters
+        ----------
+        method : "exact" or "virial"
+            `"exact"` averages the exact model's squared score over a fixed set of draws. Standard errors
+            that follow from it are typically within 1%, and it is exact for a motif that equals an
+            independent background. `"virial"` is the paper's approximation, as corrected.
+
+        Returns
+        -------
+        array, shape (3 * width + 1, 3 * width + 1)
+            With the parameters of `information`.
+
+        References
+        ----------
+        Mehta, Schwab and Sengupta (2011), equations (27)-(33). Notebook 5.
+
+        Examples
+        --------
+        A motif that equals the background shows only through base composition.
+
+        >>> flat = hmmlib.SiteModel(np.full((4, 4), 0.25), density=0.01, both_strands=False)
+        >>> flat.expected_information().shape
+        (13, 13)
+        >>> int(np.linalg.matrix_rank(flat.expected_information(), 1e-12))
+        3
         """
         if method == "exact":
             return rates(self, POINTS * max(2, 32 // self.width)).information
         if method == "virial":
-            return virial.expected_information(
-                self.pwm, self.density, self.background.probabilities, self.both_strands
-            )
+            return virial_information.expected_information(self)
         raise ValueError(f"method is 'exact' or 'virial', not {method!r}")
 
+    def divergence(self) -> float:
+        """The mean of `log_likelihood_ratio` per base, over long records from the model itself.
+
+        Returns
+        -------
+        float
+            In nats per base, averaged over a fixed set of draws as in `expected_information`.
+
+        References
+        ----------
+        Notebook 6.
+
+        Examples
+        --------
+        >>> model = hmmlib.SiteModel(np.eye(4)[[2, 0, 3, 0]], density=0.01)  # GATA
+        >>> round(model.divergence(), 3)
+        0.006
+        """
+        return rates(self).divergence
+
     def sample(self, length: ArrayLike, count: int = 1, seed: Seed = None) -> Sequences:
-        """Draw `count` records of `length` bases; with a list of lengths, `count` rounds of them."""
+        """Draw records from the model.
+
+        Parameters
+        ----------
+        length : int or list of int
+            The bases in each record.
+        count : int
+            How many records, or with a list of lengths, how many rounds of them.
+        seed : int, numpy Generator or None
+            The same seed gives the same records.
+
+        Returns
+        -------
+        Sequences
+
+        References
+        ----------
+        Notebook 2, "Rods in a box".
+
+        Examples
+        --------
+        >>> model = hmmlib.SiteModel(np.eye(4)[[2, 0, 3, 0]], density=0.01)  # GATA
+        >>> model.sample([100, 50], count=2, seed=0).lengths.tolist()
+        [100, 50, 100, 50]
+        """
         return sample_records(length, count, seed, self.background.contexts, self.orientations, self.rate)
 
     def _key(self) -> tuple[object, ...]:
@@ -184,22 +442,3 @@ class SiteModel(Rods):
 
     def _repr_html_(self) -> str:
         return summary_html("Binding-site model", self._summary())
-
-
-def _probabilities(values: ArrayLike, name: str, form: str, dimensions: int) -> Floats:
-    """`values` as read-only rows of four that sum to 1."""
-    try:
-        array = np.array(values, float, order="C")
-    except (TypeError, ValueError):
-        raise ValueError(f"{name} must be {form}, not this {type(values).__name__}") from None
-    if array.ndim != dimensions or array.shape[-1] != 4:
-        raise ValueError(f"{name} must be {form}; its shape is {array.shape}")
-    if not np.all(array >= 0):
-        raise ValueError(f"{name} has an entry that is negative or not a number")
-    sums = array.sum(axis=-1, keepdims=True)
-    for row in np.flatnonzero(abs(sums - 1) > _ROUNDING):
-        where = f"row {row} of {name}" if dimensions == 2 else name
-        raise ValueError(f"{where} sums to {sums.flat[row]:g}, not 1; divide counts by their total")
-    array /= np.where(abs(sums - 1) > 1e-15, sums, 1)
-    array.flags.writeable = False
-    return array

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hmmlib.compiling import kernel
-from hmmlib.sequences import SequencesLike, as_sequences
+from hmmlib.sequences import SequencesLike, as_sequences, require_letters
 from hmmlib.sites.dna import CODES, OTHER, base_code, is_base
 from hmmlib.threads import map_threads
 
@@ -66,6 +66,8 @@ class Runs:
         self.largest_correction = 1.0
         self.bases = int(self.stream.positions[-1]) - len(self.starts)
         self._counts: dict[int, Floats] = {}
+        if self.bases < len(self.letters):
+            require_letters(self.sequences)
 
     def against(self, chances: Floats | Singles) -> Runs:
         """These runs with a background probability for each letter, which scans use in place of a model's."""

@@ -1,142 +1,229 @@
-"""The low-density approximations, which treat overlapping windows as independent or nearly so.
+"""The virial expansion of log Z, to any order.
 
-They are here to be compared with the exact recursion. Notebooks 4 and 5 derive them and show where they fail.
+It is here to be compared with the exact recursion. Notebook 4 derives it and shows where it fails.
+`SiteModel.log_partition(seqs, terms)` applies it to sequences.
 """
 
-import numpy as np
-from numpy.typing import ArrayLike, NDArray
+import math
+from fractions import Fraction
 
-from hmmlib.formulas import fisher_entries, hard_rods, virial
-from hmmlib.sites.coordinates import NEARLY_ZERO
+import numpy as np
+from numpy.typing import ArrayLike
+
+from hmmlib.formulas import hard_rods, virial
 from hmmlib.sites.runs import Floats
 
-# The trapezoid rule along a contour: the kernel has fallen to 1e-17 at its end, and the step aliases
-# only energies that lie 150 nats apart.
-_STEP = 2 * np.pi / 150
-_HEIGHTS = np.arange(_STEP / 2, 13, _STEP)
+__all__ = ["convergence_radius", "log_partition", "series", "series_of_energies", "uniform_coefficients"]
+
+_BLOCK = 1 << 12  # windows whose coefficients of every order are held at a time
 
 
 def log_partition(weights: ArrayLike, fugacity: float, width: int, terms: int = 3) -> float:
-    """The virial series of log Z, from the weight `w = exp(-E)` of each window of one strand, in order.
+    """log Z by the virial series: the sum of `series`.
 
-    One term is the paper's (19). The second corrects for pairs of windows that exclude each other, and the
-    third for triples. The error is of order `fugacity ** (terms + 1)` once `fugacity * w` is small in every
-    window. For a motif that overlaps itself it is not, and more terms can make matters worse.
+    The error is of order `fugacity ** (terms + 1)` once `fugacity * w` is small in every window. For a motif
+    that overlaps itself it is not, and more terms can make matters worse.
+
+    Parameters
+    ----------
+    weights, fugacity, width, terms
+        As for `series`.
+
+    Returns
+    -------
+    float
+        In nats.
+
+    References
+    ----------
+    Mehta, Schwab and Sengupta (2011), equation (19), which is one term. Notebook 4.
+
+    Examples
+    --------
+    Two windows that exclude each other have Z = 1 + 0.1 + 0.1.
+
+    >>> [round(np.e ** hmmlib.sites.virial.log_partition([1, 1], 0.1, 3, terms), 6) for terms in (1, 2, 8)]
+    [1.21, 1.200041, 1.2]
+    """
+    return float(series(weights, fugacity, width, terms).sum())
+
+
+def series(weights: ArrayLike, fugacity: float, width: int, terms: int = 3) -> Floats:
+    """The terms of the virial series of log Z.
+
+    The first ignores overlaps. Term k corrects it for clusters of k windows that exclude one another, and has
+    degree k in the windows' Fermi functions. The time grows as `windows * terms * (terms + width)`.
+
+    Parameters
+    ----------
+    weights : array, shape (windows,)
+        The weight `w = exp(-E)` of each window, in order. For two strands, give their mean.
+    fugacity : float
+        The weight z of a site before its bases are seen.
+    width : int
+        The bases in a site. Starts are at least `width + 1` apart.
+    terms : int
+        How many terms, from 1 up.
+
+    Returns
+    -------
+    array, shape (terms,)
+
+    References
+    ----------
+    Notebook 4, "The next two terms" and "Every order".
+
+    Examples
+    --------
+    >>> hmmlib.sites.virial.series([1, 1, 1], fugacity=0.25, width=1, terms=4).round(4).tolist()
+    [0.6694, -0.08, 0.008, -0.0032]
     """
     weights = np.asarray(weights, float)
     if weights.ndim != 1 or not np.all(np.isfinite(weights) & (weights >= 0)):
         raise ValueError("weights must be a list of finite numbers, none negative")
     if not 0 <= fugacity < np.inf:
         raise ValueError(f"the fugacity must be finite and not negative, not {fugacity}")
-    if width < 1:
-        raise ValueError(f"the width must be at least 1, not {width}")
-    if terms not in (1, 2, 3):
-        raise ValueError(f"the series has 1, 2 or 3 terms, not {terms}")
-    if not weights.size:
-        return 0.0
     with np.errstate(divide="ignore"):
-        energies, cutoff = -np.log(weights), np.log(fugacity)
+        return series_of_energies(-np.log(weights), np.log(float(fugacity)), width, terms)
+
+
+def series_of_energies(energies: ArrayLike, cutoff: float, width: int, terms: int = 3) -> Floats:
+    """`series` from logarithms, for weights that would overflow.
+
+    Parameters
+    ----------
+    energies : array, shape (windows,)
+        `-log(w)` for each window; infinite where no site can be.
+    cutoff : float
+        The chemical potential, `log(z)`.
+    width, terms : int
+        As for `series`.
+
+    Returns
+    -------
+    array, shape (terms,)
+
+    References
+    ----------
+    Notebook 4.
+
+    Examples
+    --------
+    >>> hmmlib.sites.virial.series_of_energies([-1000, -1000], 0, width=1, terms=2).tolist()
+    [2000.0, -1.0]
+    """
+    _require_counts(width=width, terms=terms)
+    energies = np.asarray(energies, float)
+    if energies.ndim != 1 or not (np.all(energies > -np.inf) and cutoff < np.inf):
+        raise ValueError("energies must be a list of numbers above -inf, and the cutoff below inf")
+    if not energies.size:
+        return np.zeros(terms)
     f = hard_rods.fermi(energies, cutoff)
-    ahead, behind = _sum_ahead(f, width), _sum_ahead(f[::-1], width)[::-1]
-    series = (
-        virial.single_term(energies, cutoff),
-        virial.pair_term(f, ahead),
-        virial.triple_term(f, behind, ahead, _sum_ahead(f**2, width)),
+    behind, ahead = _sum_behind(f, width), _sum_behind(f[::-1], width)[::-1]
+    first_three = (
+        virial.single_term(energies, cutoff).sum(),
+        virial.pair_term(f, ahead).sum(),
+        virial.triple_term(f, behind, ahead, _sum_behind(f[::-1] ** 2, width)[::-1]).sum(),
     )
-    return float(np.sum(series[:terms]))
+    return np.append(first_three[:terms], _corrections(f, width, terms)[4:] if terms > 3 else [])
 
 
-def _sum_ahead(values: Floats, width: int) -> Floats:
-    """At each window, the sum over the next `width`. Differences of a running sum would lose small values."""
-    return np.correlate(np.concatenate([values[1:], np.zeros(width)]), np.ones(width))
+def uniform_coefficients(width: int, terms: int) -> list[Fraction]:
+    """The series in z of log Z per base, for a long record in which every window has weight 1.
 
+    Parameters
+    ----------
+    width : int
+        The bases in a site.
+    terms : int
+        How many coefficients, from 1 up.
 
-def expected_information(
-    pwm: ArrayLike, density: float, background_probabilities: ArrayLike, both_strands: bool
-) -> Floats:
-    """The Fisher information per base of independent windows: the paper's (27)-(33), corrected.
+    Returns
+    -------
+    list of Fraction
+        The exact coefficients of z, z**2, and so on.
 
-    The order is eps_1A, eps_1C, eps_1G, eps_2A, ..., z. A base holds `density` sites, and `density / z`
-    background windows: those that no site excludes. With that count the matrix is never indefinite. The
-    averages over all windows are integrals, exact to rounding, in time quadratic in the width. A zero in
-    `pwm` gives the limit of the entries, which is finite.
+    References
+    ----------
+    Notebook 4, "Equal weights".
 
-    With both strands, each is a gas of its own at half the density and half the fugacity. That the two
-    readings of a window exclude each other is ignored like every other overlap, so the result overstates
-    what can be learned about a palindrome, as it does for a run of one letter.
+    Examples
+    --------
+    >>> print(*hmmlib.sites.virial.uniform_coefficients(width=1, terms=4))
+    1 -3/2 10/3 -35/4
     """
-    pwm, background = np.asarray(pwm, float), np.asarray(background_probabilities, float)
-    fugacity = hard_rods.fugacity(hard_rods.switching_rate(density, len(pwm)), len(pwm))
-    # A site on the reverse strand is read against the complement of the background.
-    strands = [background, background[::-1]] if both_strands else [background]
-    share = 1 / len(strands)
-    information = density * share * sum(_per_site(pwm, fugacity * share, each) for each in strands)
-    by_fugacity = np.append(np.ones(3 * len(pwm)), share)
-    return information * np.outer(by_fugacity, by_fugacity)
+    _require_counts(width=width, terms=terms)
+    return [
+        math.prod(
+            (virial.uniform_factor(order, Fraction(index), int(width)) for index in range(1, order)),
+            start=Fraction(1, order),
+        )
+        for order in range(1, terms + 1)
+    ]
 
 
-def _per_site(pwm: Floats, fugacity: float, background: Floats) -> Floats:
-    """The information of one strand, per site."""
-    width, column = len(pwm), np.arange(len(pwm))
-    floored = np.maximum(pwm, NEARLY_ZERO)
-    means = _mean_fermi(floored, fugacity, background)
-    given_one, given_two = means[-1, :-1].reshape(width, 4), means[:-1, :-1].reshape(width, 4, width, 4)
-    q, free, last = pwm[:, :3], slice(3), slice(3, 4)
+def convergence_radius(width: int) -> float:
+    """The fugacity beyond which the series of `uniform_coefficients` diverges: about 1 / (e width).
 
-    energies = fisher_entries.two_columns(
-        q[:, :, None, None],
-        q,
-        *(given_two[:, one, :, other] for one in (free, last) for other in (free, last)),
-    )
-    energies[column, :, column, :] = fisher_entries.one_column(
-        q[:, :, None],
-        q[:, None, :],
-        floored[:, last, None],
-        given_one[:, free, None],
-        given_one[:, last, None],
-        np.eye(3),
-    )
-    mixed = fisher_entries.energy_and_fugacity(q, given_one[:, free], given_one[:, last], fugacity)
-    matrix = np.block(
-        [
-            [energies.reshape(3 * width, 3 * width), mixed.reshape(-1, 1)],
-            [mixed.reshape(1, -1), fisher_entries.fugacity_alone(means[-1, -1], fugacity)],
-        ]
-    )
-    return (matrix + matrix.T) / 2
+    Parameters
+    ----------
+    width : int
+        The bases in a site.
 
+    Returns
+    -------
+    float
 
-def _mean_fermi(pwm: Floats, fugacity: float, background: Floats) -> Floats:
-    """The mean of f = y / (1 + y) over sites, given two letters in different columns.
+    References
+    ----------
+    Notebook 4, "Equal weights".
 
-    Rows and columns run over the entries of `pwm`, and then "no letter given". The mean of y**s is a product
-    over columns, and f is the integral of y**s / (2i sin(pi s)) up the line Re s = 1/2. Moved past the pole
-    at 0 or 1, the line gives f - 1 or f - y. Each mean comes from the line with the smallest integrand, so
-    that small ones keep their digits.
+    Examples
+    --------
+    >>> round(hmmlib.sites.virial.convergence_radius(1), 12)
+    0.25
     """
-    log_weights = np.log(pwm / background)
+    _require_counts(width=width)
+    return float(virial.uniform_radius(width))
 
-    def log_moments(s: NDArray) -> tuple[NDArray, NDArray]:
-        """For each s, the log of the mean of y**s, and what each given letter adds to it."""
-        letters = log_weights[:, :, None] * s
-        columns = np.log(np.sum(pwm[:, :, None] * np.exp(letters), axis=1))
-        given = (letters - columns[:, None]).reshape(-1, len(s))
-        return s * np.log(fugacity) + columns.sum(axis=0), np.vstack([given, np.zeros(len(s))])
 
-    def log_means(power: float) -> Floats:
-        overall, given = log_moments(np.array([power]))
-        return overall + given + given.T
+def _require_counts(**counts: int) -> None:
+    for name, count in counts.items():
+        if not isinstance(count, int | np.integer) or count < 1:
+            raise ValueError(f"{name} must be a whole number of at least 1, not {count!r}")
 
-    lines = (-0.5, 0.5, 1.5)
-    bounds = np.array([log_means(line) for line in lines])
-    best = bounds.argmin(axis=0)
-    # The mean of y is below 1 wherever the last line is best; elsewhere it may overflow.
-    means = np.choose(best, [1.0, 0.0, np.exp(np.minimum(log_means(1.0), 0))])
-    for index in np.flatnonzero(np.bincount(best.ravel())):
-        s = lines[index] + 1j * np.append(0, _HEIGHTS)
-        overall, given = (np.exp(part[..., 1:] - part[..., :1]) for part in log_moments(s))
-        weighted = given * (_STEP * overall / np.sin(np.pi * s[1:]))
-        integral = weighted.real @ given.real.T - weighted.imag @ given.imag.T
-        chosen = best == index
-        means[chosen] += np.exp(bounds[index][chosen]) * integral[chosen]
-    return means
+
+def _sum_behind(values: Floats, width: int) -> Floats:
+    """The sum over the `width` windows before each. Differences of a running sum would lose small values."""
+    reach = min(width, len(values))
+    return np.correlate(np.concatenate([np.zeros(reach), values[:-1]]), np.ones(reach))
+
+
+def _corrections(f: Floats, width: int, terms: int) -> Floats:
+    """By degree, from 0 to `terms`, the log of the chance that no two windows clash."""
+    reach, total = terms * width, np.zeros(terms + 1)  # a cluster spans no more windows than this
+    size = max(_BLOCK, 2 * reach)
+    with np.errstate(over="ignore", invalid="ignore"):
+        for start in range(0, len(f), size):
+            low = max(start - reach, 0)
+            total += _corrections_by_window(f[low : start + size], width, terms)[:, start - low :].sum(axis=1)
+    if not np.isfinite(total).all():
+        order = np.isfinite(total).argmin()
+        raise ValueError(f"the series diverges for these weights: term {order} is too large for a float")
+    return total
+
+
+def _corrections_by_window(f: Floats, width: int, terms: int) -> Floats:
+    """Each window's share of `_corrections`, by notebook 4's recursion on series that stop at `terms`.
+
+    A window multiplies the chance of no clash by 1 + f (room - 1). There, room is exp(-S), and S is what the
+    `width` windows before it add to log Z. A logarithm's coefficient is kept times its degree.
+    """
+    behind, room, factor, logs = np.zeros((4, terms + 1, len(f)))
+    room[0] = 1
+    for k in range(1, terms):
+        behind[k] = _sum_behind(logs[k] + f**k, width)
+        room[k] = -np.einsum("jx,jx->x", behind[1 : k + 1], room[k - 1 :: -1]) / k
+        factor[k + 1] = f * room[k]
+        logs[k + 1] = (k + 1) * factor[k + 1] - np.einsum("jx,jx->x", logs[1 : k + 1], factor[k:0:-1])
+    return logs / np.maximum(np.arange(terms + 1), 1)[:, None]

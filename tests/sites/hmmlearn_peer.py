@@ -27,3 +27,6 @@ class HmmlearnPeer:
 
     def posterior(self):
         return self.hmm.predict_proba(self.letters)[1:-1, 1]
+
+    def best_sites(self):
+        return np.flatnonzero(self.hmm.decode(self.letters, algorithm="viterbi")[1] == 1) - 1

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from hmmlib import MarkovBackground
 from hmmlib.reference import sites as reference
 from hmmlib.sites.runs import Runs
+from hmmlib.sites.stationary import stationary_law
 from tests.sites.strategies import assert_close
 
 
@@ -18,7 +19,7 @@ def random_chain(order):
 @given(st.integers(0, 4), st.lists(st.text("ACGTacguN", max_size=40), max_size=4))
 def test_likelihood_agrees_with_the_reference(order, seqs):
     chain = random_chain(order)
-    runs = [bases for seq in seqs for _, bases in reference.pieces(seq)]
+    runs = [bases for seq in seqs for _, bases in reference.runs(seq)]
     logs = [np.log(reference.background_probabilities(bases, chain.transitions)).sum() for bases in runs]
     assert_close(chain.log_likelihood(seqs), sum(logs))
 
@@ -49,6 +50,23 @@ def test_a_nearly_periodic_chain_has_its_stationary_law():
     np.testing.assert_allclose(
         MarkovBackground.fit("AC" * 5000, 1).probabilities, [0.5, 0.5, 0, 0], atol=1e-3
     )
+
+
+@pytest.mark.parametrize("order", [1, 2, 4])
+@pytest.mark.parametrize("leak", [1e-2, 1e-7, 1e-18, 1e-200])
+def test_a_slowly_mixing_chain_has_its_stationary_law(order, leak):
+    """A is left ten times less often than the other bases, so by detailed balance P(A) = 10/13 = 0.769."""
+    rows = leak * np.array([[0.1], [1], [1], [1]]) * (1 - np.eye(4))
+    chain = MarkovBackground(np.tile(rows + np.diag(1 - rows.sum(axis=1)), (4 ** (order - 1), 1)))
+    np.testing.assert_allclose(chain.probabilities, np.array([10, 1, 1, 1]) / 13, rtol=1e-12)
+
+
+@given(st.integers(0, 5), st.sampled_from([0.03, 0.5, 30]), st.integers(0, 999))
+def test_a_step_leaves_the_law_of_contexts_unchanged(order, evenness, seed):
+    rows = np.random.default_rng(seed).dirichlet([evenness] * 4, 4**order) + 1e-20
+    law = stationary_law(rows)
+    assert law.sum() == pytest.approx(1, rel=1e-12)
+    np.testing.assert_allclose((law[:, None] * rows).reshape(4, -1).sum(axis=0), law, rtol=1e-11)
 
 
 def test_is_a_value():

@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 
 from hmmlib import SiteModel
 from hmmlib.reference import sites as reference
-from hmmlib.sites.inference import chunks, counting
-from hmmlib.sites.runs import Runs
+from hmmlib.sites.inference import chunks, counting, recursion
+from hmmlib.sites.runs import Runs, encode
 from tests.benchmarks.harness import threads
 from tests.sites.strategies import (
     assert_close,
@@ -86,7 +86,7 @@ def test_expected_counts_are_sums_over_the_posterior(data, model):
     counts, covered = np.zeros((len(seqs), width, 4)), np.zeros([4] * (order + 1))
     for record, seq in enumerate(seqs):
         posterior = reference.posterior(seq, *plain(model))
-        for offset, bases in reference.pieces(seq):
+        for offset, bases in reference.runs(seq):
             for x, i in np.ndindex(max(len(bases) - width + 1, 0), width):
                 plus, minus = posterior[offset + x]
                 counts[record, i, bases[x + i]] += plus
@@ -157,7 +157,7 @@ def test_ctrl_c_stops_the_chunks_that_remain(monkeypatch, count):
 def test_a_probability_for_each_letter_stands_in_for_the_background(data, model):
     seq = data.draw(records(model, 80))
     chances = np.zeros(len(seq))
-    for offset, bases in reference.pieces(seq):
+    for offset, bases in reference.runs(seq):
         by_chain = reference.background_probabilities(bases, model.background.transitions)
         chances[offset : offset + len(bases)] = by_chain
     scan = replace(model, background=[0.1, 0.2, 0.3, 0.4]).scan(Runs(seq).against(chances))
@@ -174,3 +174,14 @@ def test_probabilities_for_each_letter_survive_cuts_and_overflow(small_chunks, r
     scan = replace(model, background=None).scan(runs.against(chances))
     assert_close(scan.log_likelihood(), model.log_likelihood(runs), 1e-6)
     assert_close(scan.posterior(), model.posterior(runs), 1e-6)
+
+
+@given(models(), st.integers(0, 999))
+def test_ranges_of_a_record_are_solved_alone(model, seed):
+    seq, scan = model.sample(3000, seed=seed)[0], replace(model, background=None).scan([])
+    starts, ends = np.array([[0, 5, 70, 100], [40, 6, 70, 3000]])
+    found = recursion.log_partitions(scan._factors, encode(Runs(seq).stream, 0, 3000), starts, ends)
+    alone = [
+        replace(model, background=None).log_partition(seq[a:b]) for a, b in zip(starts, ends, strict=True)
+    ]
+    assert_close(found, alone)

@@ -1,5 +1,10 @@
+from fractions import Fraction
+from functools import reduce
 from itertools import product
+from math import comb
+from operator import mul
 
+import mpmath
 import numpy as np
 import pytest
 from hypothesis import given
@@ -7,10 +12,16 @@ from hypothesis import strategies as st
 
 from hmmlib import SiteModel, data
 from hmmlib.reference import sites as reference
-from hmmlib.sites.virial import expected_information, log_partition
+from hmmlib.sites import virial
+from hmmlib.sites.virial import log_partition
+from tests.sites.strategies import assert_close, consensus_pwm, plain, random_model
 
 SKEWED = np.array([0.4, 0.1, 0.2, 0.3])
 UNIFORM = np.full(4, 0.25)
+
+
+def expected_information(*arguments):
+    return SiteModel(*arguments).expected_information("virial")
 
 
 def by_enumeration(pwm, density, background, both_strands):
@@ -98,6 +109,52 @@ def test_each_term_gains_an_order(terms, width):
     assert np.log2(error(4e-4) / error(2e-4)) == pytest.approx(terms + 1, abs=0.02)
 
 
+@given(st.integers(0, 999), st.integers(1, 5), st.sampled_from([0.02, 1, 50]))
+def test_high_orders_match_the_series_of_the_listed_placements(seed, width, fugacity):
+    y = fugacity * np.random.default_rng(seed).uniform(0, 2, 7)
+    with mpmath.workdps(50):
+        f = [mpmath.mpf(each) / (1 + mpmath.mpf(each)) for each in y]
+        filled, empty = (
+            [np.poly1d(np.array(pair(x), object)) for x in f]
+            for pair in (lambda x: [x, 0], lambda x: [-x, 1])
+        )
+        no_clash = np.poly1d([0])
+        for starts in reference.placements(len(y) + width - 1, width):
+            no_clash += reduce(mul, [filled[x] if x in starts else empty[x] for x in range(len(y))])
+        logs = [0]
+        for k in range(1, 25):
+            logs.append(no_clash[k] - mpmath.fsum(j * logs[j] * no_clash[k - j] for j in range(k)) / k)
+    np.testing.assert_allclose(
+        virial.series(y, 1, width, 24)[1:], np.array(logs[2:], float), rtol=1e-7, atol=1e-14
+    )
+
+
+@pytest.mark.parametrize("order, both_strands", [(0, False), (2, True)])
+def test_many_terms_reach_the_exact_answer_on_long_ragged_records(order, both_strands):
+    chain = random_model(0, 1, order).background
+    model = SiteModel(consensus_pwm("ACGGT", 0.15), 0.004, chain, both_strands)
+    seqs = ["NN".join(model.sample([9000, 3, 40], seed=0)), "ACGGT"]
+    assert_close(model.log_partition(seqs, 40), model.log_partition(seqs), 1e-12)
+    y = reference.site_weights(seqs[0], *plain(model)).sum(axis=1)
+    assert_close(model.log_partition(seqs[0], 1), np.log1p(y).sum())
+
+
+def test_the_series_takes_weights_beyond_floats_and_no_records():
+    model = SiteModel(consensus_pwm("ACGGT" * 120 + "C"), 1e-4)
+    assert_close(model.log_partition("ACGGT" * 120 + "C", 5), np.log(model.fugacity / 2) + 601 * np.log(4))
+    assert model.log_partition([], 5) == model.log_partition("NN") == 0
+
+
+@pytest.mark.parametrize("width", [1, 7, 1000])
+def test_equal_weights(width):
+    b = virial.uniform_coefficients(width, 60)
+    assert b == [Fraction((-1) ** (k - 1) * comb((width + 1) * k - 1, k - 1), k) for k in range(1, 61)]
+    assert virial.convergence_radius(width) == pytest.approx(width**width / (width + 1) ** (width + 1))
+    model = SiteModel(np.full((width, 4), 0.25), 0.1 / (width + 1))
+    total = sum(each * Fraction(model.fugacity) ** k for k, each in enumerate(b, 1))
+    assert float(total) == pytest.approx(-np.log1p(-model.rate), rel=1e-10)
+
+
 def test_series_at_the_extremes():
     assert log_partition([], 0.1, 3) == log_partition([0, 0], 0.1, 3) == log_partition([1, 2], 0, 3) == 0
     assert log_partition([1e300], 1e50, 3) == pytest.approx(350 * np.log(10))
@@ -111,7 +168,9 @@ def test_series_at_the_extremes():
         (([[1, 1]], 0.1, 3), "weights"),
         (([1], -0.1, 3), "fugacity"),
         (([1], 0.1, 0), "width"),
-        (([1], 0.1, 3, 4), "terms"),
+        (([1], 0.1, 3, 0), "terms"),
+        (([1], 0.1, 3, 2.5), "terms"),
+        (([9] * 60, 1, 20, 400), "diverges"),
     ],
 )
 def test_bad_input_names_its_cause(arguments, cause):

@@ -95,6 +95,17 @@ def map_chunks(
                     yield result
 
 
+def map_windows(work: Callable[[Chunk], Result], stream: Stream, factors: Factors) -> list[Result]:
+    """`work` on each chunk, where it only weighs windows, so that any cut will do."""
+    size = int(stream.positions[-1])
+
+    def run(start: int) -> Result:
+        end = min(start + CHUNK, size)
+        return work(_chunk(stream, factors, _Span(start - factors.order, start, end, end)))
+
+    return map_threads(run, range(0, size, CHUNK))
+
+
 def _chunk(stream: Stream, factors: Factors, span: _Span) -> Chunk:
     excerpt = encode(stream, span.low, span.high + factors.width)
     return Chunk(excerpt, span.start - span.low, span.end - span.low, span.low, factors)

@@ -7,6 +7,7 @@ from hmmlib.sites.dna import complement, kmer_bases, reverse_complement_kmers
 from hmmlib.sites.inference.recursion import ring_size
 from hmmlib.sites.inference.weights import fourmers_reached, row
 from hmmlib.sites.runs import Excerpt, Floats, Integers, spell
+from hmmlib.sites.steps import counts_step
 from hmmlib.vectors import aligned, load2, load8, load16, store
 
 _BASES = kmer_bases(4)
@@ -122,9 +123,7 @@ def count_pairs(
             bases, other_bases = load16(indicators, 16 * fourmer), load16(indicators, 16 * other)
             plus, minus = filtered[at, 0], filtered[at, 1]
             lagged = load16(mean, 16 * (x - width & ring - 1))
-            current = current * (1 - plus - minus) + (
-                (lagged + bases) * plus + (lagged + other_bases) * minus
-            )
+            current = counts_step(current, lagged, plus, bases, minus, other_bases)
             store(mean, 16 * (x + 1 & ring - 1), current)
             plus, minus = posterior[at, 0], posterior[at, 1]
             here = bases * plus + other_bases * minus

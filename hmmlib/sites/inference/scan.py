@@ -10,9 +10,9 @@ import numpy as np
 
 from hmmlib.sites.background import MarkovBackground
 from hmmlib.sites.empty_box import empty_box
-from hmmlib.sites.inference import counting
-from hmmlib.sites.inference.chunks import NO_CHANCES, Chunk, map_chunks
-from hmmlib.sites.inference.weights import Factors, tabulate
+from hmmlib.sites.inference import counting, viterbi
+from hmmlib.sites.inference.chunks import NO_CHANCES, Chunk, map_chunks, map_windows
+from hmmlib.sites.inference.weights import PADDING, Factors, tabulate, weigh
 from hmmlib.sites.rods import Rods
 from hmmlib.sites.runs import Floats, Integers, Runs, count_contexts
 
@@ -46,9 +46,13 @@ class Scan:
         self._factors = Factors(background.order, rods.width, strands, *tables)
         self._map = partial(map_chunks, stream=runs.stream, factors=self._factors)
 
+    def log_partition(self) -> float:
+        """log Z."""
+        return math.fsum(self._map(Chunk.solve, size=4, backwards=False))
+
     def log_ratio(self) -> float:
         """log P(S) - log P_background(S), which is log Z - log Z_0."""
-        return math.fsum(self._map(Chunk.solve, size=4, backwards=False)) - self._empty_log_partition()
+        return self.log_partition() - self._empty_log_partition()
 
     def log_likelihood(self) -> float:
         """log P(S)."""
@@ -139,11 +143,37 @@ class Scan:
 
         found = [(np.empty(0, np.int64), NO_CHANCES), *self._map(work)]
         windows, chances = (np.concatenate(column) for column in zip(*found, strict=True))
+        strands = (chances[:, 1] > chances[:, 0] * (1 + viterbi.TIE)).astype(np.int64)
+        return self._letters_at(windows), strands, np.minimum(chances.sum(axis=1), 1)
+
+    def best_sites(self) -> tuple[Integers, Integers]:
+        """Start and strand (0 or 1) of each site of the likeliest placement."""
+
+        def work(chunk: Chunk) -> tuple[Integers, Floats]:
+            sites, logs = viterbi.heavy_windows(chunk.factors, *chunk.windows)
+            return sites + 2 * chunk.origin, logs
+
+        found = [(np.empty(0, np.int64), np.empty(0)), *map_windows(work, self._runs.stream, self._factors)]
+        sites, logs = (np.concatenate(column) for column in zip(*found, strict=True))
+        sites = sites[viterbi.best_placement(sites >> 1, logs, self._width)]
+        return self._letters_at(sites >> 1), sites & 1
+
+    def log_weights(self) -> Floats:
+        """log y for each window of the stream, both strands together."""
+
+        def work(chunk: Chunk) -> Floats:
+            size = 2 * (chunk.end - chunk.start)
+            weigh(chunk.factors, *chunk.windows, weights := np.empty(size + PADDING))
+            with np.errstate(divide="ignore"):
+                logs = chunk.factors.root * np.log(weights[:size])
+            return np.logaddexp(logs[::2], logs[1::2])
+
+        return np.concatenate([np.empty(0), *map_windows(work, self._runs.stream, self._factors)])
+
+    def _letters_at(self, windows: Integers) -> Integers:
         _, starts, positions, _ = self._runs.stream
         runs = positions.searchsorted(windows, "right") - 1
-        # The strands of a palindrome tie up to rounding, and then + is named.
-        strands = (chances[:, 1] > chances[:, 0] * (1 + 1e-12)).astype(np.int64)
-        return windows + (starts[runs] - positions[runs]), strands, np.minimum(chances.sum(axis=1), 1)
+        return windows + (starts[runs] - positions[runs])
 
     def _first_run(self, chunk: Chunk) -> int:
         return int(self._runs.stream.positions.searchsorted(chunk.origin + chunk.excerpt.heads[0]))

@@ -14,6 +14,7 @@ from hmmlib.sites.dna import complement
 from hmmlib.sites.runs import Bytes, Excerpt, Floats, Integers, Singles, spell
 from hmmlib.vectors import aligned, interleave, load2, load8, store
 
+BATCH = 3072  # windows that are weighed at a time, so that their weights stay in cache
 PADDING = 64  # entries past the end of a work array that whole vectors may touch
 _LOG_LARGEST = 300.0  # the most by which log Z may grow in four windows, unless the recursion is in logs
 
