@@ -174,8 +174,9 @@ claim(
 )
 
 # %% [markdown]
-# These two belong to the parameters and not to any approximation, so the library's exact information uses
-# them too. We export them.
+# These two belong to the parameters and not to any approximation, and we export both. The library's exact
+# information uses the slope. It does without the curvature, since it differentiates by the probabilities first,
+# but you will need that to carry a Hessian of your own from four energies a column to three.
 
 # %%
 formulas.export(

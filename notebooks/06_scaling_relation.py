@@ -41,7 +41,6 @@ from hmmlib import SiteModel, data
 from hmmlib.derivation import Formulas, claim, close, same, show, table, that, verified
 from hmmlib.formulas import hard_rods, scaling
 from hmmlib.plots import COLOURS, use_style
-from hmmlib.sites.information import rates
 
 use_style()
 formulas = Formulas("scaling", notebook="06_scaling_relation")
@@ -763,7 +762,7 @@ claim(
 
 # %%
 NAMES, DENSITIES = ["ZNF354C", "CTCF", "REST"], np.geomspace(1e-5, 1e-2, 4)
-exact = {name: np.array([rates(jaspar(name, density)).divergence for density in DENSITIES]) for name in NAMES}
+exact = {name: np.array([jaspar(name, density).divergence() for density in DENSITIES]) for name in NAMES}
 paper = {
     name: np.array([paper_distance(jaspar(name, density)) / 2 for density in DENSITIES]) for name in NAMES
 }

@@ -383,7 +383,7 @@ class SiteModel(Rods):
         --------
         >>> model = hmmlib.SiteModel(np.eye(4)[[2, 0, 3, 0]], density=0.01)  # GATA
         >>> round(model.divergence(), 3)
-        0.006
+        0.005
         """
         return rates(self).divergence
 

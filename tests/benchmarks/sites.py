@@ -1,6 +1,7 @@
 """`SiteModel` beside hmmlearn and JAX, on the E. coli genome with JASPAR motifs."""
 
 import tracemalloc
+from dataclasses import replace
 from functools import cache, partial
 
 import jax.numpy as jnp
@@ -47,6 +48,26 @@ def recursions(name):
         yield faster(job, seconds, "JAX", best_time(partial(in_jax, codes)), 8)
         real = best_time(partial(getattr(defaults, method), records), 30) * len(seq) / sum(map(len, records))
         yield costs("the same on ragged records with N, both strands, order 2", real, "plain", seconds, 3)
+
+
+def viterbi(name):
+    seq, model, defaults = genome()[: 10**6], site_model(name), site_model(name, order=2, both_strands=True)
+    peer, ours = HmmlearnPeer(model, seq), partial(model.best_sites, seq)
+    assert ours().start.tolist() == peer.best_sites().tolist()
+    job, seconds = f"`best_sites`, 1e6 bases, width {model.width}", best_time(ours, 30)
+    yield faster(job, seconds, "hmmlearn's Viterbi", best_time(peer.best_sites, 1, warm=False), 30)
+    yield costs(job, seconds, "`log_likelihood`", best_time(partial(model.log_likelihood, seq), 30), 3)
+    rich = replace(defaults, density=0.01).sample(200, 5000, seed=0)
+    best, summed = (
+        best_time(partial(work, rich), 30) for work in (defaults.best_sites, defaults.log_likelihood)
+    )
+    yield costs(
+        "the same on 5,000 records with 2 sites each, both strands, order 2",
+        best,
+        "`log_likelihood`",
+        summed,
+        3,
+    )
 
 
 def information(name):
@@ -128,6 +149,7 @@ def breadth():
 def rows():
     for name in MOTIFS:
         yield from recursions(name)
+        yield from viterbi(name)
     for name in MOTIFS:
         yield from information(name)
     for section in whole_genome, scale, cores, breadth:

@@ -157,7 +157,7 @@ def test_is_a_frozen_value():
     "call, cause",
     [
         (lambda: SiteModel(AAC.pwm.T, 0.01), "shape is"),
-        (lambda: SiteModel("AAC", 0.01), "not this str"),
+        (lambda: SiteModel("AAC", 0.01), "must be a matrix"),
         (lambda: SiteModel(20 * AAC.pwm, 0.01), "row 0 of pwm sums to 20"),
         (lambda: SiteModel([[np.nan, 1, 0, 0]], 0.01), "not a number"),
         (lambda: SiteModel(np.full((1001, 4), 0.25), 1e-6), "1 to 1,000 positions"),

@@ -61,7 +61,7 @@ class Scan:
         def work(chunk: Chunk) -> float:
             return (count_contexts(*chunk.windows, self._background.order) * logs).sum() + chunk.solve()
 
-        own = np.log(self._runs.stream.corrections, dtype=float).sum()
+        own = float(np.log(self._runs.stream.corrections, dtype=float).sum())
         return math.fsum(self._map(work, size=4, backwards=False)) - own - self._empty_log_partition()
 
     def expect(self, covered: bool = False) -> Expectation:
