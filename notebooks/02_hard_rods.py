@@ -863,19 +863,19 @@ show(r"\pi_x =", site_chance, r"\qquad u_{x-1} =", backward)
 
 # %% [markdown]
 # Counts come from the same step, differentiated from left to right. Suppose that a site at $x$ adds $c_\pm$
-# to some count, on the strand $\pm$: say 1 if its third letter is G. Multiply its weight by $e^{t c_\pm}$.
-# Then $m_x = \partial_t \log Z_{\le x}$, at $t = 0$, is the expected count up to $x$.
+# to some count, on the strand $\pm$: say 1 if its third letter is G. Multiply its weight by $e^{h c_\pm}$.
+# Then $m_x = \partial_h \log Z_{\le x}$, at $h = 0$, is the expected count up to $x$.
 
 # %%
-t = sp.Symbol("t", real=True)
+h = sp.Symbol("h", real=True)
 m_previous, m_lagged = sp.symbols(r"m_{x-1} m_{x-\ell-1}", real=True)
 c_plus, c_minus, phi_plus, phi_minus = sp.symbols("c_+ c_- phi_+ phi_-", positive=True)
-tilted = {  # Scaled so that the step gives 1 at t = 0. Each strand's weight is then its own phi.
-    previous: (1 - phi_plus - phi_minus) * sp.exp(t * m_previous),
-    y_x: phi_plus * sp.exp(t * c_plus) + phi_minus * sp.exp(t * c_minus),
-    lagged: sp.exp(t * m_lagged),
+tilted = {  # Scaled so that the step gives 1 at h = 0. Each strand's weight is then its own phi.
+    previous: (1 - phi_plus - phi_minus) * sp.exp(h * m_previous),
+    y_x: phi_plus * sp.exp(h * c_plus) + phi_minus * sp.exp(h * c_minus),
+    lagged: sp.exp(h * m_lagged),
 }
-counting = sp.log(step.subs(tilted)).diff(t).subs(t, 0).expand().collect([m_previous, phi_plus, phi_minus])
+counting = sp.log(step.subs(tilted)).diff(h).subs(h, 0).expand().collect([m_previous, phi_plus, phi_minus])
 show("m_x =", counting)
 
 # %% [markdown]
@@ -928,8 +928,9 @@ steps.export_step(
 )
 
 # %% [markdown]
-# Here is the whole **forward-backward** algorithm, on the exported steps. It should agree with differentiating
-# the list of all placements.
+# Here is the whole **forward-backward** algorithm, on the exported steps. As a count, a site adds its own
+# start, and we split each weight 1 to 2 between the strands. The results should agree with differentiating the
+# list of all placements.
 
 
 # %%
@@ -1038,7 +1039,7 @@ claim(
     "new",
     "Viterbi is the step at zero temperature",
     "holds",
-    printed=r"\lim_{\beta\to\infty} \frac{1}{\beta} \log Z(y^\beta) = \max_{x_1 < \dots < x_n} \sum_u \log y_{x_u}",
+    printed=r"\lim_{\beta\to\infty} \frac{1}{\beta} \log Z(y^\beta) = \max_{x_1 < \dots < x_n} \sum_k \log y_{x_k}",
     as_printed=same(sp.limit(soft_maximum, beta, sp.oo), larger, "the limit of a sum of two terms")
     & close(cooling[1000] - best.log_weight, np.log(5) / 1000, "the gap that five ties leave")
     & that([list(starts) for starts in by_step] == by_enumeration, "the cold step finds the best placement")
@@ -1297,7 +1298,7 @@ claim(
 # | the log-likelihood per letter | $(\log Z)/L$, which physicists call the pressure, plus a simple term |
 # | the forward recursion | the transfer matrix |
 # | the backward recursion | its derivative |
-# | Viterbi's best path | the state at zero temperature |
+# | Viterbi's best path | the ground state, at zero temperature |
 # | Baum-Welch | lowering a variational free energy |
 #
 # The Fermi function is exact only for a window with no competitor. [Notebook 3](03_fisher_information.ipynb)

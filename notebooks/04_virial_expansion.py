@@ -298,7 +298,11 @@ by_sympy = sp.log(polynomial).series(t, 0, 8)
 by_library = virial.series([chance / (1 - chance) for chance in tenths], fugacity=1, width=2, terms=7)
 
 assert close(by_library[1:], [by_sympy.coeff(t, order) for order in range(2, 8)])
-table(["order", "library", "sympy"], [(n, by_library[n - 1], by_sympy.coeff(t, n)) for n in range(2, 8)])
+table(
+    ["order", "library", "sympy"],
+    [(n, by_library[n - 1], float(by_sympy.coeff(t, n))) for n in range(2, 8)],
+    digits=7,
+)
 
 # %% [markdown]
 # These terms grow. Does the series converge at all? We can answer exactly when every weight is 1.
