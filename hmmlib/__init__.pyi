@@ -12,6 +12,7 @@ from .io.motifs import read_motifs as read_motifs
 from .profiles.information import ProfileInformation as ProfileInformation
 from .profiles.model import ProfileHMM as ProfileHMM
 from .profiles.parameters import Arrays as Arrays
+from .profiles.paths import BestPath as BestPath
 from .sequences import Sequences as Sequences
 from .sites.background import MarkovBackground as MarkovBackground
 from .sites.model import SiteModel as SiteModel

@@ -15,7 +15,8 @@
 # close, as each needs one deletion. But how would you compute the chance that a word *ends* in T, when infinitely many
 # words do?
 #
-# **Goals.** Define the profile HMM of Pattabiraman and Warnow (2018). Turn its sum over paths into a product of
+# **Goals.** Define the profile HMM of Pattabiraman and Warnow (2018). Derive the one step from which the library gets
+# the probability of a word, its expected counts and its likeliest path. Turn the sum over paths into a product of
 # matrices, and extend that to the paper's patterns `?` and `*`. See why a finite table of probabilities holds all that
 # can be learned.
 #
@@ -23,21 +24,25 @@
 # second half of the book, and needs nothing from notebooks 2 to 8. From here on, "the paper" is the one of
 # 2018.
 #
-# **Time.** About 45 minutes.
+# **Time.** About 75 minutes.
 #
-# **Verified here.** The matrices derived here equal the sum over all paths, symbolically for one match state and
-# exactly for two. `ProfileHMM.probability`, on which the next three notebooks rest, agrees with both.
+# **Verified here.** The recursions and matrices derived here equal the sum over all paths, symbolically for one match
+# state and exactly for two. `ProfileHMM.probability`, on which the next three notebooks rest, runs on the step that
+# this notebook exports.
 
 # %%
+from collections import Counter, defaultdict
+from dataclasses import dataclass
 from fractions import Fraction
-from itertools import pairwise
+from itertools import pairwise, product
 
 import matplotlib.pyplot as plt
 import numpy as np
 import sympy as sp
 
 from hmmlib import ProfileHMM
-from hmmlib.derivation import close, same, show, table
+from hmmlib.derivation import Formulas, close, same, show, table
+from hmmlib.formulas import profile_steps
 from hmmlib.plots import COLOURS, use_style
 from hmmlib.reference import profiles as reference
 
@@ -48,9 +53,9 @@ use_style()
 #
 # A profile has $n$ **nodes**, one for each letter of the consensus, and a path crosses them from Begin to End.
 #
-# - A **match** state $M_k$ emits consensus letter $k$, or a substitute: letter $\alpha$ with probability $q_{k\alpha}$.
+# - A **match** state $M_k$ emits consensus letter $k$, or a substitute: letter $c$ with probability $q_{kc}$.
 # - A **delete** state $D_k$ skips that letter, and emits nothing.
-# - An **insert** state $I_k$ emits an extra letter after it, from the background $p_\alpha$, and may repeat.
+# - An **insert** state $I_k$ emits an extra letter after it, from the background $p_c$, and may repeat.
 #
 # Begin counts as $M_0$, and forms node 0 with $I_0$. End counts as $M_{n+1}$. From any state of node $k$ the
 # path moves to $I_k$, $M_{k+1}$ or $D_{k+1}$. We name each transition by its two kinds of state, so `"MD"` at
@@ -98,13 +103,13 @@ def by_paths(word, profile):
     return sum(weight for _, weight in paths(word, profile))
 
 
-def written(states):
-    return "$" + r"\,".join(f"{kind}_{k}" for kind, k in states[1:-1]) + "$"
+def named(states):
+    return [f"{kind}{k}" for kind, k in states[1:-1]]
 
 
 rows = [
-    (written(states), float(a), float(t))
-    for (states, a), (_, t) in zip(paths("A", family), paths("T", family), strict=True)
+    (" ".join(named(states)), float(with_A), float(with_T))
+    for (states, with_A), (_, with_T) in zip(paths("A", family), paths("T", family), strict=True)
 ]
 table(
     ["path", "emits `A`", "emits `T`"],
@@ -114,7 +119,7 @@ table(
 # %% [markdown]
 # So the two are close, and A wins narrowly. Here is the likeliest path of the runner-up, T.
 
-# %%
+# %% tags=["hide-input"] jupyter={"source_hidden": true}
 likeliest, _ = max(paths("T", family), key=lambda path: path[1])
 family.plot(
     highlight=[(k, kind + following) for (kind, k), (following, _) in pairwise(likeliest)], emissions=False
@@ -138,10 +143,63 @@ table(
 )
 
 # %% [markdown]
-# ## From paths to matrices
+# ## One node at a time
 #
-# A matrix product sums over paths for us, one step a factor. To watch it work, take one match state and symbolic
-# transitions $\alpha_1, \dots, \alpha_{12}$, numbered as in the paper. (A plain $\alpha$ is still a letter.)
+# Paths that meet in a state, having written the same letters, have the same future. So we can add their weights as soon
+# as they meet, and forget where each came from. Call node $k$, after $j$ letters of the word, the **cell** $(k, j)$. Let $m$,
+# $i$ and $d$ be the total weights of the paths that stand in its states $M_k$, $I_k$ and $D_k$.
+#
+# Each of the three states has up to three moves. Let the matrix $T$ hold the chance $t_{XY}$ of moving from kind $X$
+# to kind $Y$. What leaves the cell towards $Y$ is the sum of what each state sends there. This is the **forward step**.
+
+# %%
+KEYS = [source + target for source in "MID" for target in "MID"]
+T = sp.Matrix(3, 3, [sp.Symbol(f"t_{key}") for key in KEYS])
+here = sp.Matrix(sp.symbols("m i d"))
+
+leaving = T.T * here
+show(r"\begin{bmatrix} f_M \\ f_I \\ f_D \end{bmatrix} =", leaving)
+
+# %% [markdown]
+# What leaves one cell stands in another. A match or insert state writes the next letter $c = w_{j+1}$ of the word $w$ as it
+# is entered, and a delete state writes nothing:
+#
+# $$m(k+1,\, j+1) = q_{k+1,\,c}\; f_M(k, j), \qquad i(k,\, j+1) = p_c\; f_I(k, j), \qquad d(k+1,\, j) = f_D(k, j).$$
+#
+# Start with weight 1 in Begin. What leaves the last node towards End, after all $L$ letters, is the probability of the
+# word: $P(w) = f_M(n, L)$. This holds for every profile and word, by induction over the cells, since a path into a state is
+# a path into one of the three states of the cell before, and then one move. There are only $(n + 1)(L + 1)$ cells.
+
+# %%
+forward_step = sp.lambdify([list(T), list(here)], list(leaving))
+
+
+def cells(word, profile):
+    """Each cell, its nine transitions, and for M, I and D the cell that comes next, with its emission."""
+    match = [*profile.match, [0] * 4]
+    for j, k in product(range(len(word) + 1), range(profile.length + 1)):
+        if j < len(word):
+            c = "ACGT".index(word[j])
+            to_match, to_insert = ((k + 1, j + 1), match[k][c]), ((k, j + 1), profile.insert[k][c])
+        else:  # With no letter left to write, the only match state that can follow is End.
+            to_match, to_insert = ("End", int(k == profile.length)), ("End", 0)
+        yield (k, j), [profile.transitions[k][key] for key in KEYS], [to_match, to_insert, ((k + 1, j), 1)]
+
+
+def forward(word, profile, number=sp.sympify):
+    """The weights m, i and d of every cell. The probability of the word ends up as the m of End."""
+    weights = defaultdict(lambda: [number(0)] * 3)
+    weights[0, 0][0] = number(1)
+    for cell, t, following in cells(word, profile):
+        sent = forward_step([number(chance) for chance in t], weights[cell])
+        for kind, (target, emission) in enumerate(following):
+            weights[target][kind] += sent[kind] * number(emission)
+    return weights
+
+
+# %% [markdown]
+# The step only adds and multiplies, so it runs on symbols as well as on numbers. Take one match state and symbolic
+# transitions $\alpha_1, \dots, \alpha_{12}$, numbered as in the paper.
 
 # %%
 a = dict(enumerate(sp.symbols("alpha1:13"), 1))
@@ -154,7 +212,196 @@ small = ProfileHMM(nodes, [q], p)
 small.plot(emissions=False)
 plt.show()
 
+# %%
+show(r"P(\texttt{A}) =", sp.expand(forward("A", small)["End"][0]))
+
+examples = [(small, word) for word in reference.words(2)] + [(family, word) for word in reference.words(3)]
+path_sums = [by_paths(word, profile) for profile, word in examples]
+assert same([forward(word, profile)["End"][0] for profile, word in examples], path_sums)
+
 # %% [markdown]
+# The three terms are the three paths of a one-letter word, and the recursion agrees with the paths on longer words too.
+#
+# ## Backwards, by differentiation
+#
+# To fit a profile we need to know how often the hidden path used each transition. A path that uses $t$ three times has
+# the factor $t^3$ in its weight, and $t\, \partial / \partial t$ brings that 3 down. Summed over the paths,
+#
+# $$\text{expected uses of } t = \frac{t}{P}\, \frac{\partial P}{\partial t}.$$
+#
+# So counting is differentiating, and the chain rule does it one cell at a time. Suppose that we know the derivatives
+# $\beta_M, \beta_I, \beta_D$ of $P$ by what leaves a cell. Then $P$ changes as $\beta \cdot f$ does. Its derivatives
+# by $m$, $i$ and $d$ are the **backward step**, and those by the transitions are this cell's part of $\partial P / \partial t$.
+
+# %%
+after = sp.Matrix(sp.symbols("beta_M beta_I beta_D"))
+before = after.dot(leaving).diff(here)
+gradient = after.dot(leaving).diff(T)
+show(r"\frac{\partial P}{\partial (m, i, d)} =", before)
+show(r"\frac{\partial P}{\partial t_{XY}} = \sum_\text{cells}", gradient)
+
+# %% [markdown]
+# The backward step is the forward step with the matrix transposed. Each $\beta$ comes from a later cell, times the
+# emission on the way there, so we visit the cells in reverse. One such pass gives the counts of *all* the transitions.
+
+# %%
+backward_step = sp.lambdify([list(T), list(after)], list(before))
+step_gradient = sp.lambdify([list(here), list(after)], list(gradient))
+
+
+def expected_uses(word, profile):
+    """How often the hidden path of the word uses each transition of each node, on average."""
+    weights, uses = forward(word, profile), sp.zeros(profile.length + 1, 9)
+    derivatives = defaultdict(lambda: [0, 0, 0], End=[1, 0, 0])
+    for (k, j), t, following in reversed(list(cells(word, profile))):
+        beta = [derivatives[target][kind] * emission for kind, (target, emission) in enumerate(following)]
+        derivatives[k, j] = backward_step(t, beta)
+        uses[k, :] += sp.Matrix([step_gradient(weights[k, j], beta)]) * sp.diag(*t)
+    return uses / weights["End"][0]
+
+
+uses = expected_uses("AGT", family)
+table(["node", *KEYS], [(k, *(f"{float(x):.3f}" for x in uses[k, :])) for k in range(3)])
+
+# %% [markdown]
+# In `AGT` the G is most likely an insertion between the two matches: node 1 uses `MI` and `IM`. Counting along every
+# path, weighted by its share of the probability, gives the same table exactly.
+
+# %%
+tally = Counter()
+for states, weight in paths("AGT", family):
+    for (kind, k), (following, _) in pairwise(states):
+        tally[k, kind + following] += weight / by_paths("AGT", family)
+assert same(uses, sp.Matrix([[tally[k, key] for key in KEYS] for k in range(3)]))
+
+# %% [markdown]
+# ## The likeliest path is the limit of zero temperature
+#
+# Often we want one alignment, not an average. Think of a path's weight as a Boltzmann factor at temperature 1. At
+# temperature $\tau$ each weight is raised to the power $1/\tau$, and we raise their sum back to the power $\tau$:
+#
+# $$P_\tau(w) = \Big(\sum_\text{paths} \text{weight}^{1/\tau}\Big)^\tau.$$
+#
+# Along a path, weights multiply as before. Only their *sum* has changed. What does it become in the cold, for a weight
+# $x$ and a smaller one, $x e^{-s}$?
+
+# %%
+x, s, tau = sp.symbols("x s tau", positive=True)
+warm_sum = (x ** (1 / tau) + (x * sp.exp(-s)) ** (1 / tau)) ** tau
+cold_sum = sp.limit(sp.expand_power_base(sp.factor_terms(sp.expand(warm_sum))), tau, 0)
+assert same(cold_sum, x)
+show(r"\lim_{\tau \to 0}", warm_sum, "=", cold_sum)
+
+# %% [markdown]
+# The sum becomes the maximum. In general a sum over $N$ paths lies between its largest term and $N$ times that, so $P_\tau$ lies
+# between the largest weight and $N^\tau$ times it. And the induction above used only that multiplication distributes over
+# addition, which it also does over the maximum. So we need no new recursion, only a new `+`. The result is known as the
+# **Viterbi** algorithm, and in logarithms as *max-plus* arithmetic.
+
+
+# %%
+@dataclass
+class Cold:
+    """A weight at zero temperature."""
+
+    value: Fraction
+
+    def __add__(self, other):
+        return Cold(max(self.value, other.value))
+
+    def __mul__(self, other):
+        return Cold(self.value * other.value)
+
+
+for word in reference.words(3):
+    assert forward(word, family, Cold)["End"][0].value == max(weight for _, weight in paths(word, family))
+
+# %% tags=["hide-input"] jupyter={"source_hidden": true}
+path_weights = np.array([float(weight) for _, weight in paths("GAC", family)])
+temperatures = np.linspace(0.02, 1, 50)
+cooled = [(path_weights ** (1 / each)).sum() ** each for each in temperatures]
+ends = [float(forward("GAC", family, Cold)["End"][0].value), float(forward("GAC", family)["End"][0])]
+assert close([cooled[0], cooled[-1]], ends, rtol=1e-2)
+
+_, ax = plt.subplots()
+ax.plot(temperatures, cooled, color=COLOURS["sky"], label=f"from all {len(path_weights)} paths")
+ax.plot([0, 1], ends, "o", color="black", label="the forward step, cold and warm")
+ax.set(xlabel=r"temperature $\tau$", ylabel=r"$P_\tau$(GAC)", ylim=(0, None))
+ax.legend()
+plt.show()
+
+# %% [markdown]
+# To find the path itself, walk back from End, and ask in each cell which of the three terms was the largest.
+#
+# ## Into the library
+#
+# These three functions are all the arithmetic of the library's recursions. `probability` calls them on fractions and
+# symbols, `log_probability` and `expected_counts` on vectors of floats, and `best_path` at zero temperature.
+
+# %% tags=["hide-input"] jupyter={"source_hidden": true}
+formulas = Formulas("profile_steps", "09_profile_probabilities")
+node = dict(zip([key.lower() for key in KEYS], T, strict=True))
+standing = dict(zip("mid", here, strict=True))
+adjoints = dict(zip(["by_m", "by_i", "by_d"], after, strict=True))
+# The delete state's term comes last, since it alone must wait for the cell before.
+formulas.export_step(
+    "forward_step",
+    leaving,
+    equation="Forward step",
+    doc="What leaves a node towards M, I and D, from its nine transitions and the weights in its states.",
+    last=[here[2]],
+    t=node,
+    here=standing,
+)
+formulas.export_step(
+    "backward_step",
+    before,
+    equation="Backward step",
+    doc="The derivatives by the weights in a node's states, from those by what leaves it.",
+    last=[after[2]],
+    t=node,
+    after=adjoints,
+)
+formulas.export_step(
+    "step_gradient",
+    gradient,
+    equation="Expected counts",
+    doc="One cell's part of the derivative by each transition. Times the transition, it counts its uses.",
+    here=standing,
+    after=adjoints,
+)
+
+# %%
+assert same(profile_steps.forward_step(T, here), list(leaving))
+assert same([profile.probability(word) for profile, word in examples], path_sums)
+assert close(family.log_probability("AGT"), [np.log(float(by_paths("AGT", family)))])
+assert close(family.expected_counts("AGT").transitions.reshape(3, 9), np.array(uses, float))
+assert family.best_path("T").states == named(likeliest)
+family.best_path("AGT")
+
+# %% [markdown]
+# The likeliest path need not be likely. Give the family of $n$ times A a word with one letter too few. How much of the
+# word's probability does its best path hold?
+
+
+# %%
+def share_of_best_path(word, profile):
+    return float(np.exp(profile.best_path(word).log_probability - profile.log_probability(word)[0]))
+
+
+shares = [share_of_best_path("A" * (n - 1), repeated(n)) for n in (2, 10, 50, 250)]
+assert shares == sorted(shares, reverse=True)
+table(["$n$", 2, 10, 50, 250], [("share of the best path", *shares)], digits=2)
+
+# %% [markdown]
+# The deletion can be at any of the $n$ nodes, and a longer word leaves room for further gaps that cancel. One alignment
+# hides all of this doubt, which is why fitting uses the expected counts.
+#
+# ## From paths to matrices
+#
+# The recursion answers for one word. For sets of words we gather the steps of all the nodes into one matrix for each
+# letter, so that a word is a product of matrices.
+#
 # There is one obstacle: a step into a delete state emits nothing, so steps and letters fall out of time. We remove the
 # delete states first. Count Begin among the **emitting** states, and write the moves between the two groups
 # as blocks. Between two emitting states a path makes one direct move, or enters the delete states, stays any
@@ -191,15 +438,15 @@ def without_silence(profile):
     return reach[:, :-1], reach[:, -1]
 
 
-W, stop = without_silence(small)
-show("W =", W, r",\qquad e =", stop)
+small_W, small_stop = without_silence(small)
+show("W =", small_W, r",\qquad e =", small_stop)
 
 # %% [markdown]
 # The rows and columns of $W$ are Begin, $I_0$, $M_1$, $I_1$. The entry $\alpha_9\alpha_{12}$, for instance, goes from Begin through $D_1$ to
 # $I_1$. The column $e$ holds the chances of ending without another letter.
 #
-# Now every step emits one letter. Multiply each column of $W$ by the chance that its state emits $\alpha$, and call the
-# result $W_\alpha$, the transfer matrix of that letter, like the primer's $T(\alpha)$. With $b$ the row that
+# Now every step emits one letter. Multiply each column of $W$ by the chance that its state emits $c$, and call the
+# result $W_c$, the transfer matrix of that letter, as in the primer. With $b$ the row that
 # starts in Begin,
 #
 # $$P(w_1 w_2 \dots w_L) = b\, W_{w_1} W_{w_2} \cdots W_{w_L}\, e.$$
@@ -220,38 +467,35 @@ def by_matrices(pattern, start, letters, stop):
     return (start * stop)[0]
 
 
-start, letters, stop = transfer_matrices(small)
-show(r"W_\texttt{A} =", letters["A"])
-show(r"P(\texttt{A}) =", sp.expand(by_matrices("A", start, letters, stop)))
+matrices = {profile: transfer_matrices(profile) for profile in (small, family)}
+assert same([by_matrices(word, *matrices[profile]) for profile, word in examples], path_sums)
+show(r"W_\texttt{A} =", matrices[small][1]["A"])
 
 # %% [markdown]
-# The three terms are the three paths of a one-letter word. The same holds for longer words, and for the family of AT, where a path
-# can cross two delete states in a row. The library gives the same answers by the forward recursion, which exploits the
-# zeros of $W$ and costs $O(n)$ a letter.
-
-# %%
-for profile, longest in [(small, 2), (family, 3)]:
-    words, matrices = list(reference.words(longest)), transfer_matrices(profile)
-    products = [by_matrices(word, *matrices) for word in words]
-    assert same(products, [by_paths(word, profile) for word in words])
-    assert same(products, [profile.probability(word) for word in words])
-    print(f"n = {profile.length}: matrices, paths and library agree on all {len(words)} words")
-
-# %% [markdown]
+# The products equal the sums over paths, also for the family of AT, where a path can cross two delete states in a row.
+# A product costs $O(n^2)$ a letter. The forward step needs only $O(n)$, because it keeps the delete states.
+#
 # ## Patterns
 #
 # The paper asks about *sets* of words. In a pattern, `?` stands for any one letter and `*` for any run of letters,
 # possibly empty. So `?A*` is every word whose second letter is A. Each wildcard is just one more matrix:
 #
-# $$W_{\texttt{?}} = \sum_\alpha W_\alpha = W, \qquad W_{\texttt{*}} = 1 + W + W^2 + \dots = (1 - W)^{-1}.$$
+# $$W_{\texttt{?}} = \sum_c W_c = W, \qquad W_{\texttt{*}} = 1 + W + W^2 + \dots = (1 - W)^{-1}.$$
 #
 # The series converges because every insert state is left in the end. Once the rows are made to sum to 1, something
 # pleasant happens.
 
+
 # %%
+def with_wildcards(profile):
+    start, letters, stop = transfer_matrices(profile)
+    W, _ = without_silence(profile)
+    return start, letters | {"?": W, "*": (sp.eye(W.rows) - W).inv()}, stop
+
+
 sums = {a[9]: 1 - a[1] - a[3], a[10]: 1 - a[5] - a[7], a[4]: 1 - a[2], a[8]: 1 - a[6], a[12]: 1 - a[11]}
-letters |= {"?": W, "*": (sp.eye(4) - W).inv()}
-finishing = sp.simplify((letters["*"] * stop).subs(sums))
+small_start, small_letters, _ = with_wildcards(small)
+finishing = sp.simplify((small_letters["*"] * small_stop).subs(sums))
 assert same(finishing, sp.ones(4, 1))
 show(r"W_{\texttt{*}}\, e =", finishing.T, r"{}^\top")
 
@@ -261,14 +505,12 @@ show(r"W_{\texttt{*}}\, e =", finishing.T, r"{}^\top")
 # polynomials.
 
 # %%
-rows = []
-for pattern in ["A*", "?A*", "AT*"]:
-    rows.append((f"`{pattern}`", sp.expand(by_matrices(pattern[:-1], start, letters, finishing))))
-table(["pattern", "probability"], rows)
+prefixes = {head: by_matrices(head, small_start, small_letters, finishing) for head in ["A", "?A", "AT"]}
+table(["pattern", "probability"], [(f"`{head}*`", sp.expand(chance)) for head, chance in prefixes.items()])
 
 for pattern in ["*", "??", "A*", "?A*", "AT*", "*T", "A*T"]:
     assert same(
-        by_matrices(pattern, start, letters, stop).subs(sums),
+        by_matrices(pattern, small_start, small_letters, small_stop).subs(sums),
         sp.sympify(small.probability(pattern)).subs(sums),
     )
 
@@ -277,13 +519,12 @@ for pattern in ["*", "??", "A*", "?A*", "AT*", "*T", "A*T"]:
 # creep up to it.
 
 # %%
-start, letters, stop = transfer_matrices(family)
-W = sum(letters.values(), sp.zeros(6))
-letters |= {"?": W, "*": (sp.eye(6) - W).inv()}
+start, letters, stop = with_wildcards(family)
+W = letters["?"]
 ends_in_T = by_matrices("*T", start, letters, stop)
 assert same(ends_in_T, family.probability("*T"))
 
-partial = np.cumsum([float(by_paths("?" * before + "T", family)) for before in range(16)])
+partial = np.cumsum([float(by_paths("?" * size + "T", family)) for size in range(16)])
 assert close(partial[-1], ends_in_T, rtol=1e-4)
 table(
     ["words of up to", "2 letters", "4", "8", "16", "all"],
@@ -308,6 +549,41 @@ table(
 # is the *expected number* of A's, or of letters. With one star a word fits in at most one way. The library counts each
 # word once in any case, by following only the first occurrence of what stands between two stars.
 #
+# ## A formula for your own profile
+#
+# Put sympy symbols wherever you want to keep a parameter free, and `probability` returns a formula, for any word or
+# pattern. Here is a family of TAT in which a gap opens with chance $g$ and goes on with chance $h$. Change the consensus,
+# the transitions or the pattern, and run the cell again.
+
+# %%
+g, h = sp.symbols("g h", positive=True)
+consensus = "TAT"
+own = ProfileHMM(
+    transitions=[{"MM": 1 - g, "MI": g, "IM": 1 - h, "II": h}] * (len(consensus) + 1),
+    match=[["0.7" if c == letter else "0.1" for c in "ACGT"] for letter in consensus],
+)
+formula = sp.factor(own.probability("TA*"))
+show(r"P(\texttt{TAGT}) =", sp.factor(own.probability("TAGT")))
+show(r"P(\texttt{TA*}) =", formula)
+
+# %% [markdown]
+# The library leaves a formula unsimplified, so `factor` or `expand` it to read it. `lambdify` turns it into a NumPy
+# function, which takes whole arrays of parameters. With `cse=True` it computes each repeated part once, which matters for
+# long formulas. Derivatives come the same way.
+
+# %%
+starts_with_TA = sp.lambdify([g, h], formula, cse=True)
+slope = sp.lambdify([g, h], formula.diff(g), cse=True)
+
+openings = np.array([0, 0.05, 0.2, 0.5])
+table(
+    ["$g$, at $h = 0.3$", *openings],
+    [("$P$(`TA*`)", *starts_with_TA(openings, 0.3)), ("its slope", *slope(openings, 0.3))],
+)
+gaps = [{"MM": 0.8, "MI": 0.2, "IM": 0.7, "II": 0.3}] * (len(consensus) + 1)
+assert close(starts_with_TA(0.2, 0.3), reference.probability("TA*", gaps, own.match))
+
+# %% [markdown]
 # ## The length of a word
 #
 # Mark every letter with a variable $u$. The series $b\,(1 - uW)^{-1} e$ then has $P(\texttt{?}^L)$ as its coefficient
@@ -323,11 +599,11 @@ show(r"\sum_L P(\texttt{?}^L)\, u^L =", generating)
 # reciprocals. The likeliest loop sets the tail: each further letter is about 0.4 times as likely. Sampling
 # the model, a third and independent route, agrees.
 
-# %%
+# %% tags=["hide-input"] jupyter={"source_hidden": true}
 sizes, draws = np.arange(11), 200_000
 expansion = sp.series(generating, u, 0, len(sizes)).removeO()
 exact = np.array([expansion.coeff(u, size) for size in sizes], float)
-sampled = np.bincount(np.diff(family.sample(draws, seed=0).offsets))[sizes] / draws
+sampled = np.bincount(family.sample(draws, seed=0).lengths)[sizes] / draws
 assert (abs(sampled - exact) < 4 * np.sqrt(exact / draws)).all()
 
 _, ax = plt.subplots()
@@ -361,15 +637,17 @@ table(["rows and columns", 1, 5, 21, 85], [("rank, for $n = 2$", *ranks)])
 # profiles agree on *every* word, and to rebuild transfer matrices from probabilities alone, as `recover_profile` does.
 #
 # But it rebuilds them only up to a change of basis. For any invertible $S$, the row $bS^{-1}$, the matrices
-# $S W_\alpha S^{-1}$ and the column $Se$ give the same products. Most such changes destroy the shape of a
+# $S W_c S^{-1}$ and the column $Se$ give the same products. Most such changes destroy the shape of a
 # profile. The question of identifiability is whether one of them can turn a profile into a different profile,
 # a **twin**.
 #
 # ## What this notebook verified
 #
-# The probability of a word is a product of transfer matrices, once the delete states are summed out. `?` is their sum
-# and `*` is a geometric series. The products equal the sums over paths and the library's answers: symbolically for one
-# match state and words of up to two letters, and exactly for two match states and words of up to three.
+# One step, $f = T^\top (m, i, d)$, gives the probability of a word. Its derivatives give the expected counts, and at
+# zero temperature it gives the likeliest path. The probability is also a product of transfer matrices, once the delete
+# states are summed out: `?` is their sum and `*` is a geometric series. Recursion, products and library equal the sums
+# over paths, symbolically for one match state and words of up to two letters, and exactly for two match states and words
+# of up to three. For all sizes we have the induction given in prose.
 # [Notebook 10](10_no_deletions.ipynb) runs the calculation backwards, from probabilities to parameters.
 #
 # ## Exercises
@@ -391,11 +669,11 @@ no_A = (start * (sp.eye(6) - (W - letters["A"])).inv() * stop)[0]
 assert same(1 - no_A, family.probability("*A*"))
 
 # %% [markdown]
-# **Exercise 3 (hard).** You are given the matrices $W_\alpha$ in an unknown basis. Show that you can still read off the
+# **Exercise 3 (hard).** You are given the matrices $W_c$ in an unknown basis. Show that you can still read off the
 # background $p$, and the number of match states that differ from it. Hint: traces and powers survive a change of basis.
 
 # %% tags=["solution"] jupyter={"source_hidden": true, "outputs_hidden": true}
-# Only insert states return to themselves, so the trace of W_a is p_a times the trace of W. Then W_a - p_a W is
+# Only insert states return to themselves, so the trace of W_c is p_c times the trace of W. Then W_c - p_c W is
 # zero on the insert states, and moves strictly forward on the match states: its powers die after n steps.
 # These are the first two steps of recover_profile.
 uneven = ProfileHMM(repeated(3).transitions, repeated(3).match, ["0.1", "0.2", "0.3", "0.4"])

@@ -12,7 +12,30 @@ from hmmlib.profiles.transfer_matrices import TransferMatrix
 def one_match_twin(profile: ProfileHMM) -> ProfileHMM | None:
     """The other profile with one match state and the same probabilities, or None if it is not a valid one.
 
-    This is the twin of Theorem 2.2. `identifiability` looks for twins of any profile.
+    `identifiability` looks for twins of any profile.
+
+    Parameters
+    ----------
+    profile : ProfileHMM
+        With one match state, all twelve transitions positive, and one insert row.
+
+    Returns
+    -------
+    ProfileHMM or None
+        In exact fractions.
+
+    References
+    ----------
+    Pattabiraman and Warnow (2018), Theorem 2.2. Notebook 11.
+
+    Examples
+    --------
+    >>> first = {"MM": 0.5, "MI": 0.3, "MD": 0.2, "IM": 0.4, "II": 0.4, "ID": 0.2}
+    >>> last = {"MM": 0.6, "MI": 0.4, "IM": 0.6, "II": 0.4, "DM": 0.7, "DI": 0.3}
+    >>> profile = hmmlib.ProfileHMM([first, last], [[0.7, 0.1, 0.1, 0.1]]).exact
+    >>> twin = hmmlib.profiles.closed_forms.one_match_twin(profile)
+    >>> twin == profile, twin.probability("GAT") == profile.probability("GAT")
+    (False, True)
     """
     exact = profile.exact
     if exact.length != 1 or sum(map(len, exact.transitions)) != 12 or len(set(exact.insert)) != 1:
@@ -27,7 +50,28 @@ def one_match_twin(profile: ProfileHMM) -> ProfileHMM | None:
 def sequences_for_length(profile: ProfileHMM, failure: float = 0.05) -> float:
     """How many sequences it takes for the shortest to have n letters, except with probability `failure`.
 
-    This repairs the paper's N'. The result is a whole number, or infinity beyond the range of floats.
+    Parameters
+    ----------
+    profile : ProfileHMM
+        Without delete states.
+    failure : float
+        The chance that is allowed of seeing only longer words.
+
+    Returns
+    -------
+    float
+        A whole number, or infinity beyond the range of floats.
+
+    References
+    ----------
+    Notebook 12, which repairs the N' of Pattabiraman and Warnow (2018).
+
+    Examples
+    --------
+    >>> gap = {"MM": 0.5, "MI": 0.5, "IM": 0.5, "II": 0.5}
+    >>> profile = hmmlib.ProfileHMM([gap] * 4, [[0.25] * 4] * 3)
+    >>> hmmlib.profiles.closed_forms.sequences_for_length(profile)
+    47.0
     """
     if profile.topology != "no-delete":
         raise ValueError("the shortest word gives the length only of a profile without delete states")

@@ -28,9 +28,21 @@ FLOAT_TOLERANCE = 1e-5
 
 
 class Arrays(NamedTuple):
-    """Probabilities, or counts of their use, in float64.
+    """A profile's probabilities, or counts of their use, in float64.
 
-    `transitions[k, x, y]` orders the states M, I, D. `match` has n rows and `insert` has n + 1.
+    Attributes
+    ----------
+    transitions : array, shape (n + 1, 3, 3)
+        `transitions[k, x, y]` is the move from state x of node k towards y, in the order M, I, D.
+    match : array, shape (n, letters)
+        A row for each of M_1..M_n.
+    insert : array, shape (n + 1, letters)
+        A row for each of I_0..I_n.
+
+    Examples
+    --------
+    >>> [table.shape for table in hmmlib.data.profile("MADE1").arrays]
+    [(81, 3, 3), (80, 4), (81, 4)]
     """
 
     transitions: NDArray[np.float64]
@@ -45,6 +57,11 @@ class Node(dict[str, Value]):
         if key not in KEYS:
             raise KeyError(key)
         return Fraction(0)
+
+    @property
+    def row(self) -> Row:
+        """All nine, in the order of `KEYS`, as the steps of `hmmlib.formulas.profile_steps` take them."""
+        return tuple(self[key] for key in KEYS)
 
     def __reduce__(self) -> tuple[object, ...]:
         return Node, (dict(self),)

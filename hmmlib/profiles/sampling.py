@@ -7,6 +7,7 @@ from numbers import Integral
 import numpy as np
 from numpy.typing import NDArray
 
+from hmmlib.formulas.profile_steps import forward_step
 from hmmlib.profiles.parameters import Arrays, D, I, M
 from hmmlib.sequences import Sequences
 
@@ -16,13 +17,13 @@ _CELLS_AT_ONCE = 1 << 22
 
 def expected_visits(transitions: NDArray[np.float64]) -> NDArray[np.float64]:
     """How often one word's path is in each node's M, I and D state, on average."""
-    visits, entering = np.zeros((len(transitions), 3)), np.array([1.0, 0.0, 0.0])
-    for here, node in zip(visits, transitions, strict=True):
-        here[[M, D]] = entering[[M, D]]
-        if opened := here @ node[:, I]:
-            here[I] = opened / (node[I, M] + node[I, D])
-        entering = here @ node
-    return visits
+    visits, m, d = [], 1.0, 0.0
+    for t in transitions.reshape(-1, 9).tolist():
+        opened = forward_step(t, (m, 0.0, d))[I]
+        leaving = t[3 * I + M] + t[3 * I + D]
+        visits.append((m, opened / leaving if opened else 0.0, d))
+        m, _, d = forward_step(t, visits[-1])
+    return np.array(visits)
 
 
 def _draw(row: NDArray[np.float64], count: int, rng: np.random.Generator) -> NDArray[np.intp]:

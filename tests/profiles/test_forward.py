@@ -55,7 +55,7 @@ def test_logs_agree_with_exact_arithmetic_across_strips(profile, words):
 def test_counts_agree_with_every_path(stored_cells, profile, words):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(scheduler, "MAX_STORED_CELLS", stored_cells)
-        patch.setattr(log_space, "_CELLS_A_CALL", 7)
+        patch.setattr(log_space, "rows_at_once", lambda nodes, rows: 2)
         for found, expected in zip(
             profile.expected_counts(words), counts_by_paths(profile, words), strict=True
         ):

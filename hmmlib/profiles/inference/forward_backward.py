@@ -1,29 +1,38 @@
-"""Forward and backward for eight records at once, in scaled float64.
+"""Forward and backward for `LANES` records at once, in scaled float64.
 
 One scale a row cannot span a long run of deletes, so each strip of `STRIP` nodes has its own power of
 two in each row. A `floor` is added to every cell, so nothing underflows and the result is an upper
 bound. The callers then measure how much of the result is due to the floor.
 
-`values[i + 1, k]` holds what leaves node k after i letters, towards M, I and D. `emissions[code, k]` holds
-the probabilities of M_k and I_k, and its last row starts a record: only M_0 emits it.
-`scales[i + 1, strip]` holds the strip's power and largest value, and the factors that brought its own
-last row, and what came from the strip before, to that power.
+A strip goes through many rows before the next strip starts, so it works within the processor's first
+cache. It needs only the edge that the strip before left, and can be computed again from that.
 """
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
+from numba.np.unsafe import ndarray
 
-from hmmlib.compiling import kernel
+from hmmlib.compiling import inlined, kernel
+from hmmlib.profiles.inference.tables import (
+    Batch,
+    Floats,
+    Indices,
+    Tables,
+    backward_step,
+    forward_step,
+    node,
+    step_gradient,
+)
 from hmmlib.profiles.parameters import D, I, M
 from hmmlib.vectors import (
     LANES,
     add_pairs,
     exponent,
     gather_pairs,
+    lane_array,
     larger,
     load,
     power_of_two,
@@ -32,165 +41,277 @@ from hmmlib.vectors import (
     store,
 )
 
+to_fixed_tuple: Any = ndarray.to_fixed_tuple
+variable: Any = np.int64  # numba would compile a kernel once more for each literal argument
+
 STRIP = 32
-POWER, PEAK, OWN, FROM_MATCH, FROM_DELETE = range(SCALES := 5)
 # A strip peaks near 2**TOP. A factor clamped at 2**-1022 then errs by far less than the floor.
 TOP, FLOOR, RAISED_FLOOR = 300.0, 2.0**-690, 2.0**-620
 TINY = 2.0**-500  # keeps the backward pass out of the slow subnormal numbers
 NOTHING = -1e15  # the power of two that stands for zero
+SCORED_ROWS = 256  # taken at a time where no backward pass follows
+KEPT_BYTES = 1 << 22  # more cells than this are cheaper to compute again than to fetch from memory
+
+# An edge holds what leaves a strip in one row, and its power of two. In bits: how far rescaling has lifted
+# the floor under that delete, and the least by which a cell of the row has so far kept above the floor.
+TO_MATCH, TO_DELETE, POWER, LIFT, HEADROOM = range(EDGE := 5)
+# The factors that bring a strip's own last row, and the edge before it, to its power in this row.
+OWN, FROM_MATCH, FROM_DELETE = range(3)
 
 
-@kernel
-def _shaped(t: Any, emissions: Any, values: Any) -> bool:
+class Workspace(NamedTuple):
+    """The forward recursion's memory. Every array has a further last axis of lanes."""
+
+    letters: Indices  # (rows,)
+    front: Floats  # (strips, STRIP, 2): what left each node towards M and I in its strip's latest row
+    levels: Floats  # (strips, 2): the power of two of the front, and its largest value
+    edges: Floats  # (strips + 1, rows + 1, EDGE), from the row before on; or one edge, overwritten
+    cells: Floats  # (kept strips, rows, STRIP, 3): the weights in M, I and D
+    factors: Floats  # (kept strips, rows, 3)
+
+
+class Derivatives(NamedTuple):
+    """The backward recursion's memory: derivatives of each lane's log-probability."""
+
+    by_front: Floats  # (STRIP, 2, LANES)
+    by_edge: Floats  # (rows, 2, LANES)
+    by_transition: Floats  # (nodes, 9, LANES)
+    emitted: Floats  # (LANES * codes, nodes, 2): by the log of an emission, which counts its uses
+
+
+def workspace(nodes: int, rows: int, backward: bool) -> Workspace:
+    """Room for records of under `rows` letters. Without `backward`, longer ones fit too."""
+    strips = -(-nodes // STRIP)
+    kept = min(max(KEPT_BYTES // (rows * STRIP * 3 * LANES * 8), 1), strips) if backward else 0
+    return Workspace(
+        np.empty((rows, LANES), np.int64),
+        lane_array(strips, STRIP, 2),
+        lane_array(strips, 2),
+        lane_array(strips + 1 if backward else 1, rows + 1, EDGE),
+        lane_array(kept, rows, STRIP, 3),
+        lane_array(kept, rows, 3),
+    )
+
+
+def derivatives(profile: Tables, rows: int) -> Derivatives:
+    """Room for the backward pass over records of under `rows` letters."""
+    codes, nodes, _ = profile.emissions.shape
+    emitted = np.empty((LANES * codes, nodes, 2))
+    return Derivatives(lane_array(STRIP, 2), lane_array(rows, 2), lane_array(nodes, 9), emitted)
+
+
+@inlined
+def _shaped(profile: Tables, work: Workspace) -> bool:
     """Always true. Having asked, the compiler knows the strides, and keeps its registers for the loops."""
-    return t.shape[1:] == (3, 3) and emissions.shape[2] == 2 and values.shape[2:] == (3, LANES)
-
-
-@njit(inline="always")
-def _row_codes(codes: Any, starts: Any, lengths: Any, i: int, first: int, stride: int) -> Any:
-    """Each lane's i-th code, plus `stride` a lane. Row 0, and rows past a record's end, read `first`."""
-
-    def code(lane: int) -> Any:
-        return (np.int64(codes[starts[lane] + i - 1]) if 0 < i <= lengths[lane] else first) + stride * lane
-
-    return code(0), code(1), code(2), code(3), code(4), code(5), code(6), code(7)
+    return (
+        (profile.transitions.shape[1] == 9)
+        & (profile.emissions.shape[2] == 2)
+        & (work.front.shape[1:] == (STRIP, 2, LANES))
+        & (work.edges.shape[2:] == (EDGE, LANES))
+        & (work.cells.shape[2:] == (STRIP, 3, LANES))
+    )
 
 
 @kernel
-def _forward(model: Any, group: Any, floor: float, tables: Any, logs: Any) -> None:
-    """Write to `logs` each record's log-probability, and how many bits its cells kept above the floor.
-
-    Lengths ascend. Tables of one row are updated in place.
-    """
-    (t, emissions), (codes, starts, lengths), (values, scales) = model, group, tables
-    if not _shaped(t, emissions, values):
-        return
-    nodes, keep, margin = len(t), int(len(values) > 1), spread(-NOTHING)
-    for k in range(nodes):
-        for state in range(3):
-            store(values, (0, k, state), spread(floor))
-        store(scales, (0, k // STRIP, POWER), spread(NOTHING))
-        store(scales, (0, k // STRIP, PEAK), spread(floor))
-    for i in range(lengths[LANES - 1] + 1):
-        old, new = i * keep, (i + 1) * keep
-        letters = _row_codes(codes, starts, lengths, i, len(emissions) - 1, 0)
-        diagonal, diagonal_power = spread(1.0), spread(NOTHING if i else 0.0)
-        d, d_power, d_floor = spread(1.0), spread(NOTHING), spread(0.0)
-        for strip in range(scales.shape[1]):
-            old_power = load(scales, (old, strip, POWER))
-            entering = larger(diagonal_power + exponent(diagonal), d_power + exponent(d))
-            power = larger(old_power + exponent(load(scales, (old, strip, PEAK))), entering) - TOP
-            own = power_of_two(larger(old_power - power, -1022.0))
-            from_match = power_of_two(larger(diagonal_power - power, -1022.0))
-            from_delete = power_of_two(larger(d_power - power, -1022.0))
-            d, peak, factor = d * from_delete, spread(0.0), from_match
-            least_match, least_insert = spread(np.inf), spread(np.inf)
-            for k in range(strip * STRIP, min(strip * STRIP + STRIP, nodes)):
-                match, insert = gather_pairs(emissions, letters, k)
-                m, ins = diagonal * factor * match, load(values, (old, k, I)) * own * insert
-                diagonal, factor = load(values, (old, k, M)), own
-                to_match = floor + t[k, M, M] * m + t[k, I, M] * ins + t[k, D, M] * d
-                to_insert = floor + t[k, M, I] * m + t[k, I, I] * ins + t[k, D, I] * d
-                d = floor + t[k, M, D] * m + t[k, I, D] * ins + t[k, D, D] * d
-                store(values, (new, k, M), to_match)
-                store(values, (new, k, I), to_insert)
-                store(values, (new, k, D), d)
-                peak = larger(peak, larger(to_match, to_insert))
-                least_match, least_insert = smaller(least_match, to_match), smaller(least_insert, to_insert)
-            # Rescaling lifts the floor with the values. Without DI, no insert starts from row 0's deletes.
-            d_floor = larger(d_floor + d_power - power, 0.0)
-            lifted = larger(d_floor, larger(old_power, diagonal_power) - power)
-            margin = smaller(
-                margin, exponent(smaller(least_match, least_insert) if i else least_match) - lifted
-            )
-            store(scales, (new, strip, POWER), power)
-            store(scales, (new, strip, PEAK), peak)
-            store(scales, (new, strip, OWN), own)
-            store(scales, (new, strip, FROM_MATCH), from_match)
-            store(scales, (new, strip, FROM_DELETE), from_delete)
-            diagonal_power, d_power = old_power, power
-        for lane in range(LANES if i >= lengths[0] else 0):
-            if lengths[lane] == i:
-                shift = scales[new, -1, POWER, lane] + TOP
-                logs[lane, 0] = np.log(values[new, -1, M, lane] * 2.0**-TOP) + shift * np.log(2.0)
-                logs[lane, 1] = margin[lane] - np.log2(floor)
+def _begin(profile: Tables, batch: Batch, group: int, first_row: int, rows: int, work: Workspace) -> None:
+    """Set the letters of these rows, and the edge before the first strip, where only Begin has weight."""
+    letters, edges, start_code = work.letters, work.edges, len(profile.emissions) - 1
+    for lane in range(LANES):
+        start, length = batch.starts[group, lane], batch.lengths[group, lane]
+        for row in range(rows):
+            i = first_row + row
+            letters[row, lane] = batch.codes[start + i - 1] if 0 < i <= length else start_code
+    for row in range(rows + 1):
+        store(edges, (0, row, TO_MATCH), spread(1.0))
+        store(edges, (0, row, TO_DELETE), spread(1.0))
+        store(edges, (0, row, POWER), spread(NOTHING if first_row + row else 0.0))
+        store(edges, (0, row, LIFT), spread(0.0))
+        store(edges, (0, row, HEADROOM), spread(-NOTHING))
 
 
 @kernel
-def _backward(model: Any, group: Any, tables: Any, tallies: Any) -> None:
-    """Differentiate `_forward`: `moves * t` and `emitted` gain each lane's expected counts.
-
-    `after[k]` is the derivative of the log-probability by what enters M_k and I_k.
-    """
-    (t, emissions), (codes, starts, lengths), (values, scales) = model, group, tables
-    after, moves, emitted = tallies
-    if not _shaped(t, emissions, values) or moves.shape[1:] != (3, 3, LANES) or after.shape[1:] != (2, LANES):
-        return
-    nodes, first = len(t), len(emissions) - 1
-    for k in range(nodes):
-        store(after, (k, M), spread(0.0))
-        store(after, (k, I), spread(0.0))
-    for i in range(lengths[LANES - 1], -1, -1):
-        letters = _row_codes(codes, starts, lengths, i, first, 0)
-        places = _row_codes(codes, starts, lengths, i, first, len(emissions))
-        for lane in range(LANES):
-            after[nodes, M, lane] = 1 / values[i + 1, -1, M, lane] if lengths[lane] == i else 0.0
-        by_match, by_delete = load(after, (nodes, M)), spread(0.0)
-        for strip in range(scales.shape[1] - 1, -1, -1):
-            own = load(scales, (i + 1, strip, OWN))
-            for k in range(min(strip * STRIP + STRIP, nodes) - 1, strip * STRIP - 1, -1):
-                from_match, from_delete = own, spread(1.0)
-                if k == strip * STRIP:
-                    from_match = load(scales, (i + 1, strip, FROM_MATCH))
-                    from_delete = load(scales, (i + 1, strip, FROM_DELETE))
-                match, insert = gather_pairs(emissions, letters, k)
-                m = (load(values, (i, k - 1, M)) if k else spread(1.0)) * from_match * match
-                d = load(values, (i + 1, k - 1, D)) * from_delete if k else spread(0.0)
-                ins, by_insert = load(values, (i, k, I)) * own * insert, load(after, (k, I))
-                for x, here in ((M, m), (I, ins), (D, d)):
-                    store(moves, (k, x, M), load(moves, (k, x, M)) + here * by_match)
-                    store(moves, (k, x, I), load(moves, (k, x, I)) + here * by_insert)
-                    store(moves, (k, x, D), load(moves, (k, x, D)) + here * by_delete)
-                by_m = TINY + t[k, M, M] * by_match + t[k, M, I] * by_insert + t[k, M, D] * by_delete
-                by_i = TINY + t[k, I, M] * by_match + t[k, I, I] * by_insert + t[k, I, D] * by_delete
-                by_d = TINY + t[k, D, M] * by_match + t[k, D, I] * by_insert + t[k, D, D] * by_delete
-                add_pairs(emitted, places, k, m * by_m, ins * by_i)
-                by_match, by_delete = load(after, (k, M)), by_d * from_delete
-                store(after, (k, M), by_m * match * from_match)
-                store(after, (k, I), by_i * insert * own)
-
-
-@kernel
-def score_groups(model: Any, groups: Any, floor: float, tables: Any, logs: Any) -> None:
-    """`_forward` for each group of records."""
-    codes, starts, lengths = groups
-    for g in range(len(starts)):
-        _forward(model, (codes, starts[g], lengths[g]), floor, tables, logs[g])
-
-
-@kernel
-def count_groups(
-    model: Any, groups: Any, tables: Any, tallies: Any, logs: Any, slots: Any, counts: Any
+def _forward_strip(
+    profile: Tables, strip: int, first_row: int, rows: int, floor: float, work: Workspace, slot: int
 ) -> None:
-    """Add each record's expected counts to `counts[slot, k]`: 9 transitions, then M and I for each code.
+    """Take one strip through these rows, and keep its cells in `slot` unless that is negative."""
+    if not _shaped(profile, work):
+        return
+    t, emissions = profile.transitions[strip * STRIP :][:STRIP], profile.emissions
+    all_letters, front, levels, edges, cells, factors = work
+    before, after = min(strip, len(edges) - 1), min(strip + 1, len(edges) - 1)
+    if first_row == 0:
+        front[strip], levels[strip, 0], levels[strip, 1] = 0.0, NOTHING, floor
+    power, peak = load(levels, (strip, 0)), load(levels, (strip, 1))
+    corner, corner_power = load(edges, (before, 0, TO_MATCH)), load(edges, (before, 0, POWER))
+    store(edges, (after, 0, TO_MATCH), load(front, (strip, len(t) - 1, M)) + floor)
+    store(edges, (after, 0, POWER), power)
+    fading = np.log2(max(t[:, 3 * D + D].prod(), 2.0**-1000))  # of what crosses the strip by deletes alone
+    for row in range(rows):
+        letters, edge = to_fixed_tuple(all_letters[row], LANES), row + 1
+        d, d_power = load(edges, (before, edge, TO_DELETE)), load(edges, (before, edge, POWER))
+        entering = larger(corner_power + exponent(corner), d_power + exponent(d))
+        old_power, power = power, larger(power + exponent(peak), entering) - TOP
+        own = power_of_two(larger(old_power - power, -1022.0))
+        from_match = power_of_two(larger(corner_power - power, -1022.0))
+        from_delete = power_of_two(larger(d_power - power, -1022.0))
+        # Rescaling lifts the floor with the values.
+        d_lift = larger(load(edges, (before, edge, LIFT)) + d_power - power, 0.0)
+        lift = larger(d_lift, larger(old_power, corner_power) - power)
 
-    A record whose paths do not all come from Begin, as some came from the floor, gets a log of NaN instead.
-    """
-    (t, emissions), (codes, starts, lengths), (_, moves, emitted) = model, groups, tallies
-    for g in range(len(starts)):
-        group = codes, starts[g], lengths[g]
-        _forward(model, group, FLOOR, tables, logs[g])
-        moves[:], emitted[:] = 0.0, 0.0
-        _backward(model, group, tables, tallies)
+        # The front gets its floor as it is rescaled, where the addition costs nothing.
+        under = larger(own, 1.0) * floor
+        diagonal, d, peak, least = corner * from_match, d * from_delete, spread(floor), spread(np.inf)
+        for k in range(len(t)):
+            match, insert = gather_pairs(emissions, letters, strip * STRIP + k)
+            here = diagonal * match, (load(front, (strip, k, I)) * own + under) * insert, d
+            if slot >= 0:
+                store(cells, (slot, row, k, M), here[M])
+                store(cells, (slot, row, k, I), here[I])
+                store(cells, (slot, row, k, D), here[D])
+            to_match, to_insert, d = forward_step(node(t, k, float), here)
+            diagonal = load(front, (strip, k, M)) * own + under
+            store(front, (strip, k, M), to_match)
+            store(front, (strip, k, I), to_insert)
+            peak = larger(peak, larger(to_match, to_insert))
+            least = smaller(least, smaller(to_match, to_insert))
+        if first_row + row == 0:  # Without DI, no insert starts from row 0's deletes.
+            least = spread(np.inf)
+            for k in range(len(t)):
+                least = smaller(least, load(front, (strip, k, M)))
+
+        corner, corner_power = load(edges, (before, edge, TO_MATCH)), d_power
+        headroom = smaller(load(edges, (before, edge, HEADROOM)), exponent(least) - lift)
+        store(edges, (after, edge, TO_MATCH), load(front, (strip, len(t) - 1, M)) + floor)
+        store(edges, (after, edge, TO_DELETE), d + floor)
+        store(edges, (after, edge, POWER), power)
+        store(edges, (after, edge, LIFT), larger(d_lift + fading, 0.0))
+        store(edges, (after, edge, HEADROOM), headroom)
+        if slot >= 0:
+            store(factors, (slot, row, OWN), own)
+            store(factors, (slot, row, FROM_MATCH), from_match)
+            store(factors, (slot, row, FROM_DELETE), from_delete)
+    store(levels, (strip, 0), power)
+    store(levels, (strip, 1), peak)
+
+
+@kernel
+def _backward_strip(
+    profile: Tables, strip: int, rows: int, work: Workspace, slot: int, back: Derivatives
+) -> None:
+    """Differentiate `_forward_strip`, taking `by_edge` from the edge after it to the edge before."""
+    by_front, by_edge, by_transition, emitted = back
+    if (
+        not _shaped(profile, work)
+        or by_transition.shape[1:] != (9, LANES)
+        or by_front.shape[1:] != (2, LANES)
+    ):
+        return
+    t, emissions = profile.transitions[strip * STRIP :][:STRIP], profile.emissions
+    all_letters, cells, factors, places = work.letters, work.cells, work.factors, np.empty(LANES, np.int64)
+    by_front[:], by_corner = 0.0, spread(0.0)
+    for row in range(rows - 1, -1, -1):
         for lane in range(LANES):
-            first, slot = lane * len(emissions), slots[g, lane]
-            if not abs(emitted[first + len(emissions) - 1, 0, M] - 1) < 1e-11:
-                logs[g, lane, 0] = np.nan
-            elif slot >= 0:
-                for k in range(len(t)):
-                    for x in range(3):
-                        for y in range(3):
-                            counts[slot, k, 3 * x + y] += t[k, x, y] * moves[k, x, y, lane]
-                    for code in range(len(emissions) - 1):
-                        counts[slot, k, 9 + 2 * code] += emitted[first + code, k, M]
-                        counts[slot, k, 10 + 2 * code] += emitted[first + code, k, I]
+            places[lane] = lane * len(emissions) + all_letters[row, lane]
+        letters, tallies = to_fixed_tuple(all_letters[row], LANES), to_fixed_tuple(places, LANES)
+        to_match, to_delete = load(by_edge, (row, TO_MATCH)), load(by_edge, (row, TO_DELETE))
+        store(by_edge, (row, TO_MATCH), by_corner)
+        own = load(factors, (slot, row, OWN))
+        for k in range(len(t) - 1, -1, -1):
+            place = strip * STRIP + k
+            here = (
+                load(cells, (slot, row, k, M)),
+                load(cells, (slot, row, k, I)),
+                load(cells, (slot, row, k, D)),
+            )
+            after = to_match, load(by_front, (k, I)), to_delete
+            gradient = step_gradient(here, after)
+            for key in range(9):
+                store(by_transition, (place, key), load(by_transition, (place, key)) + gradient[key])
+            by_m, by_i, to_delete = backward_step(node(t, k, float), after)
+            add_pairs(emitted, tallies, place, here[M] * by_m, here[I] * by_i)
+            match, insert = gather_pairs(emissions, letters, place)
+            to_match, by_corner = load(by_front, (k, M)), by_m * match
+            store(by_front, (k, M), by_corner * own + TINY)
+            store(by_front, (k, I), by_i * insert * own + TINY)
+        by_corner *= load(factors, (slot, row, FROM_MATCH))
+        store(by_edge, (row, TO_DELETE), to_delete * load(factors, (slot, row, FROM_DELETE)))
+
+
+@inlined
+def _log_probability(work: Workspace, row: int, lane: int) -> float:
+    value, power = work.edges[-1, row + 1, TO_MATCH, lane], work.edges[-1, row + 1, POWER, lane]
+    return np.log(value * 2.0**-TOP) + (power + TOP) * np.log(2.0)
+
+
+@kernel
+def forward_scaled(profile: Tables, batch: Batch, floor: float, work: Workspace) -> tuple[Floats, Floats]:
+    """Each record's log-probability, and the least number of bits by which its cells kept above `floor`.
+
+    The batch has the shape (groups, LANES), and lengths ascend within a group.
+    """
+    logs, headroom = np.empty(batch.starts.shape), np.full(batch.starts.shape, np.inf)
+    for group, lengths in enumerate(batch.lengths):
+        for first_row in range(0, lengths[-1] + 1, len(work.letters)):
+            rows = min(len(work.letters), lengths[-1] + 1 - first_row)
+            _begin(profile, batch, group, first_row, rows, work)
+            for strip in range(len(work.front)):
+                _forward_strip(profile, strip, first_row, rows, floor, work, variable(-1))
+            for lane in range(LANES):
+                last, least = lengths[lane] - first_row, headroom[group, lane]
+                for row in range(min(last + 1, rows)):
+                    least = min(least, work.edges[0, row + 1, HEADROOM, lane])
+                headroom[group, lane] = least
+                if 0 <= last < rows:
+                    logs[group, lane] = _log_probability(work, last, lane)
+    return logs, headroom - np.log2(floor)
+
+
+@kernel
+def _add_counts(
+    profile: Tables, back: Derivatives, lane: int, weight: float, counts: Tables, slot: int
+) -> None:
+    t, by_transition, moves = profile.transitions, back.by_transition, counts.transitions[slot]
+    for k in range(len(t)):
+        for key in range(9):
+            moves[k, key] += weight * t[k, key] * by_transition[k, key, lane]
+    emitted, total = back.emitted.reshape(LANES, -1)[lane], counts.emissions[slot].reshape(-1)
+    for place in range(len(total)):
+        total[place] += weight * emitted[place]
+
+
+@kernel
+def forward_backward_scaled(
+    profile: Tables,
+    batch: Batch,
+    weights: Floats,
+    slots: Indices,
+    work: Workspace,
+    back: Derivatives,
+    counts: Tables,
+) -> Floats:
+    """Each record's log-probability. Its slot of `counts` gains its expected counts, times its weight.
+
+    A record whose paths do not all come from Begin, as some came from the floor, gets NaN and adds nothing.
+    """
+    logs, strips, codes = np.empty(batch.starts.shape), len(work.front), len(profile.emissions)
+    first_kept, first_row = strips - len(work.cells), variable(0)
+    for group, lengths in enumerate(batch.lengths):
+        rows = lengths[-1] + 1
+        _begin(profile, batch, group, first_row, rows, work)
+        for strip in range(strips):
+            _forward_strip(profile, strip, first_row, rows, FLOOR, work, strip - first_kept)
+        back.by_edge[:rows], back.by_transition[:], back.emitted[:] = 0.0, 0.0, 0.0
+        for lane, length in enumerate(lengths):
+            logs[group, lane] = _log_probability(work, length, lane)
+            back.by_edge[length, TO_MATCH, lane] = 1 / work.edges[-1, length + 1, TO_MATCH, lane]
+        for strip in range(strips - 1, -1, -1):
+            slot = max(strip - first_kept, 0)
+            if strip < first_kept:
+                _forward_strip(profile, strip, first_row, rows, FLOOR, work, slot)
+            _backward_strip(profile, strip, rows, work, slot, back)
+        for lane in range(LANES):
+            if not abs(back.emitted[(lane + 1) * codes - 1, 0, M] - 1) < 1e-11:
+                logs[group, lane] = np.nan
+            elif weights[group, lane]:
+                _add_counts(profile, back, lane, weights[group, lane], counts, slots[group, lane])
+    return logs
