@@ -284,10 +284,10 @@ class SiteModel(Rods):
         records = np.searchsorted(runs.sequences.offsets, starts, "right") - 1
         starts = starts - runs.sequences.offsets[records]
         columns = {
-            "name": np.array(runs.sequences.names, object)[records],
+            "name": pd.Index(runs.sequences.names, dtype=str).take(records),
             "start": starts,
             "end": starts + self.width,
-            "strand": np.array(["+", "-"], object)[strands],
+            "strand": pd.Index(["+", "-"]).take(strands),
         }
         return pd.DataFrame(columns | more, copy=False)
 

@@ -1,5 +1,6 @@
 """The compiled recursions really run on the steps that notebook 2 exports."""
 
+import inspect
 import json
 import os
 import shutil
@@ -7,7 +8,10 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 import hmmlib
+from hmmlib.formulas import fisher_entries, hard_rods, rod_steps, scaling, virial
 
 SCRIPT = """
 import json, hmmlib, numpy as np
@@ -40,3 +44,11 @@ def test_a_wrong_exported_step_changes_the_results_with_no_cache_cleared(tmp_pat
     steps.write_text(source.replace("weight * lagged + previous", "weight * previous + lagged"), "utf-8")
     wrong = results()
     assert [name for name in right if wrong[name] == right[name]] == []
+
+
+@pytest.mark.parametrize("module", [hard_rods, rod_steps, virial, fisher_entries, scaling])
+def test_the_manual_lists_every_export(module):
+    manual = (Path(__file__).parents[2] / "docs" / "sites.md").read_text("utf-8")
+    assert [
+        name for name, _ in inspect.getmembers(module, inspect.isfunction) if f"`{name}`" not in manual
+    ] == []

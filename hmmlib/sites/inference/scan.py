@@ -61,7 +61,8 @@ class Scan:
         def work(chunk: Chunk) -> float:
             return (count_contexts(*chunk.windows, self._background.order) * logs).sum() + chunk.solve()
 
-        own = float(np.log(self._runs.stream.corrections, dtype=float).sum())
+        corrections = self._runs.stream.corrections
+        own = float(np.log(corrections, dtype=float).sum()) if len(corrections) else 0.0
         return math.fsum(self._map(work, size=4, backwards=False)) - own - self._empty_log_partition()
 
     def expect(self, covered: bool = False) -> Expectation:

@@ -20,19 +20,26 @@ _RECENTRE_AT = 100.0  # small logs keep their last digits, however long the reco
 def heavy_windows(factors: Factors, excerpt: Excerpt, start: int, end: int) -> tuple[Integers, Floats]:
     """The windows that weigh over 1: `2 * window + strand` for the heavier strand, and the log weight."""
     sites, logs, found = np.empty(end - start, np.int64), np.empty(end - start), 0
-    weights = aligned(2 * BATCH + PADDING)
+    weights, eights = aligned(2 * BATCH + PADDING), np.empty(BATCH // 8 + 1, np.uint64)
+    heavy = np.empty(BATCH + 8, np.uint64)
     for low in range(start, end, BATCH):
         size = min(BATCH, end - low)
         weigh(factors, excerpt, low, low + size, weights)
         weights[2 * size : 2 * size + 16] = 0.0
+        # Sift eight windows at a time, then one at a time, with no branch for the processor to guess.
+        flagged = kept = 0
         for first in range(0, 2 * size, 16):
-            if exceeds(larger(load8(weights, first), load8(weights, first + 8)), 1.0):
-                for at in range(first, first + 16, 2):
-                    plus, minus = weights[np.uint64(at)], weights[np.uint64(at + 1)]
-                    if max(plus, minus) > 1:
-                        sites[found] = 2 * low + at + (minus > plus * (1 + TIE))
-                        logs[found] = factors.root * np.log(max(plus, minus))
-                        found += 1
+            eights[np.uint64(flagged)] = first
+            flagged += exceeds(larger(load8(weights, first), load8(weights, first + 8)), 1.0)
+        for eight in eights[:flagged]:
+            for offset in range(0, 16, 2):
+                at = heavy[np.uint64(kept)] = eight + np.uint64(offset)
+                kept += (weights[at] > 1) | (weights[at + np.uint64(1)] > 1)
+        for at in heavy[:kept]:
+            plus, minus = weights[at], weights[at + np.uint64(1)]
+            sites[found] = 2 * low + np.int64(at) + (minus > plus * (1 + TIE))
+            logs[found] = factors.root * np.log(max(plus, minus))
+            found += 1
     return sites[:found].copy(), logs[:found].copy()
 
 
@@ -50,7 +57,8 @@ def best_placement(windows: Integers, logs: Floats, width: int) -> Integers:
             best[clear : i + 2] -= best[clear]
     limit = windows[-1] if len(windows) else 0
     for i in range(len(windows) - 1, -1, -1):
-        taken[i] &= windows[i] <= limit
-        if taken[i]:
+        if windows[i] > limit:
+            taken[i] = False
+        elif taken[i]:
             limit = windows[i] - width - 1
     return np.flatnonzero(taken)
