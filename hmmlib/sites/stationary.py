@@ -16,7 +16,7 @@ _FORGETFUL = 1e-3  # iterating such a chain leaves an error of under 1e-10, and 
 @kernel
 def stationary_law(transitions: Floats) -> Floats:
     """The long-run frequency of each context."""
-    # Elimination is cubic: seconds for the 4,096 contexts of order 6, where iteration takes milliseconds.
+    # For the 4,096 contexts of order 6, elimination takes hundreds of times as long as iteration.
     if len(transitions) > 64 and _forgetting(transitions) > _FORGETFUL:
         return _by_iteration(transitions)
     return _by_elimination(transitions)
