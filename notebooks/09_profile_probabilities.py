@@ -283,11 +283,11 @@ assert same(uses, sp.Matrix([[tally[k, key] for key in KEYS] for k in range(3)])
 # $$P_\tau(w) = \Big(\sum_\text{paths} \text{weight}^{1/\tau}\Big)^\tau.$$
 #
 # Along a path, weights multiply as before. Only their *sum* has changed. What does it become in the cold, for a weight
-# $x$ and a smaller one, $x e^{-s}$?
+# $x$ and a smaller one, $x / (1 + s)$?
 
 # %%
 x, s, tau = sp.symbols("x s tau", positive=True)
-warm_sum = (x ** (1 / tau) + (x * sp.exp(-s)) ** (1 / tau)) ** tau
+warm_sum = (x ** (1 / tau) + (x / (1 + s)) ** (1 / tau)) ** tau
 cold_sum = sp.limit(sp.expand_power_base(sp.factor_terms(sp.expand(warm_sum))), tau, 0)
 assert same(cold_sum, x)
 show(r"\lim_{\tau \to 0}", warm_sum, "=", cold_sum)
@@ -326,7 +326,7 @@ assert close([cooled[0], cooled[-1]], ends, rtol=1e-2)
 _, ax = plt.subplots()
 ax.plot(temperatures, cooled, color=COLOURS["sky"], label=f"from all {len(path_weights)} paths")
 ax.plot([0, 1], ends, "o", color="black", label="the forward step, cold and warm")
-ax.set(xlabel=r"temperature $\tau$", ylabel=r"$P_\tau$(GAC)", ylim=(0, None))
+ax.set(xlabel=r"temperature $\tau$", ylabel=r"$P_\tau$(GAC)", ylim=(0, 1.1 * ends[1]))
 ax.legend()
 plt.show()
 
