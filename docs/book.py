@@ -21,6 +21,7 @@ from hmmlib.derivation.ledger import PAPERS, REQUIRED, VERDICTS, Entry, entries_
 ROOT = Path(__file__).parents[1]
 MANUAL = [
     "commands",
+    "inputs",
     "sites",
     "fitting",
     "planning",

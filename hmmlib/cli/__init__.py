@@ -1,11 +1,16 @@
 """The `hmmlib` command. Each subcommand's module has `add_arguments`, and a `run` that loads the rest."""
 
 import argparse
+import errno
+import io
 import os
 import sys
+import warnings
 from collections.abc import Sequence
+from concurrent.futures import BrokenExecutor
 
 from hmmlib.cli import fit, identify, lab, plan, verify
+from hmmlib.display import printable
 
 _COMMANDS = {
     "verify": (verify, "re-run the derivations and print the ledger"),
@@ -17,8 +22,43 @@ _COMMANDS = {
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    """Exit status: 0 for success, 1 for a failed check, 2 for bad input, 130 for Ctrl-C."""
+    """Run a command, and return its exit status.
+
+    That is 0 for success, 1 for a failed check, 2 for bad input or too little memory, 130 for Ctrl-C, and
+    141 if the output's reader has left, as `head` does.
+    """
     words = list(sys.argv[1:] if argv is None else argv)
+
+    def say(message: object, *_: object, **__: object) -> None:
+        print(f"hmmlib {words[0]}: {printable(' '.join(str(message).split()))}", file=sys.stderr)
+
+    try:
+        with warnings.catch_warnings():
+            warnings.showwarning = say
+            try:
+                return _run(words)
+            finally:
+                sys.stdout.flush()  # At exit, a closed pipe or a full disk could no longer be handled.
+    except BrokenPipeError:
+        _discard_output()
+        return 141
+    except KeyboardInterrupt:
+        say("interrupted")
+        return 130
+    except MemoryError:
+        say("out of memory; try a smaller input, or fewer threads with NUMBA_NUM_THREADS")
+    except BrokenExecutor:
+        say("a worker process was killed, most likely for want of memory; try NUMBA_NUM_THREADS=1")
+    except OSError as error:
+        say(f"{error.filename}: {error.strerror}" if error.filename else error)
+        if error.errno == errno.ENOSPC:
+            _discard_output()
+    except ValueError as error:
+        say(error)
+    return 2
+
+
+def _run(words: list[str]) -> int:
     parser = argparse.ArgumentParser(
         prog="hmmlib", description="Binding-site and profile hidden Markov models."
     )
@@ -32,14 +72,13 @@ def main(argv: Sequence[str] | None = None) -> int:
     if cap := os.environ.get("NUMBA_NUM_THREADS"):  # The linear algebra has pools of its own.
         for variable in "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS":
             os.environ.setdefault(variable, cap)
-    try:
-        return int(arguments.run(arguments))
-    except KeyboardInterrupt:
-        print(f"hmmlib {arguments.command}: interrupted", file=sys.stderr)
-        return 130
-    except (ValueError, OSError) as error:
-        cause = (
-            f"{error.filename}: {error.strerror}" if isinstance(error, OSError) and error.filename else error
-        )
-        print(f"hmmlib {arguments.command}: {' '.join(str(cause).split())}", file=sys.stderr)
-        return 2
+    if isinstance(
+        sys.stdout, io.TextIOWrapper
+    ):  # A name that the terminal cannot show must not cost a result.
+        sys.stdout.reconfigure(errors="backslashreplace")
+    return int(arguments.run(arguments))
+
+
+def _discard_output() -> None:
+    """Python would try again at exit to write what is left, and complain."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

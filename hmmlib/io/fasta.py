@@ -2,68 +2,88 @@
 
 import re
 import string
-from collections.abc import Iterable, Iterator
-from itertools import chain
+from itertools import filterfalse
+from typing import Any
 
 import numpy as np
-from Bio.SeqIO.FastaIO import SimpleFastaParser
 
 from hmmlib.io.text import FilePath, reading
-from hmmlib.sequences import Sequences
+from hmmlib.sequences import Sequences, require_letters
 
-_DNA_LETTERS = "ACGTURYSWKMBDHVNX-."
 _PROTEIN_LETTERS = string.ascii_uppercase + "*-."
+_SPACES = string.whitespace.encode()
+_AS_PROTEIN = bytes(range(256)).upper()
+_AS_DNA = _AS_PROTEIN.replace(b"U", b"T")
+_HEADER = re.compile(r"\n[ \t\ufeff]*>[^\S\n]*(\S*).*")  # Joined files have a byte-order mark within.
+_REMARK = re.compile(r"\n[ \t]*[#;].*")
 
 
 def read_fasta(path: FilePath, protein: bool = False) -> Sequences:
-    """The records of a FASTA file, which may be compressed, in upper case.
+    """The records of a FASTA file, in upper case. A record's name is the first word of its header.
 
-    A record's name is the first word of its header. DNA may hold any IUPAC letter, X and gaps, and U is
-    read as T. Pass `protein=True` for amino acids. Any other content is a ValueError that names the cause.
+    Parameters
+    ----------
+    path : str or path
+        UTF-8 text, which may be compressed.
+    protein : bool
+        Read amino acids, and drop the `*` that ends a translation. Otherwise the records may hold any IUPAC
+        letter, X and gaps, and U is read as T.
+
+    Returns
+    -------
+    Sequences
+
+    Raises
+    ------
+    ValueError
+        If the file holds anything else. The message names the cause.
+
+    Examples
+    --------
+    >>> hmmlib.read_fasta(hmmlib.data.path("crp0.fa.gz"))
+    <Sequences: 18 records, 1,890 letters>
     """
     with reading(path) as handle:
-        records = [
-            (title, text.replace("\t", "")) for title, text in SimpleFastaParser(_record_lines(handle))
-        ]
-        names = [(title.split(maxsplit=1) or [""])[0] for title, _ in records]
-        offsets = np.cumsum([0, *(len(text) for _, text in records)])
-        raw = "".join([text for _, text in records]).encode("ascii", errors="replace")
-        del records  # A chromosome is large: hold two copies at most.
-        letters = raw.translate(_normal_letters(protein))
-        if not letters:
+        names, bodies = _records("\n" + handle.read())
+        usual = _AS_PROTEIN if protein else _AS_DNA
+        # A chromosome is large, so each copy replaces the one before.
+        bodies = [body.encode() for body in bodies]
+        bodies = [body.translate(usual, _SPACES) for body in bodies]
+        if protein:
+            bodies = [body.removesuffix(b"*") for body in bodies]
+        if b"SEQUENCEUNAVAILABLE".translate(usual) in bodies:
+            place = bodies.index(b"SEQUENCEUNAVAILABLE".translate(usual))
+            raise ValueError(
+                f"record {place + 1} ({names[place]!r}) is BioMart's 'Sequence unavailable'; remove it"
+            )
+        offsets = np.cumsum(np.fromiter([0, *map(len, bodies)], np.int64))
+        if not offsets[-1]:
             raise ValueError("every record is empty")
-        if (place := letters.find(0)) >= 0:
-            record = int(np.searchsorted(offsets, place, "right")) - 1
-            where = f"at position {place - offsets[record] + 1} of record {record + 1} ({names[record]!r})"
-            raise ValueError(_bad_letter(chr(raw[place]), where, protein))
-    return Sequences.from_packed(np.frombuffer(letters, np.uint8), offsets, names)
+        seqs = Sequences.from_packed(np.frombuffer(b"".join(bodies), np.uint8), offsets, names)
+        if protein:
+            require_letters(seqs, _PROTEIN_LETTERS, "an amino acid")
+        else:
+            require_letters(seqs)
+    return seqs
 
 
-def _record_lines(handle: Iterable[str]) -> Iterator[str]:
-    """The lines that matter. The parser would drop text before the first header without a word."""
-    lines = (line for line in map(str.strip, handle) if line and line[0] not in "#;")
-    first = next(lines, "")
-    if not first:
-        raise ValueError("the file is empty")
-    if re.match(r"(track|browser)\s|\S+\s+\d+\s+\d+", first) and first[0] != ">":
+def _records(text: str) -> tuple[list[str], list[Any]]:
+    """Each record's name, and the ASCII text below its header."""
+    if "#" in text or ";" in text:
+        text = _REMARK.sub("", text)
+    parts = _HEADER.split(text)
+    opening, names, bodies = parts[0].strip(), parts[1::2], parts[2::2]
+    if re.match(r"(track|browser)\s|\S+[ \t]+\d+[ \t]+\d+", opening):
         raise ValueError("this looks like BED, not FASTA; extract the sequences first (bedtools getfasta)")
-    if first[0] != ">":
-        raise ValueError(f"not FASTA: expected a header starting with '>', found {first[:30]!r}")
-    return chain([first], lines)
-
-
-def _normal_letters(protein: bool) -> bytes:
-    """A byte table that gives each allowed letter's usual form, and 0 for any other."""
-    table = bytearray(256)
-    for letter in _PROTEIN_LETTERS if protein else _DNA_LETTERS:
-        table[ord(letter)] = table[ord(letter.lower())] = ord(
-            "T" if letter == "U" and not protein else letter
-        )
-    return bytes(table)
-
-
-def _bad_letter(letter: str, where: str, protein: bool) -> str:
-    if letter.upper() in _PROTEIN_LETTERS:
-        return f"this looks like protein, not DNA: {letter!r} {where}"
-    shown = "a '?' or non-ASCII character" if letter == "?" else repr(letter)
-    return f"{shown} {where} is not {'an amino acid' if protein else 'a DNA letter'}"
+    if opening:
+        found = opening[:30].splitlines()[0]
+        raise ValueError(f"not FASTA: expected a header starting with '>', found {found!r}")
+    if not names:
+        raise ValueError("the file is empty")
+    if not text.isascii():
+        bodies = ["".join(body.split()) for body in bodies]  # A pasted sequence may hold no-break spaces.
+        for number, (name, body) in enumerate(zip(names, bodies, strict=True), 1):
+            if not body.isascii():
+                letter = next(filterfalse(str.isascii, body))
+                raise ValueError(f"record {number} ({name!r}) holds the non-ASCII character {letter!r}")
+    return names, bodies

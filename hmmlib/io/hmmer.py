@@ -5,14 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 from io import BufferedReader, BytesIO
-from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
-from numpy.typing import NDArray
 from pyhmmer.errors import UnexpectedError
-from pyhmmer.plan7 import HMM, HMMFile
+from pyhmmer.plan7 import HMMFile
 
+from hmmlib.io.hmmer2 import Floats, Tables, version_2_tables
 from hmmlib.io.text import FilePath, reading
 from hmmlib.profiles.model import ProfileHMM
 from hmmlib.profiles.parameters import TOPOLOGIES, reachable_states
@@ -21,9 +20,11 @@ from hmmlib.profiles.parameters import TOPOLOGIES, reachable_states
 # 1 / DENOMINATOR is the simplest fraction that rounds to its float. Thirds and twentieths stay exact.
 DENOMINATOR = 60_000_000
 _TOLERANCE = 1e-3
+_MAGIC = b"\xed\xed\xe8"  # "hmm" with the high bits set, after a byte for the format's version
+_VERSION_2_MAGIC = b"\xb5" + _MAGIC, _MAGIC[::-1] + b"\xb5"
 
 
-def _on_grid(rows: NDArray[np.float64]) -> NDArray[np.float64]:
+def _on_grid(rows: Floats) -> Floats:
     """Rows that sum to about 1, rounded to sum to exactly 1. Others are left for the model to refuse."""
     totals = rows.sum(axis=1, keepdims=True)
     valid = abs(totals - 1) <= _TOLERANCE
@@ -32,20 +33,26 @@ def _on_grid(rows: NDArray[np.float64]) -> NDArray[np.float64]:
     return np.where(valid, counts / DENOMINATOR, rows)
 
 
-def _core_model(hmm: Any) -> ProfileHMM:
-    table = np.asarray(hmm.transition_probabilities, float)
+def _core_model(table: Floats, match: Floats, insert: Floats, alphabet: str, name: str) -> ProfileHMM:
+    """From n + 1 rows of HMMER's seven transitions, n match rows and n + 1 insert rows."""
     table = np.hstack([_on_grid(rows) for rows in np.split(table, [3, 5], axis=1)])
     nodes = [dict(zip(TOPOLOGIES["plan7"], row, strict=True)) for row in table.tolist()]
-    # HMMER fills in rows for states that no path visits: always D_0, and in version 2 also I_0 and I_n.
+    # HMMER fills in rows for states that no path visits, such as D_0.
     nodes = [
         {key: value for key, value in node.items() if key[0] in reached}
         for node, reached in zip(nodes, reachable_states(nodes), strict=True)
     ]
-    match = _on_grid(np.asarray(hmm.match_emissions, float)[1:])
-    insert = _on_grid(np.asarray(hmm.insert_emissions, float))
-    return ProfileHMM(
-        nodes, match.tolist(), insert.tolist(), hmm.alphabet.symbols[: hmm.alphabet.K], hmm.name
-    )
+    return ProfileHMM(nodes, _on_grid(match).tolist(), _on_grid(insert).tolist(), alphabet, name)
+
+
+def _parsed(content: bytes) -> Iterator[Tables]:
+    with HMMFile(BufferedReader(BytesIO(content))) as file:
+        for hmm in cast(Iterable[Any], file):
+            table, match, insert = (
+                np.array(rows, float)
+                for rows in (hmm.transition_probabilities, hmm.match_emissions, hmm.insert_emissions)
+            )
+            yield table, match[1:], insert, hmm.alphabet.symbols[: hmm.alphabet.K], hmm.name
 
 
 def _entries(lines: Iterable[str]) -> Iterator[str]:
@@ -64,36 +71,59 @@ def _entries(lines: Iterable[str]) -> Iterator[str]:
         raise ValueError("the file is cut short: its last model does not end with //")
 
 
-def _parsed(entry: str, number: int) -> HMM:
+def _text_model(entry: str, number: int) -> ProfileHMM:
     # HMMER's parser trusts these two lines, and crashes the process without them.
     header = entry.partition("\nHMM ")[0]
     lengths = re.findall(r"^LENG[ \t]+(\d+)", header, re.MULTILINE)
     if not re.search(r"\nALPH\s", header) or not lengths or not 0 < int(lengths[-1]) < entry.count("\n"):
         raise ValueError(f"model {number} is damaged: its ALPH or LENG line is missing or wrong")
     try:
-        with HMMFile(BufferedReader(BytesIO(entry.encode()))) as file:
-            hmm = file.read()
+        tables = version_2_tables(entry) if entry.startswith("HMMER2") else next(_parsed(entry.encode()))
+    except StopIteration:
+        raise ValueError(f"model {number} is damaged: its table is missing or incomplete") from None
     except (ValueError, EOFError, MemoryError, UnexpectedError) as error:
         raise ValueError(f"model {number} is damaged: {error}") from None
-    if hmm is None:
-        raise ValueError(f"model {number} is damaged: its table is missing or incomplete")
-    return hmm
+    return _core_model(*tables)
+
+
+def _binary_models(content: bytes) -> list[ProfileHMM]:
+    try:
+        models = list(_parsed(content))
+    except (ValueError, EOFError, MemoryError, UnexpectedError) as error:
+        raise ValueError(f"the binary file is damaged or cut short ({error})") from None
+    return [_core_model(*tables) for tables in models]
 
 
 def read_hmmer(path: FilePath) -> list[ProfileHMM]:
-    """Every model of a HMMER 2 or 3 file, as text, compressed text or pressed `.h3m`, in order.
+    """Every model of a HMMER file, in order.
 
     Each is the core model, which emits a whole word from Begin to End. It is not HMMER's local search
     profile, so its log-probabilities are not `hmmsearch` scores.
+
+    Parameters
+    ----------
+    path : str or path
+        HMMER 2 or 3 text, or HMMER 3 binary under any name. It may be compressed.
+
+    Returns
+    -------
+    list of ProfileHMM
+
+    Examples
+    --------
+    >>> (model,) = hmmlib.read_hmmer(hmmlib.data.path("MADE1.hmm.gz"))
+    >>> model.name, model.length, model.alphabet
+    ('MADE1', 80, 'ACGT')
     """
-    if Path(path).suffix == ".h3m":
-        try:
-            with HMMFile(path) as binary:
-                return [_core_model(hmm) for hmm in binary]
-        except (ValueError, EOFError) as error:
-            raise ValueError(f"{path}: {error}") from None
     with reading(path) as lines:
-        models = [_core_model(_parsed(entry, number)) for number, entry in enumerate(_entries(lines), 1)]
+        raw = cast(BufferedReader, lines.buffer)
+        magic = raw.peek(4)[:4]
+        if magic in _VERSION_2_MAGIC:
+            raise ValueError("this is a binary HMMER 2 file; make it text with HMMER 2's hmmconvert -a")
+        if magic[1:] == _MAGIC:
+            models = _binary_models(raw.read())
+        else:
+            models = [_text_model(entry, number) for number, entry in enumerate(_entries(lines), 1)]
         if not models:
             raise ValueError("the file holds no model")
     return models

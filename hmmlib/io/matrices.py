@@ -1,33 +1,55 @@
-"""A motif, and the formats that are tables of numbers: JASPAR, bare matrices, HOMER and TRANSFAC."""
+"""A motif, and what its numbers must satisfy in whichever format they came."""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Sequence
+import warnings
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
+from itertools import accumulate
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hmmlib.display import summary_html
 
-Line: TypeAlias = tuple[int, str]  # its number, and its text
-Matrix: TypeAlias = NDArray[np.float64]
-NUMBER = r"[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?"
-_SEPARATORS = {code: " " if chr(code) in ',;:|[]"' else chr(code) for code in range(128)}
+Floats: TypeAlias = NDArray[np.float64]
+ByBase: TypeAlias = Sequence[Sequence[float]]  # the entries of A, of C, of G and of T
+
+ROUNDING = 0.05  # Probabilities are printed with as few as two decimals.
+_MANY_SITES = 40  # No position's energies add up to this, unless its best base has been set to 0.
 
 
 @dataclass(frozen=True, eq=False)
 class Motif:
-    """A named matrix of probabilities, width x 4 in the order ACGT.
+    """A named matrix of probabilities, with whatever its file states about it.
 
-    `n_sites` is the sample size that the file states, else None: a matrix's counts are often rescaled.
+    It may be passed wherever a matrix is asked for.
+
+    Parameters
+    ----------
+    name : str
+    pwm : array, shape (width, 4)
+        The probabilities of A, C, G and T at each position.
+    n_sites : float or None
+        The sample size that the file states. Counts do not state one: they are often rescaled.
+    background : array, shape (4,), or None
+        The frequencies of A, C, G and T that the file states.
+    both_strands : bool or None
+        Whether the file says that sites lie on both strands.
+
+    Examples
+    --------
+    >>> motif = hmmlib.data.motif("MYC")
+    >>> motif.consensus, motif.pwm.shape, motif.n_sites
+    ('CCACGTGC', (8, 4), None)
     """
 
     name: str
-    pwm: Matrix
+    pwm: Floats
     n_sites: float | None = None
+    background: Floats | None = None
+    both_strands: bool | None = None
 
     @property
     def consensus(self) -> str:
@@ -42,137 +64,72 @@ class Motif:
         return summary_html(self.name, {"consensus": self.consensus, "width": len(self.pwm), "sites": sites})
 
 
-def make_motif(name: str, rows: Sequence[Sequence[float]] | Matrix, n_sites: float | None = None) -> Motif:
-    """A motif from counts or probabilities, one row a position."""
-    if not len(rows):
-        raise ValueError(f"motif {name!r} has no matrix")
-    matrix = np.array(rows, dtype=float)
-    if not matrix.max() < 1e300:
-        raise ValueError(f"motif {name!r} has an entry that is not a finite number")
-    if matrix.min() < 0:
+class Table(NamedTuple):
+    """A motif as its file has it, before the numbers are judged."""
+
+    name: str
+    by_base: ByBase
+    n_sites: float | None = None
+    background: Floats | None = None
+    both_strands: bool | None = None
+
+
+def make_motifs(tables: Iterable[Table], source: str) -> list[Motif]:
+    """The motifs of counts or probabilities. One that has an empty position is skipped, with a warning."""
+    entries: tuple[list[float], ...] = [], [], [], []
+    heads, widths, skipped = [], [], []
+    for table in tables:
+        if not table.by_base:
+            skipped.append(f"motif {table.name!r} has no matrix")
+            continue
+        for column, values in zip(entries, table.by_base, strict=True):
+            column += values
+        heads.append((table.name, table.n_sites, table.background, table.both_strands))
+        widths.append(len(table.by_base[0]))
+
+    # One array for the whole file, since a database has thousands of small matrices.
+    counts, bounds = np.array(entries), [0, *accumulate(widths)]
+    totals, lowest = counts.sum(axis=0), counts.min(axis=0)
+    odd = (lowest < 0) | (totals == 0) | ((totals < _MANY_SITES) & (abs(totals - 1) > ROUNDING))
+    doubtful = np.logical_or.reduceat(odd, bounds[:-1]) | np.logical_and.reduceat(
+        (lowest == 0) & (totals > 1 + ROUNDING), bounds[:-1]
+    )
+    pwms = np.divide(counts.T, np.where(totals, totals, 1)[:, None], order="C")
+    pwms.flags.writeable = False
+
+    motifs = []
+    for head, start, end, doubt in zip(heads, bounds, bounds[1:], doubtful.tolist(), strict=False):
+        name, n_sites, background, both_strands = head
+        if doubt:
+            _require_counts(name, counts[:, start:end], totals[start:end])
+            if not totals[start:end].all():
+                skipped.append(f"position {totals[start:end].argmin() + 1} of motif {name!r} is all zeros")
+                continue
+        motifs.append(Motif(name, pwms[start:end], n_sites, background, both_strands))
+    if skipped and not motifs:
+        raise ValueError(skipped[0])
+    if skipped:
+        warnings.warn(f"{source}: {len(skipped)} skipped: {'; '.join(skipped)}", stacklevel=3)
+    return motifs
+
+
+def _require_counts(name: str, counts: Floats, totals: Floats) -> None:
+    """Refuse scores and energies. Whole counts may have unequal totals: many of JASPAR's do."""
+    if counts.min() < 0:
         raise ValueError(f"motif {name!r} has negative entries; give counts or probabilities, not log-odds")
-    totals = matrix.sum(axis=1, keepdims=True)
-    if not totals.all():
-        raise ValueError(f"position {totals.argmin() + 1} of motif {name!r} is all zeros")
-    pwm = matrix / totals
-    pwm.flags.writeable = False
-    return Motif(name, pwm, n_sites)
-
-
-def fields(line: Line) -> list[str]:
-    """A row's entries, whatever separates them."""
-    number, text = line
-    if "," in text and re.search(r"\d,\d", text) and re.search(r'\d[\s;"]+[,.\d]', text):
-        raise ValueError(f"line {number}: a comma inside a number is ambiguous; write 0.25 or 1000")
-    return text.translate(_SEPARATORS).split()
-
-
-def numbers(line: Line, entries: Sequence[str], count: int) -> list[float]:
-    """`entries` as numbers, of which there must be `count`."""
-    try:
-        values = list(map(float, entries))
-    except ValueError:
+    filled = totals[totals > 0].tolist() or [0]
+    uneven = min(filled) < (1 - ROUNDING) * max(filled)
+    zeros = (counts == 0).sum(axis=0).tolist()
+    # Energies give each position's best base 0, where counts would have that base stand out.
+    best_is_zero = all(zeros) and 2 * zeros.count(1) > max(len(zeros), 2)
+    flat = np.mean(2 * counts.max(axis=0) < totals)
+    if best_is_zero and (flat == 1 or (uneven and (flat > 0.5 or counts.max() < _MANY_SITES))):
         raise ValueError(
-            f"line {line[0]}: expected the numbers of a motif's matrix, found {line[1][:40]!r}"
-        ) from None
-    if len(values) != count:
-        raise ValueError(f"line {line[0]}: expected {count} numbers, found {len(values)}")
-    return values
-
-
-def _base_order(labels: Sequence[str]) -> list[int] | None:
-    """Where A, C, G and T stand among `labels`, if those are the four bases."""
-    bases = [label.upper().replace("U", "T") for label in labels]
-    return [bases.index(base) for base in "ACGT"] if sorted(bases) == list("ACGT") else None
-
-
-def _under_header(header: Line, body: Sequence[Line]) -> Matrix:
-    """Rows below a line that names the bases. Each may begin with its position and end with a letter."""
-    labels = fields(header)
-    order = _base_order(labels[-4:])
-    if order is None or len(labels) > 5:
-        raise ValueError(f"line {header[0]}: expected the columns A, C, G and T")
-    numbered = len(labels) == 5 or any(len(fields(line)) == 5 for line in body[:1])
-    rows = []
-    for line in body:
-        entries = fields(line)
-        entries = entries[:-1] if len(entries) == 6 and entries[-1].isalpha() else entries
-        rows.append(numbers(line, entries, 4 + numbered))
-    table = np.array(rows).reshape(-1, 4 + numbered)
-    if numbered and (np.diff(table[:, 0]) != 1).any():
-        raise ValueError(f"the positions below line {header[0]} do not count up by one")
-    return table[:, -4:][:, order]
-
-
-def transfac_motifs(lines: Sequence[Line], default_name: str) -> list[Motif]:
-    records: list[list[Line]] = [[]]
-    has_matrix = False
-    for line in lines:
-        tag = (fields((0, line[1][:3])) or [""])[0]
-        if tag == "//" or (has_matrix and tag in ("AC", "ID", "P0", "PO")):
-            records.append([])
-            has_matrix = False
-        has_matrix |= tag in ("P0", "PO")
-        records[-1].append(line)
-
-    motifs = []
-    for record in records:
-        tags = {text[:2]: text[2:].strip(' \t,;"') for _, text in record if re.match(r"(AC|ID|NA)\b", text)}
-        parts = (tags.get("AC"), tags.get("NA") or tags.get("ID"))
-        name = " ".join(dict.fromkeys(filter(None, parts))) or default_name
-        header = next((line for line in record if re.match(r"P[O0]\b", line[1])), None)
-        body = [line for line in record if line[1][:1].isdigit()]
-        if header:
-            motifs.append(make_motif(name, _under_header(header, body)))
-        elif body or tags:
-            raise ValueError(f"motif {name!r} has no P0 line to name its columns")
-    return motifs
-
-
-def plain_motifs(lines: Sequence[Line], default_name: str) -> list[Motif]:
-    """Matrices under `>` headers, or one alone."""
-    blocks: list[tuple[str, list[Line]]] = []
-    for number, text in lines:
-        if text.lstrip('"').startswith(">"):
-            blocks.append((text.strip(' \t,;"')[1:], []))
-        elif text.strip(' \t,;:|[]"') and not text.startswith("#"):
-            blocks = blocks or [(default_name, [])]
-            blocks[-1][1].append((number, text))
-
-    motifs = []
-    for title, body in blocks:
-        homer = re.match(rf"[A-Z]+[\t ,;]+(\S+?)[\t ,;]+{NUMBER}(?:[\s,;]|$)", title)
-        matrix = _plain_matrix(body, by_position=bool(homer)) if body else np.empty((0, 4))
-        is_homer = homer and len(matrix) == len(body)
-        motifs.append(make_motif(homer[1] if homer and is_homer else " ".join(title.split()), matrix))
-    return motifs
-
-
-def _plain_matrix(body: Sequence[Line], by_position: bool) -> Matrix:
-    """One row a position, whichever way the file has it."""
-    rows = [fields(line) or [line[1]] for line in body]
-    if re.fullmatch(r"[A-Za-z]{6,}", body[0][1]):
-        raise ValueError(f"line {body[0][0]}: this is a sequence or a word, not a row of a motif's matrix")
-    if _base_order(rows[0][-4:]):
-        return _under_header(body[0], body[1:])
-    if rows[0][0].upper() in tuple("ACGTU"):
-        order = _base_order([row[0] for row in rows])
-        if order is None:
-            raise ValueError(f"line {body[0][0]}: expected one row for each of A, C, G and T")
-        return np.array([numbers(body[i], rows[i][1:], len(rows[0]) - 1) for i in order]).T
-
-    table = np.array([numbers(line, row, len(rows[0])) for line, row in zip(body, rows, strict=True)])
-    if table.shape == (4, 4) and not by_position:
-        # Every position of a motif has about the same total.
-        with np.errstate(all="ignore"):
-            by_column, by_position = (np.ptp(t) <= 0.02 * t.max() for t in (table.sum(0), table.sum(1)))
-        if by_column == by_position and (table != table.T).any():
-            raise ValueError(
-                f"line {body[0][0]}: a 4 x 4 matrix reads either way; label its rows or columns A, C, G, T"
-            )
-        return table if by_position else table.T
-    if 4 not in table.shape:
-        raise ValueError(
-            f"line {body[0][0]}: a matrix needs 4 rows or 4 columns, not {len(table)} x {len(rows[0])}"
+            f"motif {name!r} looks like energies, with a 0 at each position; give counts or probabilities"
         )
-    return table if table.shape[1] == 4 else table.T
+    if uneven and min(filled) < _MANY_SITES and (counts % 1).any():
+        place = abs(totals - np.median(totals)).argmax()
+        raise ValueError(
+            f"motif {name!r} is neither counts nor probabilities, and may be energies: its positions total"
+            f" from {min(filled):.3g} to {max(filled):.3g} (see position {place + 1})"
+        )

@@ -1,86 +1,149 @@
 """Motifs from the MEME Suite, as text or XML, with their probabilities unrounded."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import takewhile
 from xml.etree import ElementTree
 
-from hmmlib.io.matrices import NUMBER, Line, Motif, fields, make_motif, numbers
+import numpy as np
 
-_SUM_TOLERANCE = 0.05  # Rows are printed with as few as two decimals.
+from hmmlib.io.lines import NUMBER, PADDING, Line, is_row, numbers
+from hmmlib.io.matrices import ROUNDING, Floats, Table
 
-
-def meme_text_motifs(lines: Sequence[Line], default_name: str) -> list[Motif]:
-    sections: list[tuple[str, list[Line]]] = [(default_name, [])]
-    for number, text in lines:
-        if alphabet := re.match(r"ALPHABET ?= ?([A-Za-z]+)", text):
-            _require_dna(alphabet[1])
-        if re.match(r"MOTIF\b", text):
-            title = re.split(r"\bwidth ?=", text[5:])[0].strip(' \t,;"')
-            sections.append((" ".join(title.split()) or default_name, []))
-        elif text.strip(' \t,;"') and not text.startswith("#"):
-            sections[-1][1].append((number, text))
-
-    motifs = []
-    for index, (name, body) in enumerate(sections):
-        starts = [i for i, (_, text) in enumerate(body) if text.startswith("letter-probability")]
-        if index and not starts:
-            raise ValueError(f"motif {name!r} has no letter-probability matrix")
-        motifs += [_text_motif(name, body, start) for start in starts]
-    return motifs
+_KEYWORD = re.compile(
+    r"(?P<title>MOTIF\b)|(?P<alphabet>ALPHABET\b)|(?i:(?P<subtitle>(?:BL\W+)?motif\b)|(?P<strands>strands\b)"
+    r"|(?P<matrix>letter.probability)|(?P<background>background\W+letter)|(?P<version>MEME\W+version)"
+    r"|(?P<other>URL\b|log.odds|---|\*\*\*))"
+)
 
 
-def _text_motif(name: str, body: Sequence[Line], start: int) -> Motif:
-    stated = {
-        key: float(value) for key, value in re.findall(rf"\b(w|nsites) ?=[\s,;]*({NUMBER})", body[start][1])
-    }
-    rows = []
-    for index in range(start + 1, len(body)):
-        if not re.match(r'"?[-+]?\.?\d', body[index][1]):
+def meme_text_tables(lines: Iterable[Line], default_name: str) -> Iterator[Table]:
+    """Every matrix of the file, in order, with the strands and the background stated above it."""
+    name, awaited = "", False
+    background: Floats | None = None
+    both_strands: bool | None = None
+    for keyword, title, body in _sections(lines):
+        if keyword == "title" and awaited:
             break
-        rows.append(numbers(body[index], fields(body[index]), 4))
-    return _checked(name, rows, stated.get("w"), stated.get("nsites"))
+        if keyword == "title" or (keyword == "subtitle" and not awaited):
+            name = " ".join(re.split(r"\bwidth ?=", title)[0].strip(PADDING).split())
+            awaited = keyword == "title"
+        elif keyword == "version":  # Files may have been joined.
+            background = both_strands = None
+        elif keyword == "alphabet":
+            _require_bases(letters := _alphabet(title, body))
+            both_strands = False if "U" in letters.upper() else both_strands  # RNA has one strand.
+        elif keyword == "strands":
+            both_strands = "+" in title and "-" in title
+        elif keyword == "background":
+            pairs = [field for _, _, fields in body[:4] if len(fields[0]) == 1 for field in fields]
+            background = _background(dict(zip(pairs[::2], pairs[1::2], strict=False)))
+        elif keyword == "matrix":
+            stated = {key: float(x) for key, x in re.findall(rf"\b(w|nsites) ?=[\s,;]*({NUMBER})", title)}
+            rows = _matrix_rows(body, stated.get("w"))
+            table = _checked(name or default_name, rows, stated.get("w"), stated.get("nsites"))
+            yield table._replace(background=background, both_strands=both_strands)
+            name, awaited = "", False
+    if awaited:
+        raise ValueError(f"motif {name!r} has no letter-probability matrix")
 
 
-def meme_xml_motifs(text: str) -> list[Motif]:
+def _sections(lines: Iterable[Line]) -> Iterator[tuple[str, str, list[Line]]]:
+    """Each keyword's kind, the rest of its line, and the lines up to the next keyword."""
+    kind, title = "other", ""
+    body: list[Line] = []
+    for line in lines:
+        _, text, fields = line
+        if not fields or (fields[0][0] == "#" and not is_row(fields)):
+            continue
+        if not fields[0][0].isdigit() and (keyword := _KEYWORD.match(text := text.lstrip(PADDING))):
+            yield kind, title, body
+            kind, title, body = str(keyword.lastgroup), text[keyword.end() :], []
+        else:
+            body.append(line)
+    yield kind, title, body
+
+
+def _alphabet(title: str, body: Sequence[Line]) -> str:
+    """The letters of `ALPHABET= ACGT`, or the core symbols of a definition that runs to `END ALPHABET`."""
+    if short := re.match(r"\W*=\W*(\w+)", title):
+        return short[1]
+    definition = takewhile(lambda line: line[2][0] != "END", body)
+    bare = (re.sub(r'"[^"]*"', "", text) for _, text, _ in definition)
+    return "".join(sorted(side.strip()[:1] for text in bare if "=" not in text for side in text.split("~")))
+
+
+def _matrix_rows(body: list[Line], width: float | None) -> list[list[float]]:
+    """All of `body`, unless the stated number of rows is followed by prose."""
+    if (
+        width is not None
+        and 0 < width < len(body)
+        and not any(is_row(line[2]) for line in body[int(width) :])
+    ):
+        body = body[: int(width)]
+    return numbers(body, 4)
+
+
+def meme_xml_tables(text: str) -> Iterator[Table]:
+    """Every matrix of a report, in order, with the report's strands and background."""
     try:
         root = ElementTree.fromstring(text)
     except ElementTree.ParseError as error:
         raise ValueError(f"not well-formed XML ({error}); HTML reports cannot be read") from None
-    return [_xml_motif(element) for element in root.iter("motif")]
+    stated = [*root.findall("model/background"), *root.findall("model/background_frequencies/alphabet_array")]
+    background = _background(_by_letter(stated[0])) if stated else None
+    strands = root.findtext("model/strands")
+    both_strands = None if strands is None else strands.strip() == "both"
+    for element in root.iter("motif"):
+        yield _xml_table(element)._replace(background=background, both_strands=both_strands)
 
 
-def _xml_motif(element: ElementTree.Element) -> Motif:
+def _by_letter(element: ElementTree.Element) -> dict[str, str]:
+    """STREME and DREME put the letters in attributes, MEME in child elements."""
+    children = {value.get("letter_id", "").removeprefix("letter_"): value.text or "" for value in element}
+    return children or {key: value for key, value in element.items() if key not in ("i", "from", "type")}
+
+
+def _xml_table(element: ElementTree.Element) -> Table:
     def first(*keys: str) -> str | None:
         return next(filter(None, map(element.get, keys)), None)
 
     name = " ".join(filter(None, [first("name", "seq", "id"), first("alt")]))
-    # STREME and DREME put a position's bases in attributes, MEME in child elements.
-    columns = [
-        {key: value for key, value in pos.items() if key != "i"} for pos in element.findall("pos")
-    ] or [
-        {value.get("letter_id", "").removeprefix("letter_"): value.text or "" for value in array}
-        for array in element.findall("probabilities/alphabet_matrix/alphabet_array")
-    ]
-    for column in columns:
-        _require_dna("".join(column))
-    rows = [[float(column[base]) for base in sorted(column)] for column in columns]
+    rows = []
+    for position in element.findall("pos") or element.findall("probabilities/alphabet_matrix/alphabet_array"):
+        column = _by_letter(position)
+        _require_bases("".join(sorted(column)))
+        rows.append([float(column[base]) for base in sorted(column)])
     width, sites = first("width", "length"), first("sites", "nsites", "total_sites")
     positives = sum(float(element.get(f"{part}_pos_count", 0)) for part in ("train", "test"))  # older STREME
     return _checked(name, rows, float(width) if width else None, float(sites) if sites else positives)
 
 
-def _require_dna(letters: str) -> None:
-    if sorted(letters.upper().replace("U", "T")) != list("ACGT"):
-        raise ValueError(f"the alphabet is {letters[:30]!r}; only DNA and RNA motifs can be read")
+def _require_bases(letters: str) -> None:
+    if letters.upper() not in ("ACGT", "ACGU"):
+        raise ValueError(
+            f"the alphabet is {letters[:30]!r}; only DNA (ACGT) and RNA (ACGU) motifs can be read"
+        )
 
 
-def _checked(name: str, rows: list[list[float]], width: float | None, sites: float | None) -> Motif:
+def _background(stated: Mapping[str, str]) -> Floats | None:
+    by_letter = {letter.upper(): value for letter, value in stated.items() if len(letter) == 1}
+    if not by_letter:
+        return None
+    _require_bases("".join(sorted(by_letter)))
+    frequencies = np.array([float(by_letter[letter]) for letter in sorted(by_letter)])
+    if not (frequencies.min() >= 0 and abs(frequencies.sum() - 1) <= ROUNDING):
+        raise ValueError(f"the background frequencies {' '.join(by_letter.values())} are not probabilities")
+    frequencies /= frequencies.sum()
+    frequencies.flags.writeable = False
+    return frequencies
+
+
+def _checked(name: str, rows: list[list[float]], width: float | None, sites: float | None) -> Table:
     if width is not None and width != len(rows):
         raise ValueError(f"motif {name!r} is said to have width {width:g}, but has {len(rows)} rows")
-    motif = make_motif(name, rows, int(sites) if sites and sites.is_integer() else sites or None)
-    for position, row in enumerate(rows, 1):
-        if abs(sum(row) - 1) > _SUM_TOLERANCE:
-            raise ValueError(
-                f"the probabilities at position {position} of motif {name!r} sum to {sum(row):.3g}"
-            )
-    return motif
+    for position, total in enumerate(map(sum, rows), 1):
+        if total and not abs(total - 1) <= ROUNDING:
+            raise ValueError(f"the probabilities at position {position} of motif {name!r} sum to {total:.3g}")
+    n_sites = int(sites) if sites and sites.is_integer() else sites or None
+    return Table(name, list(zip(*rows, strict=True)), n_sites)

@@ -1,34 +1,69 @@
 """Reading motifs in any of the common formats."""
 
 import re
+from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
 
-from hmmlib.io.matrices import Motif, plain_motifs, transfac_motifs
-from hmmlib.io.meme import meme_text_motifs, meme_xml_motifs
+from hmmlib.io.lines import lines_of
+from hmmlib.io.matrices import Motif, Table, make_motifs
+from hmmlib.io.meme import meme_text_tables, meme_xml_tables
+from hmmlib.io.tables import plain_tables
 from hmmlib.io.text import FilePath, reading
+from hmmlib.io.transfac import transfac_tables
 
 __all__ = ["Motif", "read_motifs"]
+
+_MEME = re.compile(r'\n[ \t,;"]*(?i:MEME\W+version|letter.probability)')
+_TRANSFAC_HEADER = re.compile(r'\n[ \t,;"]*P[O0]\W+[A-Za-z]')
+_TRANSFAC_TAG = re.compile(r'\n[ \t,;"]*(?:(?:AC|ID|NA|XX)\b|//)')
 
 
 def read_motifs(path: FilePath) -> list[Motif]:
     """Every motif of a file, in order, whatever its format.
 
-    MEME, STREME and DREME (text or XML), JASPAR, bare count matrices, HOMER and TRANSFAC are told apart
-    by their content. A file that holds anything else, or is ambiguous, is a ValueError that says where.
+    MEME, STREME and DREME (text or XML), JASPAR, HOMER, TRANSFAC, CIS-BP, UniPROBE and bare tables of
+    counts or probabilities are told apart by their content.
+
+    Parameters
+    ----------
+    path : str or path
+        UTF-8 text, which may be compressed.
+
+    Returns
+    -------
+    list of Motif
+        A motif with an empty position is left out, and named in a warning.
+
+    Raises
+    ------
+    ValueError
+        If the file holds anything else, or reads in two ways. The message says where.
+
+    Examples
+    --------
+    >>> hmmlib.read_motifs(hmmlib.data.path("jaspar2024.jaspar"))[0]
+    <Motif 'MA0130.1 ZNF354C': ATCCAC>
     """
     with reading(path) as handle:
         text = handle.read()
-        lines = list(enumerate(map(str.strip, text.split("\n")), 1))
-        trimmed = "".join(f"\n{line}" for _, line in lines)
-        default_name = Path(path).name.removesuffix(".gz").rsplit(".", 1)[0]
-        if text.lstrip().startswith("<"):
-            motifs = meme_xml_motifs(text.lstrip())
-        elif re.search(r"\n(MOTIF\b|MEME version|letter-probability)", trimmed):
-            motifs = meme_text_motifs(lines, default_name)
-        elif re.search(r"\nP[O0]\b", trimmed):
-            motifs = transfac_motifs(lines, default_name)
-        else:
-            motifs = plain_motifs(lines, default_name)
+        default_name = re.sub(r"(\.[^.]*)?(\.gz|\.bz2|\.xz)?$", "", Path(path).name, count=1)
+        motifs = make_motifs(_tables(text, default_name), str(path))
         if not motifs:
             raise ValueError("no motif found" if text.strip() else "the file is empty")
     return motifs
+
+
+def _tables(text: str, default_name: str) -> Iterator[Table]:
+    if text.lstrip().startswith("<"):
+        return meme_xml_tables(text.lstrip())
+    lines = "\n" + text
+    if _MEME.search(lines):
+        return meme_text_tables(lines_of(text), default_name)
+    if _TRANSFAC_HEADER.search(lines) and _TRANSFAC_TAG.search(lines):
+        return transfac_tables(lines_of(text), default_name)
+    if re.search(r"\S[^\S\n]*\n[^\S\n]*\S", text):
+        return plain_tables(lines_of(text), default_name)
+    # Where a blank follows every line, as in a CSV file with doubled line endings, it separates nothing.
+    spaced = pairwise([(0, "", []), *lines_of(text)])
+    return plain_tables((line for before, line in spaced if not before[2]), default_name)

@@ -93,7 +93,9 @@ class MarkovBackground:
             raise ValueError(
                 f"the order of a background is a whole number from 0 to {MAX_ORDER}, not {order!r}"
             )
-        return cls(as_runs(seqs).transition_counts(int(order)) + pseudocount)
+        if not (runs := as_runs(seqs)).bases:
+            raise ValueError("the sequences hold no A, C, G or T to fit a background to")
+        return cls(runs.transition_counts(int(order)) + pseudocount)
 
     @cached_property
     def contexts(self) -> Floats:

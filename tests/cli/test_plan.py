@@ -5,6 +5,7 @@ from joblib import parallel_config
 
 import hmmlib
 from hmmlib.cli import main, plan
+from hmmlib.tools.planning.plan import rounded
 
 MOTIFS = """>M1 =1+1\x1b[2J
 A [ 9 0 0 1 9 0 ]
@@ -62,9 +63,54 @@ def test_parallel_work_gives_the_same_rows(motifs, capsys, monkeypatch):
         (["--density", "nan"], "density"),
         (["--density", "0.001", "--accuracy", "2"], "accuracy"),
         (["--density", "0.001", "--background", "absent.fa"], "absent.fa"),
+        (["--density", "0.001", "--background", ""], "needs a file"),
     ],
 )
 def test_bad_input_is_one_line(motifs, capsys, options, cause):
     assert main(["plan", str(motifs), *options]) == 2
     out, error = capsys.readouterr()
     assert not out and re.fullmatch(f"hmmlib plan: .*{cause}.*\n", error)
+
+
+ONE_STRAND = (
+    """MEME version 5
+ALPHABET= ACGT
+strands: +
+Background letter frequencies
+A 0.4 C 0.1 G 0.1 T 0.4
+MOTIF demo
+letter-probability matrix:
+"""
+    + "0.85 0.05 0.05 0.05\n0.05 0.05 0.85 0.05\n" * 3
+)
+
+
+@pytest.mark.parametrize(
+    ("flags", "background", "both_strands", "stated"),
+    [
+        ([], [0.4, 0.1, 0.1, 0.4], False, ["one strand", "A 0.4, C 0.1"]),
+        (["--both-strands"], [0.4, 0.1, 0.1, 0.4], True, ["A 0.4, C 0.1"]),
+        (["--equal-background"], None, False, ["one strand"]),
+    ],
+)
+def test_the_file_decides_what_no_flag_does(tmp_path, capsys, flags, background, both_strands, stated):
+    (path := tmp_path / "demo.meme").write_text(ONE_STRAND)
+    row, *notes = rows(capsys, path, "--density", 0.001, *flags)
+    made = hmmlib.sequence_needed(
+        hmmlib.SiteModel(hmmlib.read_motifs(path)[0], 0.001, background, both_strands)
+    )
+    assert [row[2], row[4]] == [rounded(made.to_detect), rounded(made.to_estimate)]
+    assert all(words in note for words, (note,) in zip(stated, notes, strict=True))
+
+
+def test_a_background_needs_bases(motifs, tmp_path, capsys):
+    (masked := tmp_path / "masked.fa").write_text(">r\nNNNNNNNN\n")
+    assert main(["plan", str(motifs), "--density", "0.001", "--background", str(masked)]) == 2
+    assert "masked.fa: the sequences hold no A, C, G or T" in capsys.readouterr().err
+
+
+@pytest.mark.filterwarnings("default")
+def test_a_skipped_motif_is_named_in_one_line(motifs, capsys):
+    motifs.write_text(MOTIFS + ">hollow\n1 0 0 0\n0 0 0 0\n")
+    assert main(["plan", str(motifs), "--density", "0.001"]) == 0
+    assert re.fullmatch("hmmlib plan: .*skipped.*'hollow'.*\n", capsys.readouterr().err)

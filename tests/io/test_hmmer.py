@@ -80,6 +80,21 @@ def test_version_2_has_no_first_or_last_insert_state(read):
     assert model.match[0] == (0.5, 0.25, 0.125, 0.125)
 
 
+def test_version_2_keeps_its_insert_rows_and_its_null_model(read):
+    (model,) = read(VERSION_2.replace("-      0      0      0      0", "- -2000 0 1000 -415"))
+    assert model.insert[1] == pytest.approx([1 / 16, 1 / 4, 1 / 2, 3 / 16], abs=1e-4)
+    skewed = VERSION_2.replace("NULE       0      0      0      0", "NULE 1000 0 -1000 -1000")
+    (model,) = read(skewed.replace("1   1000      0  -1000  -1000", "1 0 0 0 0"))
+    assert model.insert[1] == model.match[0] == (0.5, 0.25, 0.125, 0.125)
+
+
+def test_version_2_set_up_for_local_search_has_the_same_core_model(read):
+    local = VERSION_2.replace("-1000  -2000  -2000", "-2000  -3000  -3000").replace(
+        "-1000      *\n", "-1000 -1000\n"
+    )
+    assert read(local) == read(VERSION_2)
+
+
 def test_every_model_is_kept_and_rna_accepts_t(read):
     dna, rna = read(version_3("=1+1") + "\n" + version_3("=1+1", "RNA"))
     assert (dna.name, rna.name, rna.alphabet) == ("=1+1", "=1+1", "ACGU")
@@ -107,10 +122,15 @@ def test_the_way_a_file_is_saved_does_not_matter(read, saved):
         (version_3().replace("ALPH  DNA\n", ""), "ALPH or LENG"),
         (version_3().replace("LENG  2", "LENG  999999999"), "ALPH or LENG"),
         (version_3().replace("LENG  2", "LENG  3"), "model 1 is damaged"),
+        (VERSION_2.replace("LENG  2", "LENG  3"), "model 1 is damaged.*three lines"),
+        (VERSION_2.replace("1   1000", "1   x"), "model 1 is damaged"),
+        (VERSION_2.replace("NULE", "XXXX"), "no NULE"),
+        (b"\xb5\xed\xed\xe8\x00\x00", "binary HMMER 2"),
+        (b"\xba\xed\xed\xe8\x00\x00", "binary file is damaged"),
         ("", "no model"),
         (">seq\nACGT\n", "starting with 'HMMER'"),
     ],
-    ids=lambda value: value[:12],
+    ids=lambda value: str(value[:12]),
 )
 def test_errors_name_the_file_and_the_cause(read, content, message):
     with pytest.raises(ValueError, match=f"models.hmm: .*{message}"):
@@ -127,6 +147,8 @@ def test_real_models_keep_their_values_on_one_denominator(name, tmp_path):
     assert len(set(model.insert)) <= len(np.unique(hmm.insert_emissions, axis=0))
     assert all(DENOMINATOR % value.denominator == 0 for row in model.exact.match for value in row)
     assert hmmlib.read_hmmer(tmp_path / "db.h3m") == [model]
+    (tmp_path / "db.hmm").write_bytes(gzip.compress((tmp_path / "db.h3m").read_bytes()))
+    assert hmmlib.read_hmmer(tmp_path / "db.hmm") == [model]
     (tmp_path / "junk.h3m").write_text("x\n")
     with pytest.raises(ValueError, match="junk.h3m"):
         hmmlib.read_hmmer(tmp_path / "junk.h3m")

@@ -23,6 +23,26 @@ FILES = {
     "bare": ("97 0 10\n1 50 20\n1 25 30\n1 25 40\n", "motif", None),
     "homer": (f"# a remark\n>ACT\tFox(bZIP)\t6.1\t-30\n{ROWS}", "Fox(bZIP)", None),
     "spreadsheet": ('"Pos";"A";"C";"G";"T"\n1;97;1;1;1\n2;0;2;1;1\n3;1;2;3;4\n;;;;\n', "motif", None),
+    "homer with spaces": (f">ACT\tFox A1 (bZIP)\t6.1\t-30\n{ROWS}", "Fox A1 (bZIP)", None),
+    "bare name": (f"Fox_f1\n{ROWS}", "Fox_f1", None),
+    "uniprobe": ("Fox\nA: .97 0 .1\nC: .01 .5 .2\nG: .01 .25 .3\nT: .01 .25 .4\n", "Fox", None),
+    "cis-bp": (
+        "TF\tT1\nTF Name\tFox\nMotif\tM1\nPos\tA\tC\tG\tT\n1 97 1 1 1\n2 0 2 1 1\n3 1 2 3 4\n\n",
+        "M1 Fox",
+        None,
+    ),
+    "pandas": ("0,1,2,3\n" + ROWS.replace(" ", ","), "motif", None),
+    "numbered columns": ("0 1 2\nA: 97 0 10\nC: 1 50 20\nG: 1 25 30\nT: 1 25 40\n", "motif", None),
+    "numpy header": ("# T G C A\n1 1 1 97\n25 25 50 0\n40 30 20 10\n", "motif", None),
+    "more columns": ("A C G T total\n97 1 1 1 100\n0 2 1 1 4\n1 2 3 4 10\n", "motif", None),
+    "double spaced": (ROWS.replace("\n", "\n\n"), "motif", None),
+    "transfac with another table": (TRANSFAC.replace("//", "XL\n00 5\n01 2\nXX\n//"), "m1 Fox", None),
+    "meme in capitals": (MEME.replace("letter-probability", "Letter-Probability"), "m1 Fox", 7.5),
+    "meme with its alphabet defined": (
+        MEME.replace("= ACGT", ' "DNA" DNA-LIKE\nA "Adenine" CC0000 ~ T\nC ~ G\nN = ACGT\nEND ALPHABET'),
+        "m1 Fox",
+        7.5,
+    ),
     "transfac": (TRANSFAC, "m1 Fox", None),
     "meme": (MEME, "m1 Fox", 7.5),
     "meme without nsites": (f"MOTIF =1+1\nletter-probability matrix:\n{ROWS}URL none\n", "=1+1", None),
@@ -103,11 +123,83 @@ def test_a_square_matrix_is_oriented_by_its_totals_or_header(tmp_path, text, con
         (MEME + "MOTIF cut\n", "'cut' has no letter-probability"),
         (TRANSFAC.replace("02\t25 0 25 50 N\n", ""), "count up"),
         ("<MEME><motif", "XML"),
+        ("A 0 1.7 2.2\nC 2.5 0 3.1\nG 1.2 1.4 2.8\nT 2.9 2.6 0\n", "energies"),
+        ("0 2 2 2\n2 0 2 2\n2 2 2 0\n", "energies"),
+        ("0.4 2.3 2.3 2.3\n1.6 0.9 1.6 1.6\n0.1 3.5 3.5 3.5\n", "energies"),
+        (ROWS + "#DIV/0! #DIV/0! #DIV/0! #DIV/0!\n", "line 4"),
+        (MEME.replace("w= 3", "").replace("0 .5 .25 .25", "NaN NaN NaN NaN"), "line 8"),
+        (TRANSFAC.replace("03 40", "XX\n03 40"), "line 8.*no P0"),
+        ("1.200 10 10 10\n10 1.200 10 10\n600 10 10 610\n", "line 1: 1.200 among whole counts"),
+        ("7,,1,1,1\n1,6,,2,1\n", "line 1: a cell is empty"),
+        (ROWS + "\n" + ROWS, "line 4: this blank line may lie within a matrix or between two"),
+        ("pA pT pG pC\n" + ROWS, "line 1: expected numbers or the columns"),
+        ("1 2 3 4\n7 1 1 1\n1 6 2 1\n", "either way"),
+        ("7 1 1 1\n1 6 2 1\n1 1 1 7\n1 1 7 1\n10 9 11 10\n", "sum of the others"),
+        (MEME.replace("= ACGT", ' "methyl"\nC ~ G\nm ~ n\nEND ALPHABET'), "alphabet is 'CGmn'"),
     ],
 )
 def test_bad_input_names_the_file_and_the_cause(tmp_path, text, cause):
     with pytest.raises(ValueError, match=f"motif.txt: .*{cause}"):
         read(tmp_path, text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"# one\n{ROWS}\n# two\n{ROWS}",
+        f"one\n{ROWS}two\n{ROWS}",
+        "".join(f"NA  {name}\n{TRANSFAC[TRANSFAC.index('P0') : -3]}" for name in ("one", "two")),
+        f"MOTIF one\nletter-probability\n{ROWS}\nBL   MOTIF two width=3\nletter-probability\n{ROWS}",
+    ],
+)
+def test_each_of_several_matrices_has_its_own_name(tmp_path, text):
+    motifs = read(tmp_path, text)
+    assert [motif.name for motif in motifs] == ["one", "two"]
+    np.testing.assert_allclose([motif.pwm for motif in motifs], [PWM, PWM])
+
+
+@pytest.mark.parametrize(
+    ("text", "consensus"),
+    [
+        ("01 70 10 10 10\n02 10 60 20 10\n03 5 5 10 80\n04 10 10 70 10\n", "ACTG"),
+        ("A 80 0 900\nC 0 70 0\nG 9 30 5\nT 3 1 40\n", "ACA"),  # Real counts have unequal totals.
+        ("66.667 33.333 0 0\n0 0 100 0\n", "AG"),
+    ],
+)
+def test_a_table_that_only_looks_doubtful_is_read(tmp_path, text, consensus):
+    assert read(tmp_path, text)[0].consensus == consensus
+
+
+def test_a_motif_with_an_empty_position_is_skipped_and_named(tmp_path):
+    hollow = TRANSFAC.replace("Fox", "Hollow").replace("25 0 25 50", "0 0 0 0")
+    with pytest.warns(UserWarning, match="position 2 of motif 'm1 Hollow'"):
+        assert [motif.name for motif in read(tmp_path, TRANSFAC + hollow + TRANSFAC)] == ["m1 Fox"] * 2
+
+
+@pytest.mark.parametrize(
+    ("text", "both_strands"),
+    [
+        (
+            MEME.replace("MOTIF", "strands: + -\nBackground letter frequencies\nA .4 C .1\nG .2 T .3\nMOTIF"),
+            True,
+        ),
+        (
+            MEME.replace("MOTIF", "strands: +\nBackground letter frequencies\nA .4 C .1 G .2 T .3\nMOTIF"),
+            False,
+        ),
+        (MEME.replace("ACGT", "ACGU\nBackground letter frequencies\nA .4 C .1 G .2 U .3"), False),
+        (
+            FILES["dreme xml"][0].replace(
+                "<motif",
+                '<model><strands>none</strands><background A=".4" C=".1" G=".2" T=".3"/></model><motif',
+            ),
+            False,
+        ),
+    ],
+)
+def test_the_strands_and_the_background_are_kept(tmp_path, text, both_strands):
+    (motif,) = read(tmp_path, text)
+    assert motif.both_strands is both_strands and motif.background == pytest.approx([0.4, 0.1, 0.2, 0.3])
 
 
 def test_a_name_stays_text_in_html(tmp_path):
@@ -117,6 +209,7 @@ def test_a_name_stays_text_in_html(tmp_path):
 SPLICES = st.sampled_from(["", "\n", ">", '"', "P0", "MOTIF", "//", "-1", "1e999", "A", ",", "0 0 0 0"])
 
 
+@pytest.mark.filterwarnings("ignore:.*skipped")
 @settings(max_examples=400)
 @given(
     st.sampled_from([text for text, _, _ in FILES.values()]),

@@ -1,0 +1,226 @@
+"""Matrices that are plain tables: JASPAR, HOMER, CIS-BP, UniPROBE, HOCOMOCO and spreadsheets.
+
+Every line is a row, a header that names the bases, or a title, remark or blank above a matrix. The rows
+fall into blocks, and a block is read only if its labels, or else its totals, leave one way to read it.
+"""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import numpy as np
+
+from hmmlib.io.lines import BASES, NUMBER, PADDING, Line, counts_up, find_bases, is_row, numbers, quoted
+from hmmlib.io.matrices import ByBase, Table
+
+_TITLE, _TEXT, _REMARK, _BLANK = ">", "text", "#", "blank"
+Above: TypeAlias = dict[str, list[Line]]  # the lines since the last row, by kind
+
+_EVEN = 0.021  # how far apart totals may be, and still count as the same
+_HOMER = re.compile(rf"[ACGTURYSWKMBDHVN]+(?:\t([^\t]+)\t|[ ,;]+(\S+?)[ ,;]+){NUMBER}(?:[\s,;]|$)")
+
+
+@dataclass(slots=True)
+class _Block:
+    above: Above
+    header: Line | None
+    order: Sequence[int]  # of the bases, as the last header or remark to name them had it
+    rows: list[Line]
+
+
+def plain_tables(lines: Iterable[Line], default_name: str) -> Iterator[Table]:
+    """Every matrix of the file, in order."""
+    blocks = _blocks(lines)
+    for block in blocks:
+        title = _title(block.above, several=len(blocks) > 1) or default_name
+        homer = _HOMER.match(title) if _TITLE in block.above else None
+        if block.header:
+            by_base = under_header(block.header, block.rows)
+        elif block.rows[-1][2][0] in BASES or block.rows[0][2][0] in BASES:
+            by_base, homer = _beside_labels(block.rows), None
+        else:
+            unordered = _unlabelled(_without_consensus(block.rows), bool(homer))
+            by_base = [unordered[place] for place in block.order]
+        yield Table(" ".join((homer[1] or homer[2] if homer else title).split()), by_base)
+
+
+def _blocks(lines: Iterable[Line]) -> list[_Block]:
+    blocks: list[_Block] = []
+    above: Above = {}
+    order: Sequence[int] = range(4)
+    rows: list[Line] = []
+    for line in lines:
+        fields = line[2]
+        if not fields:
+            above[_BLANK] = [line]
+        elif fields[0][0] == ">":
+            if _TITLE in above:
+                _refuse_leftovers(above)
+            above[_TITLE] = [line]
+        elif is_row(fields) or _numbers_columns(fields, max(len(fields) - 1, 3)):
+            fifth = len(rows) > 3 and fields[0] in BASES and rows[-4][2][0] in BASES
+            if not blocks or _TITLE in above or fifth or (above and _ends(blocks[-1], above, line)):
+                _refuse_unknown_labels(above, line)
+                blocks.append(_Block(above, None, order, rows := []))
+            if above:
+                above = {}
+            rows.append(line)
+        else:
+            is_remark = fields[0][0] == "#"
+            if places := find_bases([field.lstrip("#").strip("().") for field in fields]):
+                order = [place - min(places) for place in places]
+            if places and min(places) < 2 and not is_remark and find_bases(fields):
+                blocks.append(_Block(above, line, order, rows := []))
+                above = {}
+            else:
+                above.setdefault(_REMARK if is_remark else _TEXT, []).append(line)
+    _refuse_leftovers(above)
+    return blocks
+
+
+def _ends(block: _Block, gap: Above, row: Line) -> bool:
+    """Whether the lines of `gap` end a matrix, so that `row` starts another."""
+    last = _without_consensus(block.rows[-1:])[0][2] if block.rows else []
+    if last and not block.header and (last[0] in BASES or len(last) not in (4, 5)):
+        return len(block.rows) - _numbers_columns(block.rows[0][2], len(last) - 1) >= 4  # A row is a base.
+    if row[2][0] in BASES:
+        return len(block.rows) > 1
+    kind = _kind(gap)
+    if kind != _TEXT and (block.header or _TITLE in block.above):
+        return False
+    if kind != _BLANK and kind == _kind(block.above) and not block.header:
+        return True
+    number, text, _ = gap[kind][0]
+    what = "this blank line" if kind == _BLANK else quoted(text)
+    raise ValueError(
+        f"line {number}: {what} may lie within a matrix or between two;"
+        " remove it, or put a >name line above each"
+    )
+
+
+def _kind(above: Above) -> str:
+    return next((kind for kind in (_TITLE, _TEXT, _REMARK) if kind in above), _BLANK)
+
+
+def _refuse_unknown_labels(above: Above, row: Line) -> None:
+    """A word over each column is no title. It is a damaged row, or labels that might reorder the bases."""
+    if _TEXT in above and row[2][0] not in BASES:
+        number, text, fields = above[_TEXT][-1]
+        if number == row[0] - 1 and len(row[2]) in (len(fields), len(fields) + 1) and len(fields) > 3:
+            raise ValueError(
+                f"line {number}: expected numbers or the columns A, C, G and T, found {quoted(text)};"
+                " if it is a name, put > before it"
+            )
+
+
+def _refuse_leftovers(above: Above) -> None:
+    for number, text, _ in above.get(_TEXT, []):
+        if re.fullmatch(r"[ACGTUNacgtun]{6,}|[A-Z]{20,}", text.strip()):
+            raise ValueError(f"line {number}: this is a sequence, not a row of a motif's matrix")
+    for number, text, _ in above.get(_TITLE) or above.get(_TEXT, []):
+        raise ValueError(f"line {number}: {quoted(text)} has no matrix below it")
+
+
+def _title(above: Above, several: bool) -> str:
+    if _TITLE in above:
+        return above[_TITLE][0][1].strip(PADDING)[1:]
+    if _TEXT in above:
+        keyed = {" ".join(fields[:-1]): fields[-1] for _, _, fields in above[_TEXT]}
+        if "Motif" in keyed and "TF" in keyed:  # CIS-BP
+            return f"{keyed['Motif']} {keyed.get('TF Name', keyed['TF'])}"
+        return above[_TEXT][-1][1].strip(PADDING)
+    return above[_REMARK][-1][1].strip(PADDING + "#") if several and _REMARK in above else ""
+
+
+def _numbers_columns(fields: list[str], width: int) -> bool:
+    """Whether `fields` number `width` columns, perhaps after a word or a number over the rows' labels."""
+    return len(fields) - width in (0, 1) and fields[0] not in BASES and counts_up(fields[-width:])
+
+
+def _without_consensus(rows: list[Line]) -> list[Line]:
+    if all(len(fields) > 4 and len(fields[-1]) == 1 and fields[-1].isalpha() for _, _, fields in rows):
+        return [(number, text, fields[:-1]) for number, text, fields in rows]
+    return rows
+
+
+def under_header(header: Line, rows: list[Line]) -> ByBase:
+    """Rows below a line that names the bases. Each may begin with its position and end with a letter."""
+    number, _, labels = header
+    places = find_bases(labels)
+    if not places or min(places) > 1:
+        raise ValueError(f"line {number}: expected the columns A, C, G and T")
+    if not rows:
+        return []
+    first, after = min(places), len(labels) - max(places) - 1
+    rows = rows if after else _without_consensus(rows)
+    start = int(first or len(rows[0][2]) > len(labels))
+    columns = list(zip(*numbers(rows, start + 4 + after, start, start + 4), strict=True))
+    if start and not counts_up([fields[0] for _, _, fields in rows]):
+        raise ValueError(f"the positions below line {number} do not count up by one")
+    return [columns[place - first] for place in places]
+
+
+def _beside_labels(rows: list[Line]) -> ByBase:
+    """A row for each base, perhaps below a row that numbers the positions."""
+    if len(rows) > 4 and _numbers_columns(rows[0][2], len(rows[1][2]) - 1):
+        rows = rows[1:]
+    places = find_bases([fields[0] for _, _, fields in rows])
+    if not places or len(rows) != 4:
+        number = next((line for line in rows if line[2][0] not in BASES), rows[0])[0]
+        raise ValueError(f"line {number}: expected one row for each of A, C, G and T")
+    table = numbers(rows, len(rows[0][2]), 1)
+    return [table[place] for place in places]
+
+
+def _unlabelled(rows: list[Line], is_homer: bool) -> ByBase:
+    """The one reading that there is, or the one that gives every position the same total."""
+    readings = _readings(rows)
+    if len(readings) > 1:
+        even = {way: table for way, table in readings.items() if _is_even(table)}
+        by_row = {way: table for way, table in even.items() if is_homer and way.startswith("a row")}
+        chosen = list((by_row or even).values())
+        if not chosen or any(table != chosen[0] for table in chosen):
+            raise ValueError(
+                f"line {rows[0][0]}: this table reads either way ({', or '.join(even or readings)});"
+                " label its rows or columns A, C, G, T"
+            )
+        return chosen[0]
+    (table,) = readings.values()
+    if len(table[0]) > 3 and all(abs(sum(base[:-1]) - base[-1]) <= 1e-3 * base[-1] for base in table):
+        raise ValueError(f"line {rows[0][0]}: the last position of this table is the sum of the others")
+    return table
+
+
+def _readings(rows: list[Line]) -> dict[str, ByBase]:
+    """Each way to find four bases in `rows`, whose first row and first column may be numbering."""
+    readings: dict[str, ByBase] = {}
+    faults = []
+    for top, left in (0, 0), (0, 1), (1, 0), (1, 1):
+        if not (body := rows[top:]) or (width := len(body[0][2])) == left:
+            continue
+        if top and not _numbers_columns(rows[0][2], width - left):
+            continue
+        if left and not counts_up([fields[0] for _, _, fields in body]):
+            continue
+        try:
+            table = list(map(tuple, numbers(body, width, left)))
+        except ValueError as error:
+            faults.append(str(error))
+            continue
+        numbering = ["", " after a numbering", " below a numbering", " within numberings"][2 * top + left]
+        if width - left == 4:
+            readings[f"a row for each position{numbering}"] = list(zip(*table, strict=True))
+        if len(body) == 4:
+            readings[f"a column for each position{numbering}"] = table
+    if not readings:
+        shape = f"{len(rows)} x {len(rows[0][2])}"
+        raise ValueError(
+            faults[-1] if faults else f"line {rows[0][0]}: a matrix needs 4 rows or 4 columns, not {shape}"
+        )
+    return readings
+
+
+def _is_even(table: ByBase) -> bool:
+    totals = np.sum(table, axis=0)
+    return bool(np.ptp(totals) <= _EVEN * totals.max())

@@ -1,0 +1,51 @@
+import os
+import subprocess
+import sys
+
+import pytest
+from joblib.externals.loky.process_executor import TerminatedWorkerError
+
+from hmmlib.cli import main, plan
+
+PRINTS = (
+    "import sys, hmmlib.cli as cli; cli.plan.run = lambda _: print('é\\n' * {}) or 0; sys.exit(cli.main())"
+)
+WORDS = ["plan", "motifs", "--density", "0.1"]
+
+
+def command(lines, words, **options):
+    return subprocess.run(
+        [sys.executable, "-c", PRINTS.format(lines), *words], stderr=subprocess.PIPE, **options
+    )
+
+
+@pytest.mark.parametrize(("lines", "words"), [(1, WORDS), (100_000, WORDS), (0, ["--help"])])
+def test_a_closed_pipe_is_silent(lines, words):
+    reader, writer = os.pipe()
+    os.close(reader)
+    ended = command(lines, words, stdout=writer, env=os.environ | {"PYTHONUNBUFFERED": ""})
+    os.close(writer)
+    assert (ended.returncode, ended.stderr) == (141, b"")
+
+
+def test_a_letter_that_the_terminal_lacks_costs_no_result():
+    ended = command(1, WORDS, stdout=subprocess.PIPE, env=os.environ | {"PYTHONIOENCODING": "ascii"})
+    assert (ended.returncode, ended.stdout.strip()) == (0, b"\\xe9")
+
+
+@pytest.mark.parametrize(
+    ("error", "cause"),
+    [
+        (MemoryError(), "out of memory"),
+        (TerminatedWorkerError("a\nb"), "memory"),
+        (ValueError("\x1b[2J"), "?[2J"),
+    ],
+)
+def test_a_failure_is_one_line(monkeypatch, capsys, error, cause):
+    def fail(_):
+        raise error
+
+    monkeypatch.setattr(plan, "run", fail)
+    assert main(WORDS) == 2
+    (line,) = capsys.readouterr().err.splitlines()
+    assert line.startswith("hmmlib plan: ") and cause in line

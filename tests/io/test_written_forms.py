@@ -1,0 +1,116 @@
+"""No written form of a known matrix may read as a different one."""
+
+import numpy as np
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from hmmlib import read_motifs
+
+MARKS = ["#DIV/0!", "#N/A", "NaN", "NA", "n/a", "inf", "-", "?", "O.5", "####", "1.200"]
+
+
+@st.composite
+def counts(draw, width):
+    """Of aligned sites, so every position has the same total. Small totals make coincidences likely."""
+    total = draw(st.sampled_from([1, 6, 10, 20, 100, 5000]))
+    cuts = st.lists(st.integers(0, total), min_size=3, max_size=3)
+    return np.array([np.diff([0, *sorted(draw(cuts)), total]) for _ in range(width)])
+
+
+@st.composite
+def layouts(draw):
+    labels = draw(st.sampled_from(["", "cells", "remark"]))
+    return {
+        "labels": labels,
+        "order": draw(st.permutations(range(4))) if labels else range(4),
+        "letters": draw(st.sampled_from(["ACGT", "acgt", "ACGU"])),
+        "transposed": draw(st.booleans()),
+        "number_positions": draw(st.sampled_from([None, 0, 1])),
+        "number_bases": not labels and draw(st.booleans()),
+        "prefix": draw(st.sampled_from(["", "", "0", "V"])),
+        "corner": draw(st.sampled_from(["", "Pos"])),
+        "separator": draw(st.sampled_from([" ", "\t", ",", ";", ", "])),
+        "scale": draw(st.sampled_from([None, 1, 100])),
+        "title": draw(st.sampled_from(["", ">m{}\n", "m{}\n", "# m{}\n"])),
+        "between": draw(st.sampled_from(["", "\n"])),
+    }
+
+
+def cells_of(matrix, scale):
+    if scale is None:
+        return [list(map(str, row)) for row in matrix]
+    return [[f"{scale * x:.6f}" for x in row / row.sum()] for row in matrix]
+
+
+def table_lines(cells, layout):
+    letters = [layout["letters"][base] for base in layout["order"]]
+    grid = [[row[base] for base in layout["order"]] for row in cells]
+    heading = letters if layout["labels"] == "cells" else list("0123") if layout["number_bases"] else None
+    if (first := layout["number_positions"]) is not None:
+        grid = [[f"{layout['prefix']}{place}", *row] for place, row in enumerate(grid, first)]
+        heading = heading and [layout["corner"], *heading]
+    grid = [heading, *grid] if heading else grid
+    grid = zip(*grid, strict=True) if layout["transposed"] else grid
+    remark = ["# " + " ".join(letters)] if layout["labels"] == "remark" else []
+    return remark + [layout["separator"].join(row) for row in grid]
+
+
+def outcome(folder, text):
+    (path := folder / "known.txt").write_text(text)
+    try:
+        return [motif.pwm for motif in read_motifs(path)]
+    except ValueError as error:
+        assert "known.txt: " in str(error)
+        return None
+
+
+def assert_same(found, matrices, text):
+    assert [pwm.shape for pwm in found] == [matrix.shape for matrix in matrices], text
+    for pwm, matrix in zip(found, matrices, strict=True):
+        assert np.allclose(pwm, matrix / matrix.sum(axis=1, keepdims=True), atol=1e-5), text
+
+
+some_matrices = st.lists(st.integers(2, 7).flatmap(counts), min_size=1, max_size=3)
+
+
+@settings(max_examples=500)
+@given(some_matrices, layouts(), st.none() | st.integers(0, 99))
+def test_a_table_reads_as_itself_or_not_at_all(tmp_path_factory, matrices, layout, stray_blank):
+    between = layout["between"] if layout["title"] else "\n"
+    text = between.join(
+        layout["title"].format(number)
+        + "\n".join(table_lines(cells_of(matrix, layout["scale"]), layout))
+        + "\n"
+        for number, matrix in enumerate(matrices)
+    )
+    if stray_blank is not None:
+        lines = text.split("\n")
+        lines.insert(stray_blank % len(lines), "")
+        text = "\n".join(lines)
+    found = outcome(tmp_path_factory.getbasetemp(), text)
+    if found is not None:
+        assert_same(found, matrices, text)
+    elif layout["labels"] == "cells":  # Labels leave no doubt, unless the counts pass for energies.
+        assert any((matrix == 0).any(axis=1).all() for matrix in matrices), text
+
+
+def meme(cells):
+    return "MOTIF m\nletter-probability matrix:\n" + "".join(" ".join(row) + "\n" for row in cells)
+
+
+def transfac(cells):
+    return (
+        "ID m\nP0 A C G T\n" + "".join(f"{i:02} {' '.join(row)}\n" for i, row in enumerate(cells, 1)) + "//\n"
+    )
+
+
+@settings(max_examples=300)
+@given(st.integers(2, 7).flatmap(counts), layouts(), st.data())
+def test_a_damaged_position_is_never_dropped_or_read(tmp_path_factory, matrix, layout, data):
+    writer = data.draw(st.sampled_from([meme, transfac, None, None]))
+    cells = cells_of(matrix, 1 if writer is meme else None)
+    position, mark = data.draw(st.integers(0, len(cells) - 1)), data.draw(st.sampled_from(MARKS))
+    for base in data.draw(st.sampled_from([[0], [1], [3], range(4)])):
+        cells[position][base] = mark
+    text = writer(cells) if writer else layout["title"].format(1) + "\n".join(table_lines(cells, layout))
+    assert outcome(tmp_path_factory.getbasetemp(), text) is None, text
