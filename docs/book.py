@@ -16,7 +16,20 @@ from sphinx.cmd.build import build_main
 import hmmlib
 import hmmlib.derivation
 from hmmlib.derivation.course import find_notebooks, stored_entries
-from hmmlib.derivation.ledger import PAPERS, REQUIRED, VERDICTS, Entry, entries_of_cell, in_paper_order
+from hmmlib.derivation.errata import KINDS, slips_by_kind, tally
+from hmmlib.derivation.ledger import (
+    LATER_VERSIONS,
+    PAPERS,
+    REQUIRED,
+    STRENGTHS,
+    UNCHECKED_DISPLAY,
+    VERDICTS,
+    Entry,
+    entries_of_cell,
+    in_paper_order,
+)
+from hmmlib.derivation.summary import resting_on
+from hmmlib.display import markdown_table
 
 ROOT = Path(__file__).parents[1]
 MANUAL = [
@@ -37,7 +50,7 @@ APPENDICES = ["CHANGELOG", "hmmlib/data/SOURCES"]
 
 
 def chapter(source: Path) -> str:
-    """The stored notebook, with a link target before each claim and its solutions folded."""
+    """The stored notebook, with a link target before each claim and its solutions and bookkeeping folded."""
     notebook = nbformat.read(source.with_suffix(".ipynb"), 4)
     cells = []
     for cell in notebook.cells:
@@ -45,46 +58,104 @@ def chapter(source: Path) -> str:
             cells.append(nbformat.v4.new_markdown_cell("\n".join(targets)))
         if "solution" in cell.metadata.get("tags", []):
             cell.metadata.tags.append("hide-cell")
+        elif cell.metadata.get("jupyter", {}).get("source_hidden"):
+            cell.metadata.setdefault("tags", []).append("hide-input")
+            cell.metadata.mystnb = {"code_prompt_show": "Show the code", "code_prompt_hide": "Hide the code"}
         cells.append(cell)
     notebook.cells = cells
     notebook.metadata.language_info["pygments_lexer"] = "ipython3"
     return str(nbformat.writes(notebook))
 
 
+def link(entry: Entry, text: str = "") -> str:
+    return f"[{text or entry.label}](#{entry.anchor})"
+
+
 def ledger_page(entries: list[Entry]) -> str:
-    lines = ["# The ledger", "", "Each claim links to the cell that makes and checks it.", ""]
-    lines += [f"- **{verdict}**: {meaning}" for verdict, meaning in VERDICTS.items()]
-    for paper, title in PAPERS.items():
+    def cell(text: str) -> str:
+        return " ".join(text.split()).replace("|", r"\|")
+
+    counts = Counter(entry.strength for entry in entries)
+    blocks = [
+        "# The ledger",
+        "Each claim links to the cell that makes and checks it.",
+        "\n".join(f"- **{verdict}**: {meaning}" for verdict, meaning in VERDICTS.items()),
+        "A claim's strength is computed from its checks. A corrected equation has that of its repair.",
+        markdown_table(
+            ["Strength", "Meaning", "Claims"],
+            [(*row, counts[row[0]]) for row in STRENGTHS.items()],
+            numeric=[2],
+        ),
+        f"† {UNCHECKED_DISPLAY}",
+    ]
+    for paper in dict.fromkeys(entry.paper for entry in entries):
         own = [entry for entry in entries if entry.paper == paper]
-        counts = Counter(entry.verdict for entry in own)
-        tally = ", ".join(f"{counts[verdict]} {verdict}" for verdict in VERDICTS if counts[verdict])
-        lines += ["", f"## {title}", "", f"{len(own)} claims: {tally}.", ""]
-        lines += ["| Claim | Verdict | Notebook | Method |", "|:--|:--|--:|:--|"]
-        for entry in own:
-            method = " ".join(entry.method.split()).replace("|", r"\|")
-            link = f"[{entry.label}](#{entry.anchor})"
-            lines.append(f"| {link} | {entry.verdict} | {int(entry.notebook[:2])} | {method} |")
-    return "\n".join(lines)
+        verdicts = Counter(entry.verdict for entry in own)
+        totals = ", ".join(f"{verdicts[verdict]} {verdict}" for verdict in VERDICTS if verdicts[verdict])
+        rows = [
+            [
+                link(entry) + (" †" if entry.has_unchecked_display else ""),
+                entry.verdict,
+                entry.strength,
+                cell(", ".join(dict.fromkeys(premise.name for premise in entry.rests_on))),
+                int(entry.notebook[:2]),
+                cell(entry.method),
+            ]
+            for entry in own
+        ]
+        header = ["Claim", "Verdict", "Strength", "Rests on", "Notebook", "Method"]
+        blocks += [f"## {PAPERS.get(paper, paper)}", f"{len(own)} claims: {totals}."]
+        blocks.append(markdown_table(header, rows, numeric=[4]))
+    return "\n\n".join(blocks)
+
+
+def assumptions_page(entries: list[Entry]) -> str:
+    blocks = [
+        "# What the proofs assume",
+        "Each assumption is part of a model's definition, or a cited fact. Nothing else is taken on trust, "
+        "beyond the prover itself.",
+    ]
+    for citation, resting in resting_on(entries).items():
+        blocks.append(f"## {citation[:1].upper()}{citation[1:]}")
+        premises = (
+            premise for entry in resting for premise in entry.rests_on if premise.citation == citation
+        )
+        for premise in dict.fromkeys(premises):
+            where = ", ".join(f"${hypothesis}$" for hypothesis in premise.given)
+            evaluated = f"Evaluated at {premise.points} small points."
+            blocks += [f"$${premise.statement}$$", f"for {where}. {evaluated}" if where else evaluated]
+        blocks.append(f"Used by {', '.join(link(entry, entry.title) for entry in resting)}.")
+    return "\n\n".join(blocks)
 
 
 def errata_page(paper: str, entries: list[Entry]) -> str:
+    def shown(entry: Entry) -> list[str]:
+        return [
+            entry.markdown(),
+            link(entry, f"Derived and checked in notebook {int(entry.notebook[:2])}") + ".",
+        ]
+
     own = [entry for entry in entries if entry.paper == paper]
-    sections = {
-        "Corrected or refuted": [entry for entry in own if entry.is_erratum],
-        "True under a condition": [entry for entry in own if entry.verdict == "conditional"],
-    }
-    lines = [
+    slips = slips_by_kind(own)
+    blocks = [
         f"# Errata: {PAPERS[paper]}",
         "These findings are unrefereed. They rest on text extracted from the paper, not on the typeset "
         "pages, so a sign, root or prime that the extraction may have lost is restored and not counted as "
-        "an error. Equations are in the course's notation.",
+        "an error. Equations are in the course's notation. "
+        "A slip counts once, however many equations show it.",
+        LATER_VERSIONS.get(paper, ""),
+        "\n".join(f"- {KINDS[kind]}: {tally(alike)}." for kind, alike in slips.items()),
     ]
-    for heading, listed in sections.items():
-        lines.append(f"## {heading}")
-        for entry in listed:
-            where = f"[Derived and checked in notebook {int(entry.notebook[:2])}](#{entry.anchor})."
-            lines += [f"### {entry.label}", entry.markdown(), where]
-    return "\n\n".join(lines)
+    for kind, alike in slips.items():
+        blocks.append(f"## {KINDS[kind]}")
+        for slip in alike:
+            blocks.append(f"### {slip.name}: {slip.labels}" if slip.name else f"### {slip.labels}")
+            blocks += [block for entry in slip.entries for block in shown(entry)]
+    blocks.append("## True under a condition")
+    for entry in own:
+        if entry.verdict == "conditional":
+            blocks += [f"### {entry.label}", *shown(entry)]
+    return "\n\n".join(filter(None, blocks))
 
 
 def api_page() -> str:
@@ -138,7 +209,7 @@ def contents(caption: str, pages: list[str]) -> str:
 def pages() -> dict[str, str]:
     sources = find_notebooks()
     entries = in_paper_order(stored_entries(sources))
-    findings = {"ledger.md": ledger_page(entries)}
+    findings = {"ledger.md": ledger_page(entries), "assumptions.md": assumptions_page(entries)}
     findings |= {f"errata-{paper}.md": errata_page(paper, entries) for paper in REQUIRED}
     course = {f"notebooks/{source.stem}.ipynb": chapter(source) for source in sources}
     manual = [f"docs/{page}.md" for page in MANUAL] + [f"{page}.md" for page in APPENDICES]

@@ -1,5 +1,6 @@
 """Compiling with numba, through a cache that cannot serve stale code."""
 
+import inspect
 import re
 import sys
 import zlib
@@ -31,7 +32,7 @@ def kernel(function: Function) -> Function:
 
 def inlined(function: Function) -> Function:
     """`function`, such as an exported formula, as part of the body of each kernel that calls it."""
-    return njit(inline="always")(function)
+    return njit(inline="always")(inspect.unwrap(function))
 
 
 @cache

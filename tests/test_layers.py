@@ -77,10 +77,10 @@ def test_imports_run_one_way(path):
     layer, names = layer_of(module_of(path)), set(imported_modules(path))
     assert {layer_of(name) for name in names & MODULES} <= MAY_IMPORT[layer] | {layer}
     if layer == "formulas":
-        assert {name.split(".")[0] for name in names} <= {"numpy", "scipy", "typing", "hmmlib"}
+        outside = {name.split(".")[0] for name in names} - sys.stdlib_module_names
+        assert outside <= ({"sympy"} if path.stem == "__init__" else {"numpy", "scipy", "hmmlib"})
 
 
-@pytest.mark.xfail(reason="each model and its information import each other")
 def test_imports_make_no_circle():
     needs = {module: set() for module in MODULES}
     for path in SOURCES:

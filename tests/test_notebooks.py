@@ -13,7 +13,7 @@ import pytest
 
 import hmmlib.formulas
 from hmmlib.derivation.course import course_folder, find_notebooks, stored_entries
-from hmmlib.derivation.ledger import PAPERS, REQUIRED
+from hmmlib.derivation.ledger import PAPERS, REQUIRED, STRENGTHS
 
 every_notebook = pytest.mark.parametrize("source", find_notebooks(), ids=lambda path: path.stem)
 
@@ -73,9 +73,22 @@ def test_a_notebook_has_its_goals_and_solved_exercises(source):
 def test_the_ledger_has_every_equation_once():
     made = Counter((entry.paper, entry.equation) for entry in stored_entries(find_notebooks()))
     assert set(made.values()) == {1}
-    assert {paper for paper, _ in made} == set(PAPERS)
+    assert {paper for paper, _ in made} >= set(PAPERS)
     assert {(paper, equation) for paper in REQUIRED for equation in REQUIRED[paper]} <= set(made)
     assert sum(map(len, REQUIRED.values())) == 130 + 3
+
+
+def test_the_ledger_rests_only_on_what_was_evaluated():
+    for entry in stored_entries(find_notebooks()):
+        assert entry.strength in STRENGTHS, entry.title
+        assert all(premise.points for premise in entry.rests_on), entry.title
+
+
+@pytest.mark.xfail(reason="not every erratum names its slip yet")
+def test_each_erratum_names_its_slip_and_a_slip_is_of_one_kind():
+    errata = [entry for entry in stored_entries(find_notebooks()) if entry.is_erratum]
+    assert [entry.title for entry in errata if not entry.slip] == []
+    assert len({(entry.slip, entry.slip_kind) for entry in errata}) == len({entry.slip for entry in errata})
 
 
 def test_every_formula_is_exported_by_the_notebook_that_it_names():

@@ -4,18 +4,12 @@ from __future__ import annotations
 
 import argparse
 import json
-import re
 import sys
-import textwrap
-from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from hmmlib.derivation.ledger import Entry
     from hmmlib.derivation.runner import Run
-
-_JSON_FIELDS = ("paper", "equation", "verdict", "method", "notebook")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -25,36 +19,36 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="NOTEBOOK",
         help="a number, a name or a path (default: the whole course)",
     )
-    parser.add_argument("--json", type=Path, metavar="FILE", help="write the ledger to FILE")
+    parser.add_argument(
+        "--json", type=Path, metavar="FILE", help="write the ledger to FILE, if all is verified"
+    )
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from hmmlib.derivation.course import find_notebooks, stored_entries
-    from hmmlib.derivation.ledger import REQUIRED, in_paper_order
+    from hmmlib.derivation.course import find_notebooks
+    from hmmlib.derivation.ledger import in_paper_order
+    from hmmlib.derivation.summary import json_records, text_summary
+    from hmmlib.display import printable
 
     sources = find_notebooks(arguments.notebooks)
-    if arguments.json and (arguments.json.is_dir() or not arguments.json.parent.is_dir()):
-        raise ValueError(f"cannot write the ledger to {arguments.json}")
-    if arguments.json and arguments.json.suffix in (".py", ".ipynb"):
-        raise ValueError(f"--json takes the file to write, and {arguments.json} is a notebook")
-    expected = [(paper, equation) for paper, equations in REQUIRED.items() for equation in equations]
-    if arguments.notebooks:
-        originals = [path for path in find_notebooks() if path.stem in {source.stem for source in sources}]
-        theirs = {(entry.paper, entry.equation) for entry in stored_entries(originals)}
-        expected = [key for key in expected if key in theirs]
-
+    if arguments.json:
+        _require_ledger_or_nothing(arguments.json)
+    expected = _expected_claims(sources if arguments.notebooks else None)
     runs = _execute_all(sources)
     entries = in_paper_order(entry for each in runs for entry in each.entries)
-    if arguments.json:
-        records = [{field: getattr(entry, field) for field in _JSON_FIELDS} for entry in entries]
-        arguments.json.write_text(json.dumps(records, indent=1) + "\n", "utf-8")
-    _print_ledger(entries)
 
-    made = {(entry.paper, entry.equation) for entry in entries}
+    made = {entry.key for entry in entries}
     problems = [f"FAILED {each.source.stem}, {each.error}" for each in runs if each.error]
     if absent := [" ".join(key) for key in expected if key not in made]:
         problems.append(f"MISSING {len(absent)} claims: {', '.join(absent)}")
-    print("", *problems, sep="\n")
+    if arguments.json and problems:
+        problems.append(f"The ledger is not written to {arguments.json}.")
+    elif arguments.json:
+        _require_ledger_or_nothing(arguments.json)  # Minutes have passed.
+        arguments.json.write_text(json.dumps(json_records(entries), indent=1) + "\n", "utf-8")
+
+    report = "\n".join([text_summary(entries), "", *problems])
+    print(*map(printable, report.split("\n")), sep="\n")
     print(
         f"{'Not verified' if problems else 'Verified'}: {sum(not each.error for each in runs)} of "
         f"{len(runs)} notebooks ran, with {len(entries)} claims; {len(expected) - len(absent)} of "
@@ -63,50 +57,55 @@ def run(arguments: argparse.Namespace) -> int:
     return int(bool(problems))
 
 
+def _require_ledger_or_nothing(path: Path) -> None:
+    if path.is_dir() or not path.parent.is_dir():
+        raise ValueError(f"cannot write the ledger to {path}")
+    if path.suffix in (".py", ".ipynb"):
+        raise ValueError(f"--json takes the file to write, and {path} is a notebook")
+    if not path.is_file() or not path.stat().st_size:
+        return
+    try:
+        records = json.loads(path.read_bytes())
+    except ValueError:
+        records = None
+    keys = {"paper", "equation", "verdict", "method", "notebook"}
+    if not isinstance(records, list) or not all(isinstance(x, dict) and keys <= set(x) for x in records):
+        raise ValueError(f"--json replaces only an earlier ledger, and {path} is something else")
+
+
+def _expected_claims(sources: list[Path] | None) -> list[tuple[str, str]]:
+    """The numbered claims of the whole course, or of its notebooks that `sources` are named after."""
+    from hmmlib.derivation.course import find_notebooks, stored_entries
+    from hmmlib.derivation.ledger import REQUIRED
+
+    every = [(paper, equation) for paper, equations in REQUIRED.items() for equation in equations]
+    if sources is None:
+        return every
+    originals = [path for path in find_notebooks() if path.stem in {source.stem for source in sources}]
+    theirs = {entry.key for entry in stored_entries(originals)}
+    return [key for key in every if key in theirs]
+
+
 def _execute_all(sources: list[Path]) -> list[Run]:
-    from hmmlib.cli.workers import map_processes
-    from hmmlib.derivation.export import REWRITE_VARIABLE
-    from hmmlib.derivation.runner import execute
+    from hmmlib.cli.workers import supervise
+    from hmmlib.derivation.runner import executing, read_notebook
+    from hmmlib.display import printable
 
-    print(f"Running {len(sources)} notebook{'s' * (len(sources) > 1)} afresh.", file=sys.stderr)
-    paths = [source.resolve() for source in sources]
-    runs = []
-    for each in map_processes(lambda path: execute(path, {REWRITE_VARIABLE: ""}), paths, True):
-        runs.append(each)
+    notebooks = {source: read_notebook(source) for source in sources}
+    runs: list[Run] = []
+
+    async def run_one(source: Path, variables: dict[str, str]) -> None:
+        runs.append(each := await executing(source, variables, notebooks[source]))
         outcome = "FAILED" if each.error else f"{len(each.entries):3} claims"
-        print(
-            f"[{len(runs):2}/{len(sources)}] {each.source.stem:32} {outcome} {each.seconds:4.0f} s",
-            file=sys.stderr,
-        )
+        progress = f"[{len(runs):2}/{len(sources)}] {source.stem:32} {outcome} {each.seconds:4.0f} s"
+        print(printable(progress), file=sys.stderr)
+
+    def amount_of_code(source: Path) -> int:
+        return sum(len(cell.source) for cell in notebooks[source].cells if cell.cell_type == "code")
+
+    print(
+        f"Running {len(sources)} {'notebook' if len(sources) == 1 else 'notebooks'} afresh.", file=sys.stderr
+    )
+    # The longest first, so that no core idles at the end.
+    supervise(run_one, sorted(sources, key=amount_of_code, reverse=True))
     return sorted(runs, key=lambda each: each.source.name)
-
-
-def _print_ledger(entries: list[Entry]) -> None:
-    from hmmlib.derivation.ledger import PAPERS, VERDICTS
-
-    for paper in dict.fromkeys(entry.paper for entry in entries):
-        own = [entry for entry in entries if entry.paper == paper]
-        counts = Counter(entry.verdict for entry in own)
-        title = PAPERS.get(paper, paper)
-        print(f"\n{title}\n{'=' * len(title)}")
-        for verdict in filter(counts.get, VERDICTS):
-            labels = [entry.label for entry in own if entry.verdict == verdict]
-            _print_row(f"{verdict:12}{counts[verdict]:3}", ("; " if paper == "new" else " ").join(labels))
-        if errata := [entry for entry in own if entry.is_erratum]:
-            print("\nErrata:")
-        for entry in errata:
-            example = f" Counterexample: {entry.counterexample}" * bool(entry.counterexample)
-            _print_row(
-                f"  {entry.label:13}", f"{entry.verdict.capitalize()}. {_without_latex(entry.note + example)}"
-            )
-
-
-def _print_row(heading: str, text: str) -> None:
-    print(textwrap.fill(text, 100, initial_indent=f"{heading}  ", subsequent_indent=" " * 17))
-
-
-def _without_latex(text: str) -> str:
-    from pylatexenc.latex2text import LatexNodes2Text
-
-    convert = LatexNodes2Text().latex_to_text
-    return re.sub(r"\$([^$]+)\$", lambda maths: convert(maths[0].replace(r"\tfrac", r"\frac")), text)

@@ -8,7 +8,7 @@ from hmmlib.derivation.ledger import Entry
 KINDS = {
     "error": "Errors that change a result",
     "misprint": "Harmless misprints",
-    "": "Not classified",
+    "": "Errata, not classified",
 }
 
 

@@ -29,6 +29,10 @@ PAPERS = {
     "profile": "Pattabiraman and Warnow (2018)",
     OWN_RESULTS: "Beyond the papers",
 }
+LATER_VERSIONS = {
+    "profile": "The paper has a journal version, which may already mend some of these: Profile hidden Markov "
+    "models are not identifiable, IEEE/ACM TCBB 18(1), 162-172 (2021). Only its abstract was available to us."
+}
 
 
 def _numbered(prefix: str, last: int) -> list[str]:

@@ -2,7 +2,7 @@
 
 import numpy
 
-from hmmlib.formulas import Values
+from hmmlib.formulas import OnSymbols, Values
 
 
 def labelled_variance(probability: Values, visits: Values) -> Values:
@@ -11,9 +11,10 @@ def labelled_variance(probability: Values, visits: Values) -> Values:
 
     Notebook 15_identifiable_not_estimable, equation for the variance with the path in view.
     """
-    return -probability*(probability - 1)/visits
+    return probability*(1 - probability)/visits
 
 
+@OnSymbols('((estimate*trials + quantile**2/2 - quantile*sqrt(-4*estimate**2*trials + 4*estimate*trials + quantile**2)/2)/(quantile**2 + trials), (estimate*trials + quantile**2/2 + quantile*sqrt(-4*estimate**2*trials + 4*estimate*trials + quantile**2)/2)/(quantile**2 + trials))')
 def score_interval(estimate: Values, trials: Values, quantile: Values) -> tuple[Values, Values]:
     """The ends of Wilson's interval for a probability estimated from `trials` labelled uses.
 

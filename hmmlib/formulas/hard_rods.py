@@ -2,7 +2,7 @@
 
 import numpy
 
-from hmmlib.formulas import Values
+from hmmlib.formulas import OnSymbols, Values
 
 
 def fugacity(rate: Values, width: Values) -> Values:
@@ -21,6 +21,7 @@ def switching_rate(density: Values, width: Values) -> Values:
     return -density/(density*width - 1)
 
 
+@OnSymbols('1/(exp(-cutoff + energy) + 1)')
 def fermi(energy: Values, cutoff: Values) -> Values:
     """The probability that a window with no competitor is a site. The cut-off is mu = log z.
 

@@ -2,9 +2,10 @@
 
 import numpy
 
-from hmmlib.formulas import Values
+from hmmlib.formulas import OnSymbols, Values
 
 
+@OnSymbols('-excess + (excess + 1)*log(excess + 1)')
 def divergence_term(excess: Values) -> Values:
     """For a likelihood ratio of 1 + excess, the term whose mean over the background is the divergence.
 
@@ -22,6 +23,7 @@ def length_to_detect(evidence: Values, divergence: Values, absorbed: Values) -> 
     return divergence*evidence/(absorbed - divergence)**2
 
 
+@OnSymbols('count*log((count + pseudocount)/expected)')
 def count_gain(count: Values, expected: Values, pseudocount: Values) -> Values:
     """The log-likelihood that a count gains when its own value, plus a pseudocount, replaces its mean.
 
@@ -40,6 +42,7 @@ def mean_square_error(sites: Values, variance: Values, spread: Values, pseudocou
     return (-16*_t0*spread + 3*_t0 + sites*variance)/(4*pseudocount + sites)**2
 
 
+@OnSymbols('2*noise/(sqrt(1 - noise**2) + 1) + 1')
 def resolved_factor(noise: Values) -> Values:
     """The error in a motif's asymmetry over its Cramer-Rao bound, for a `mirror_noise` under 1.
 
@@ -48,6 +51,7 @@ def resolved_factor(noise: Values) -> Values:
     return 2*noise/(numpy.sqrt(1 - noise**2) + 1) + 1
 
 
+@OnSymbols('(2*sqrt(noise) + 1)/noise')
 def unresolved_factor(noise: Values) -> Values:
     """The error in a motif's asymmetry over its Cramer-Rao bound, for a `mirror_noise` over 1.
 

@@ -2,9 +2,10 @@
 
 import numpy
 
-from hmmlib.formulas import Values
+from hmmlib.formulas import OnSymbols, Values
 
 
+@OnSymbols('log(exp(cutoff - energy) + 1)')
 def single_term(energy: Values, cutoff: Values) -> Values:
     """What a window adds to log Z when overlaps are ignored.
 
@@ -40,6 +41,7 @@ def uniform_factor(order: Values, index: Values, width: Values) -> Values:
     return -(order * width + index) / index
 
 
+@OnSymbols('exp(-width*log(1 + 1/width))/(width + 1)')
 def uniform_radius(width: Values) -> Values:
     """With equal weights, the fugacity up to which the series of log Z per base converges.
 

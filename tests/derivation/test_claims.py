@@ -5,6 +5,8 @@ from pathlib import Path
 import nbformat
 import pytest
 import sympy as sp
+from jupyter_client import KernelManager
+from jupyter_client.kernelspec import KernelSpecManager
 
 from hmmlib.derivation import Check, claim, close, same, verified
 from hmmlib.derivation.errata import slips_by_kind
@@ -218,3 +220,37 @@ def test_outputs_that_version_0_1_0_stored_open_whole():
     for record, entry in zip(filter(None, records), entries, strict=True):
         assert record.items() <= asdict(entry).items()
         assert entry.strength == "" and record["printed"] in entry.markdown()
+
+
+def test_a_cell_that_fails_before_its_claim_withdraws_it_too():
+    def run(code, cell):
+        """As JupyterLab sends a cell, with its id."""
+        request = client.session.msg(
+            "execute_request",
+            {"code": code, "silent": False, "stop_on_error": False},
+            metadata={"cellId": cell},
+        )
+        client.shell_channel.send(request)
+        client.get_shell_msg(timeout=60)
+
+    def labels():
+        asked = {"labels": "[entry.label for entry in journal.standing()]"}
+        reply = client.execute("", user_expressions=asked, reply=True, timeout=60)
+        return reply["content"]["user_expressions"]["labels"]["data"]["text/plain"]
+
+    manager = KernelManager(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
+    manager.start_kernel()
+    client = manager.client()
+    try:
+        client.wait_for_ready(timeout=60)
+        run(
+            "from hmmlib.derivation import claim, journal; claim('new', 'A', 'holds', printed=1, derived=1)",
+            "a",
+        )
+        run("claim('new', 'B', 'holds', printed=2, derived=2)", "b")
+        assert labels() == "['A', 'B']"
+        run("claim('new', 'A', 'holds', printed=1, derived=misspelt)", "a")
+        assert "'A'" not in labels() and "'B'" in labels()
+    finally:
+        client.stop_channels()
+        manager.shutdown_kernel(now=True)

@@ -5,13 +5,13 @@ import sympy as sp
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hmmlib.derivation.steps import step_body
+from hmmlib.derivation.export.steps import step_body, type_of
 
 a, b, c, d = sp.symbols("a b c d")
 
 
 def printed(result, last=()):
-    return step_body(result, {"a": a, "b": b, "c": c, "d": d}, last)[0][-1].removeprefix("return ")
+    return step_body(result, {"a": a, "b": b, "c": c, "d": d}, last)[-1].removeprefix("return ")
 
 
 def test_terms_and_factors_follow_the_arguments_and_the_carried_one_is_last():
@@ -21,9 +21,9 @@ def test_terms_and_factors_follow_the_arguments_and_the_carried_one_is_last():
 
 
 def test_groups_of_arguments_are_unpacked():
-    statements, returns = step_body(sp.Matrix([a * c, b * d]), {"state": {"m": a, "i": b}, "t": (c, d)}, ())
+    statements = step_body(sp.Matrix([a * c, b * d]), {"state": {"m": a, "i": b}, "t": (c, d)}, ())
     assert statements == ["(m, i) = state", "return (m * t[0], i * t[1])"]
-    assert returns == "tuple[Values, Values]"
+    assert type_of((a, b)) == "tuple[Values, Values]"
 
 
 @pytest.mark.parametrize("result", [sp.exp(a), sp.sqrt(a), a * sp.Symbol("stranger"), 0.5 * a])

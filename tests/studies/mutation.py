@@ -24,7 +24,7 @@ CORRUPTION = """
 def corrupt(module, name):
     from hmmlib.derivation import Formulas
 
-    Formulas.export = lambda *args, **keywords: None
+    Formulas.export = Formulas.export_step = lambda *args, **keywords: None
     right = getattr(module, name, None)
 
     def wrong(*args, **keywords):
@@ -33,6 +33,7 @@ def corrupt(module, name):
             return tuple(part + part * (1 + k % 2) / 100 for k, part in enumerate(value))
         return value + value / 100
 
+    wrong.__wrapped__ = right  # Compiled kernels keep the right step: only direct calls can notice.
     setattr(module, name, wrong)
 
 import importlib

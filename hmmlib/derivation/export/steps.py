@@ -6,8 +6,8 @@ from typing import Any
 import sympy as sp
 
 
-def step_body(result: Any, arguments: Mapping[str, Any], last: Iterable[Any]) -> tuple[list[str], str]:
-    """The statements of a function that returns `result`, and its return type."""
+def step_body(result: Any, arguments: Mapping[str, Any], last: Iterable[Any]) -> list[str]:
+    """The statements of a function that returns `result`."""
     names: dict[Any, str] = {}
     unpacking = []
     for argument, meaning in arguments.items():
@@ -26,7 +26,7 @@ def step_body(result: Any, arguments: Mapping[str, Any], last: Iterable[Any]) ->
     if strangers := [symbol for symbol in carried if symbol not in names]:
         raise ValueError(f"`last` names {strangers}, which no argument stands for")
     printer = _StepPrinter(names, carried)
-    return [*unpacking, f"return {printer.print(result)}"], _type_of(result)
+    return [*unpacking, f"return {printer.print(result)}"]
 
 
 def _is_group(value: Any) -> bool:
@@ -37,8 +37,8 @@ def _packed(parts: Sequence[str]) -> str:
     return f"({parts[0]},)" if len(parts) == 1 else f"({', '.join(parts)})"
 
 
-def _type_of(result: Any) -> str:
-    return f"tuple[{', '.join(map(_type_of, result))}]" if _is_group(result) else "Values"
+def type_of(result: Any) -> str:
+    return f"tuple[{', '.join(map(type_of, result))}]" if _is_group(result) else "Values"
 
 
 class _StepPrinter:
