@@ -12,13 +12,15 @@ from typing import Any, TypeAlias
 
 import flint
 
-from hmmlib.profiles.fields import fraction, rational
+from hmmlib.profiles.fields import rational
+from hmmlib.profiles.long_fraction import printable_fraction
 from hmmlib.profiles.parameters import KEYS, Value
 from hmmlib.profiles.patterns import Letters
 
 Row: TypeAlias = Sequence[Value]
 
 MAX_SYMBOLIC_TERMS = 1_000_000
+MAX_SYMBOLIC_DEPTH = 300  # sympy walks a formula by recursion
 _MAX_BITS_A_LETTER = 2_000  # past this the denominators are unrelated, and lowest terms are smaller
 
 
@@ -32,6 +34,7 @@ class Weights:
     name: str
     max_letters: int
     max_cells: int  # letters times nodes
+    integers = False
 
     def __init__(self, transitions: Sequence[Row], match: Sequence[Row], insert: Sequence[Row]) -> None:
         def chances(node: Row, keys: Sequence[str]) -> bool:
@@ -118,10 +121,12 @@ class SymbolicWeights(Weights):
         return total
 
 
-def _written_size(expression: Any, known: dict[int, int]) -> int:
+def _written_size(expression: Any, known: dict[int, int], depth: int = 0) -> int:
     """How many symbols and numbers it takes to write out an expression whose parts are shared."""
+    if depth > MAX_SYMBOLIC_DEPTH:
+        raise ValueError(f"the formula nests over {MAX_SYMBOLIC_DEPTH} deep; put numbers for some symbols")
     if id(expression) not in known:
-        known[id(expression)] = sum(_written_size(part, known) for part in expression.args) or 1
+        known[id(expression)] = sum(_written_size(part, known, depth + 1) for part in expression.args) or 1
     return known[id(expression)]
 
 
@@ -165,6 +170,7 @@ class ExactWeights(Weights):
         ]
         self._match = [tuple((x * letter * columns[k]).p for x in row) for k, row in enumerate(self._match)]
         self._insert = [tuple((x * letter / steps[k]).p for x in row) for k, row in enumerate(self._insert)]
+        self.integers = True
         self.zero, self.one, self.per_letter = flint.fmpz(0), flint.fmpz(1), flint.fmpq(letter)
         self.per_node = [flint.fmpz(step * column) for step, column in zip(steps, columns, strict=True)]
 
@@ -172,10 +178,13 @@ class ExactWeights(Weights):
         return rational(value)
 
     def solve(self, matrix: list[list[Any]], side: list[Any]) -> Sequence[Any]:
-        return flint.fmpq_mat(matrix).solve(flint.fmpq_mat(len(side), 1, side)).entries()
+        system, column = flint.fmpq_mat(matrix), flint.fmpq_mat(len(side), 1, side)
+        # After a few nodes the side has so many more digits than the matrix that inverting is quicker.
+        long_side = column[0, 0].height_bits() > 4 * len(side) * system[0, 0].height_bits()
+        return (system.inv() * column if long_side else system.solve(column)).entries()
 
     def result(self, total: Any) -> Value:
-        return fraction(total)
+        return printable_fraction(total)
 
 
 def _denominator(row: Sequence[Fraction]) -> int:

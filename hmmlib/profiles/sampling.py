@@ -12,6 +12,8 @@ from hmmlib.profiles.parameters import Arrays, D, I, M
 from hmmlib.sequences import Sequences
 
 MAX_LETTERS = 2_000_000_000
+MAX_WORDS = 100_000_000
+MAX_MEAN_LETTERS = 10_000_000  # a word is drawn whole, at about 40 bytes a letter
 _CELLS_AT_ONCE = 1 << 22
 
 
@@ -65,6 +67,10 @@ def sample(arrays: Arrays, alphabet: str, count: int, rng: np.random.Generator) 
         raise ValueError(
             f"that is about {count * mean_length:.2g} letters; the limit is {MAX_LETTERS:,} a call"
         )
+    if count > MAX_WORDS:
+        raise ValueError(f"that is {count:,} words; the limit is {MAX_WORDS:,} a call")
+    if mean_length > MAX_MEAN_LETTERS:
+        raise ValueError(f"a word has about {mean_length:.2g} letters; the limit is {MAX_MEAN_LETTERS:,}")
     letters, size = np.frombuffer(alphabet.encode(), np.uint8), int(_CELLS_AT_ONCE / mean_length) + 1
     sizes = [size] * (count // size) + [count % size]
     texts, lengths = zip(*(_sample_batch(arrays, letters, each, rng) for each in sizes), strict=True)

@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 
 import hmmlib
 from hmmlib import ProfileHMM
-from hmmlib.profiles.inference import log_space, scheduler
+from hmmlib.profiles.inference import forward_backward, log_space, scheduler
+from hmmlib.profiles.inference.tables import logarithms, tabulate
 from hmmlib.reference import profiles as reference
 from tests.benchmarks.harness import threads
 from tests.profiles.examples import family, plain, profiles, random_profile
@@ -73,6 +74,47 @@ def test_counts_across_strips_agree_with_log_space(monkeypatch):
         scaled, records.expected_counts(profile.arrays, by_record=True)[1], strict=True
     ):
         np.testing.assert_allclose(found, expected, atol=1e-9)
+
+
+def test_counts_do_not_depend_on_which_strips_are_computed_again(monkeypatch):
+    profile = family(0, 100, "standard")
+    words = profile.sample(11, seed=0)
+    kept = profile.expected_counts(words)
+    monkeypatch.setattr(forward_backward, "KEPT_BYTES", 0)
+    assert all(map(np.array_equal, profile.expected_counts(words), kept))
+
+
+@pytest.mark.parametrize("stored_cells", [0, 10**6], ids=["log space", "scaled"])
+def test_weights_multiply_counts_under_one_profile_after_another(stored_cells, monkeypatch):
+    monkeypatch.setattr(scheduler, "MAX_STORED_CELLS", stored_cells)
+    words = ["ACGT", "", "TTGACN", "G"]
+    records = scheduler.Records(hmmlib.Sequences(words), "ACGT")
+    for length in 3, 40, 3:
+        profile = family(0, length)
+        logs, counts = records.expected_counts(profile.arrays, weights=[2, 1, 3, 0])
+        np.testing.assert_allclose(logs, profile.log_probability(words))
+        repeated = profile.expected_counts(np.repeat(words, [2, 1, 3, 0]))
+        for found, expected in zip(counts, repeated, strict=True):
+            np.testing.assert_allclose(found, expected, atol=1e-11)
+
+
+@given(st.integers(0, 99), st.integers(1, 150), st.integers(0, 700), st.floats(0, 1), st.floats(1, 40))
+def test_extreme_profiles_agree_with_log_space(seed, length, letters, mutated, sharpness):
+    rng = np.random.default_rng(seed)
+    tables = [
+        table * rng.random(table.shape) ** sharpness * (rng.random(table.shape) < 0.95 if emits else 1)
+        + 1e-200 * (table == table.max(-1, keepdims=True)) * table
+        for table, emits in zip(family(seed, length, "standard").arrays, [False, True, True], strict=True)
+    ]
+    arrays = hmmlib.Arrays(*(table / np.maximum(table.sum(-1, keepdims=True), 1e-300) for table in tables))
+    consensus = np.resize(arrays.match.argmax(1), letters)
+    codes = np.where(rng.random(letters) < mutated, rng.integers(4, size=letters), consensus)
+    records = scheduler.Records(hmmlib.Sequences("".join("ACGT"[code] for code in codes)), "ACGT")
+    expected = log_space.log_probability(logarithms(tabulate(arrays, records.members)), records.record(0))
+    logs, counts = records.expected_counts(arrays)
+    assert records.log_probability(arrays)[0] == pytest.approx(expected, rel=1e-11)
+    assert logs[0] == pytest.approx(expected, rel=1e-11)
+    assert counts.match.sum() + counts.insert.sum() == pytest.approx(letters if expected > -np.inf else 0)
 
 
 def test_an_ambiguous_letter_is_shared_among_its_meanings():

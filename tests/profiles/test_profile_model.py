@@ -5,8 +5,10 @@ from collections import Counter
 from fractions import Fraction
 
 import numpy as np
+import pandas as pd
 import pytest
 import sympy as sp
+from Bio.Seq import Seq
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import chisquare
@@ -105,6 +107,27 @@ def test_limits_are_refused():
         symbolic.probability("A" * 26)
     with pytest.raises(ValueError, match="letters; the limit"):
         random_profile(0, 2).sample(10**12)
+    with pytest.raises(ValueError, match="words; the limit"):
+        ProfileHMM([{"MM": 1}] * 2, COLUMN).sample(2 * 10**8)
+    with pytest.raises(ValueError, match="a word has about"):
+        ProfileHMM([gap(0.5, 1e-9)] * 2, COLUMN).sample(1)
+
+
+def test_a_formula_too_deep_for_sympy_is_refused():
+    nodes = [{"MM": x, "MD": 1 - x, "DM": 1 - x, "DD": x} for x in sp.symbols("x:200")]
+    with pytest.raises(ValueError, match="nests over"):
+        ProfileHMM([{"MD": 1}, *nodes, {"MM": 1, "DM": 1}], COLUMN * 201).probability("A")
+
+
+def test_labelled_tables_are_read_by_their_labels():
+    profile = ProfileHMM.from_arrays(random_profile(0, 2).arrays)
+    match = pd.DataFrame(profile.match, columns=list("ACGT"))[list("TGCA")]
+    insert = pd.Series(profile.insert[0], list("ACGT"))[::-1]
+    assert ProfileHMM(pd.DataFrame(map(dict, profile.transitions)), match, insert) == profile
+    assert ProfileHMM(map(pd.Series, profile.transitions), iter(profile.match), dict(insert)) == profile
+    assert profile.probability(Seq("AC*")) == profile.probability("AC*")
+    with pytest.raises(TypeError, match="one word or pattern"):
+        profile.probability(["A", "C"])
 
 
 @pytest.mark.parametrize(
