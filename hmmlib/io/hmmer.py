@@ -58,14 +58,14 @@ def _parsed(content: bytes) -> Iterator[Tables]:
 def _entries(lines: Iterable[str]) -> Iterator[str]:
     """The text of each model. pyhmmer would drop one that is cut short, and say nothing."""
     entry: list[str] = []
-    for line in filter(str.strip, lines):
+    for line in filter(None, map(str.strip, lines)):
         if not entry and line.startswith("#"):
             continue
-        if not entry and not line.lstrip().startswith("HMMER"):
-            raise ValueError(f"expected a model starting with 'HMMER', found {line.strip()[:30]!r}")
-        entry.append(line.lstrip())
-        if line.strip() == "//":
-            yield "".join(entry)
+        if not entry and not line.startswith("HMMER"):
+            raise ValueError(f"expected a model starting with 'HMMER', found {line[:30]!r}")
+        entry.append(line)
+        if line == "//":
+            yield "\n".join(entry) + "\n"
             entry = []
     if entry:
         raise ValueError("the file is cut short: its last model does not end with //")

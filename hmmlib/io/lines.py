@@ -1,9 +1,13 @@
 """The lines of a motif file: their fields, which of them are rows of numbers, and those numbers."""
 
+import math
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import count, pairwise
 from typing import TypeAlias
+
+import numpy as np
 
 Line: TypeAlias = tuple[int, str, list[str]]  # its number, its text and its fields
 NUMBER = r"[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?"
@@ -14,8 +18,8 @@ _SEPARATORS = {code: " " if chr(code) in ',;:|[]"%' else chr(code) for code in r
 _NUMERALS = frozenset("0123456789.")
 _SPREADSHEET_ERROR = r"#\S*[!?]|#N/?[A-Z]"
 _CELL = re.compile(rf"{NUMBER}|{_SPREADSHEET_ERROR}|###+|[-?]|(?i:[-+]?(?:nan?|n/a|inf|null|none))")
-_THOUSANDS = re.compile(r"[1-9]\d{0,2}\.\d{3}")
-_NUMBERED = re.compile(r"([^\d-]*)(-?\d{1,9})(?:\.0*)?")
+_WITH_THOUSANDS = re.compile(r"(?:(?:[1-9]\d{0,2}\.\d{3}|\d+)(?: |$))+")
+_NUMBERED = re.compile(rf"[^\d.-]*(?:(?<=[A-Za-z])\.)?({NUMBER})")
 
 
 def lines_of(text: str) -> Iterator[Line]:
@@ -26,57 +30,69 @@ def lines_of(text: str) -> Iterator[Line]:
 def is_row(fields: list[str]) -> bool:
     """Whether most of the fields are numbers, or the marks that programs leave in place of one."""
     first = fields[0]
-    if first[0] == "#":
-        overflow = len(fields) > 3 and all(map(_CELL.fullmatch, fields))
-        return overflow or bool(re.fullmatch(_SPREADSHEET_ERROR, first) and first[1:].isupper())
     labelled = first in BASES
     if (labelled or first[0] in _NUMERALS) and len(fields) > 2 and fields[1][0] in _NUMERALS:
         return True
+    if first[0] == "#":
+        overflow = len(fields) > 3 and all(map(_CELL.fullmatch, fields))
+        return overflow or bool(re.fullmatch(_SPREADSHEET_ERROR, first) and first[1:].isupper())
     cells = fields[1:] if labelled else fields
     return 2 * sum(1 for cell in cells if _CELL.fullmatch(cell)) > len(cells)
 
 
-def counts_up(labels: Sequence[str]) -> bool:
+@lru_cache(maxsize=256)
+def counts_up(*labels: str) -> bool:
     """Whether `labels` are like 0 1 2, or 01 02 03, or V1 V2 V3. Promoters go from -1 to 1."""
     places = []
     for label in labels:
-        if not (parts := _NUMBERED.fullmatch(label)):
+        if not (parts := _NUMBERED.fullmatch(label)) or not float(parts[1]).is_integer():
             return False
-        places.append(int(parts[2]))
+        places.append(float(parts[1]))
     return all(after == before + 1 or (before, after) == (-1, 1) for before, after in pairwise(places))
 
 
-def find_bases(labels: Sequence[str]) -> list[int] | None:
+@lru_cache(maxsize=256)
+def find_bases(*labels: str) -> tuple[int, ...] | None:
     """Where A, C, G and T stand among `labels`, if they stand together."""
     places = {BASES[label]: place for place, label in enumerate(labels) if label in BASES}
     if len(places) < 4 or max(places.values()) - min(places.values()) != 3:
         return None
-    return [places[base] for base in range(4)]
+    return tuple(places[base] for base in range(4))
 
 
-def numbers(rows: Sequence[Line], width: int, start: int = 0, stop: int | None = None) -> list[list[float]]:
-    """`fields[start:stop]` of each row as numbers. Every row must have `width` fields."""
-    table, dotted = [], False
+def numbers(rows: Sequence[Line], width: int, start: int = 0, stop: int | None = None) -> list[float]:
+    """`fields[start:stop]` of each row as numbers, row after row. Every row must have `width` fields."""
+    cells: list[str] = []
     for number, text, fields in rows:
         if "," in text or ";" in text:
             _check_separators(number, text)
-        try:
-            values = list(map(float, fields[start:stop]))
-        except ValueError:
-            raise ValueError(f"line {number}: expected a matrix's numbers, found {quoted(text)}") from None
         if len(fields) != width:
+            _check_cells(number, text, fields[start:stop])
             raise ValueError(f"line {number}: expected {width - start} numbers, found {len(fields) - start}")
-        if not sum(values) < 1e300:
-            raise ValueError(f"line {number}: an entry of {quoted(text)} is not a finite number")
-        table.append(values)
-        dotted = dotted or "." in text
-    if dotted:
-        _check_points(rows, slice(start, stop), table)
-    return table
+        cells += fields[start:stop]
+    try:
+        values = list(map(float, cells))
+    except ValueError:
+        values = [math.nan]
+    if not sum(values) < math.inf:
+        for number, text, fields in rows:
+            _check_cells(number, text, fields[start:stop])
+    if "." in (joined := " ".join(cells)) and _WITH_THOUSANDS.fullmatch(joined):
+        _check_points(rows, cells, values)
+    return values
 
 
 def quoted(text: str) -> str:
     return repr(text.strip()[:40])
+
+
+def _check_cells(number: int, text: str, cells: list[str]) -> None:
+    try:
+        total = sum(map(float, cells))
+    except ValueError:
+        raise ValueError(f"line {number}: expected a matrix's numbers, found {quoted(text)}") from None
+    if not total < math.inf:
+        raise ValueError(f"line {number}: an entry of {quoted(text)} is not a finite number")
 
 
 def _check_separators(number: int, text: str) -> None:
@@ -86,20 +102,14 @@ def _check_separators(number: int, text: str) -> None:
         raise ValueError(f"line {number}: a cell is empty; write 0 if that is meant")
 
 
-def _check_points(rows: Sequence[Line], cells: slice, table: list[list[float]]) -> None:
+def _check_points(rows: Sequence[Line], cells: list[str], values: list[float]) -> None:
     """Among whole counts, 1.200 may be twelve hundred, unless the fractions add up to one whole total."""
-    suspect, whole = None, False
-    for number, _, fields in rows:
-        for cell in fields[cells]:
-            if _THOUSANDS.fullmatch(cell):
-                suspect = suspect or (number, cell)
-            elif "." in cell:
-                return
-            else:
-                whole = whole or float(cell) > 0
-    totals = ({round(sum(values), 2) for values in axis} for axis in (table, zip(*table, strict=True)))
-    if suspect and whole and not any(len(total) == 1 and total.pop().is_integer() for total in totals):
-        number, cell = suspect
+    table = np.reshape(values, (len(rows), -1))
+    totals = [set(table.sum(axis).round(2).tolist()) for axis in (0, 1)]
+    adds_up = any(len(total) == 1 and total.pop().is_integer() for total in totals)
+    if not adds_up and any(cell.strip("0") and "." not in cell for cell in cells):
+        place, cell = next((place, cell) for place, cell in enumerate(cells) if "." in cell)
         raise ValueError(
-            f"line {number}: {cell} among whole counts is ambiguous; write {cell.replace('.', '')} or {cell}0"
+            f"line {rows[place // table.shape[1]][0]}: {cell} among whole counts is ambiguous;"
+            f" write {cell.replace('.', '')} or {cell}0"
         )

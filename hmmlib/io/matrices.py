@@ -88,12 +88,18 @@ def make_motifs(tables: Iterable[Table], source: str) -> list[Motif]:
         widths.append(len(table.by_base[0]))
 
     # One array for the whole file, since a database has thousands of small matrices.
-    counts, bounds = np.array(entries), [0, *accumulate(widths)]
+    counts, bounds = np.array(entries, float), [0, *accumulate(widths)]
+    if counts.max(initial=0) > 1e300:
+        raise ValueError("an entry is too large to be a count")
     totals, lowest = counts.sum(axis=0), counts.min(axis=0)
-    odd = (lowest < 0) | (totals == 0) | ((totals < _MANY_SITES) & (abs(totals - 1) > ROUNDING))
-    doubtful = np.logical_or.reduceat(odd, bounds[:-1]) | np.logical_and.reduceat(
-        (lowest == 0) & (totals > 1 + ROUNDING), bounds[:-1]
-    )
+    signs = [
+        (lowest < 0) | (totals == 0),
+        (totals < _MANY_SITES) & (abs(totals - 1) > ROUNDING),
+        (counts != np.rint(counts)).any(axis=0),
+        (lowest > 0) | (totals <= 1 + ROUNDING),
+    ]
+    impossible, small, fractional, unlike_energies = np.logical_or.reduceat(signs, bounds[:-1], axis=1)
+    doubtful = impossible | (small & fractional) | ~unlike_energies
     pwms = np.divide(counts.T, np.where(totals, totals, 1)[:, None], order="C")
     pwms.flags.writeable = False
 

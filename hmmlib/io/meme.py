@@ -40,9 +40,9 @@ def meme_text_tables(lines: Iterable[Line], default_name: str) -> Iterator[Table
             background = _background(dict(zip(pairs[::2], pairs[1::2], strict=False)))
         elif keyword == "matrix":
             stated = {key: float(x) for key, x in re.findall(rf"\b(w|nsites) ?=[\s,;]*({NUMBER})", title)}
-            rows = _matrix_rows(body, stated.get("w"))
-            table = _checked(name or default_name, rows, stated.get("w"), stated.get("nsites"))
-            yield table._replace(background=background, both_strands=both_strands)
+            values = _matrix_values(body, stated.get("w"))
+            table = _checked(name or default_name, values, stated.get("w"), stated.get("nsites"))
+            yield Table(table.name, table.by_base, table.n_sites, background, both_strands)
             name, awaited = "", False
     if awaited:
         raise ValueError(f"motif {name!r} has no letter-probability matrix")
@@ -54,9 +54,9 @@ def _sections(lines: Iterable[Line]) -> Iterator[tuple[str, str, list[Line]]]:
     body: list[Line] = []
     for line in lines:
         _, text, fields = line
-        if not fields or (fields[0][0] == "#" and not is_row(fields)):
+        if not fields or ((first := fields[0][0]) == "#" and not is_row(fields)):
             continue
-        if not fields[0][0].isdigit() and (keyword := _KEYWORD.match(text := text.lstrip(PADDING))):
+        if first != "0" and (keyword := _KEYWORD.match(text := text.lstrip(PADDING))):
             yield kind, title, body
             kind, title, body = str(keyword.lastgroup), text[keyword.end() :], []
         else:
@@ -73,7 +73,7 @@ def _alphabet(title: str, body: Sequence[Line]) -> str:
     return "".join(sorted(side.strip()[:1] for text in bare if "=" not in text for side in text.split("~")))
 
 
-def _matrix_rows(body: list[Line], width: float | None) -> list[list[float]]:
+def _matrix_values(body: list[Line], width: float | None) -> list[float]:
     """All of `body`, unless the stated number of rows is followed by prose."""
     if (
         width is not None
@@ -109,14 +109,14 @@ def _xml_table(element: ElementTree.Element) -> Table:
         return next(filter(None, map(element.get, keys)), None)
 
     name = " ".join(filter(None, [first("name", "seq", "id"), first("alt")]))
-    rows = []
+    values = []
     for position in element.findall("pos") or element.findall("probabilities/alphabet_matrix/alphabet_array"):
         column = _by_letter(position)
         _require_bases("".join(sorted(column)))
-        rows.append([float(column[base]) for base in sorted(column)])
+        values += [float(column[base]) for base in sorted(column)]
     width, sites = first("width", "length"), first("sites", "nsites", "total_sites")
     positives = sum(float(element.get(f"{part}_pos_count", 0)) for part in ("train", "test"))  # older STREME
-    return _checked(name, rows, float(width) if width else None, float(sites) if sites else positives)
+    return _checked(name, values, float(width) if width else None, float(sites) if sites else positives)
 
 
 def _require_bases(letters: str) -> None:
@@ -139,11 +139,12 @@ def _background(stated: Mapping[str, str]) -> Floats | None:
     return frequencies
 
 
-def _checked(name: str, rows: list[list[float]], width: float | None, sites: float | None) -> Table:
-    if width is not None and width != len(rows):
-        raise ValueError(f"motif {name!r} is said to have width {width:g}, but has {len(rows)} rows")
-    for position, total in enumerate(map(sum, rows), 1):
+def _checked(name: str, values: list[float], width: float | None, sites: float | None) -> Table:
+    by_base = [values[base::4] for base in range(4)]
+    if width is not None and width != len(values) // 4:
+        raise ValueError(f"motif {name!r} is said to have width {width:g}, but has {len(values) // 4} rows")
+    for position, total in enumerate(map(sum, zip(*by_base, strict=True)), 1):
         if total and not abs(total - 1) <= ROUNDING:
             raise ValueError(f"the probabilities at position {position} of motif {name!r} sum to {total:.3g}")
     n_sites = int(sites) if sites and sites.is_integer() else sites or None
-    return Table(name, list(zip(*rows, strict=True)), n_sites)
+    return Table(name, by_base if values else [], n_sites)

@@ -58,9 +58,9 @@ def _tables(text: str, default_name: str) -> Iterator[Table]:
     if text.lstrip().startswith("<"):
         return meme_xml_tables(text.lstrip())
     lines = "\n" + text
-    if _MEME.search(lines):
+    if ("MEME" in text or "probability" in text.lower()) and _MEME.search(lines):
         return meme_text_tables(lines_of(text), default_name)
-    if _TRANSFAC_HEADER.search(lines) and _TRANSFAC_TAG.search(lines):
+    if ("P0" in text or "PO" in text) and _TRANSFAC_HEADER.search(lines) and _TRANSFAC_TAG.search(lines):
         return transfac_tables(lines_of(text), default_name)
     if re.search(r"\S[^\S\n]*\n[^\S\n]*\S", text):
         return plain_tables(lines_of(text), default_name)

@@ -7,6 +7,8 @@ fall into blocks, and a block is read only if its labels, or else its totals, le
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain, islice
+from math import isclose
 from typing import TypeAlias
 
 import numpy as np
@@ -32,12 +34,13 @@ class _Block:
 def plain_tables(lines: Iterable[Line], default_name: str) -> Iterator[Table]:
     """Every matrix of the file, in order."""
     blocks = _blocks(lines)
-    for block in blocks:
-        title = _title(block.above, several=len(blocks) > 1) or default_name
+    opening = list(islice(blocks, 2))
+    for block in chain(opening, blocks):
+        title = _title(block.above, several=len(opening) > 1) or default_name
         homer = _HOMER.match(title) if _TITLE in block.above else None
         if block.header:
             by_base = under_header(block.header, block.rows)
-        elif block.rows[-1][2][0] in BASES or block.rows[0][2][0] in BASES:
+        elif block.rows[0][2][0] in BASES or block.rows[len(block.rows) // 2][2][0] in BASES:
             by_base, homer = _beside_labels(block.rows), None
         else:
             unordered = _unlabelled(_without_consensus(block.rows), bool(homer))
@@ -45,8 +48,8 @@ def plain_tables(lines: Iterable[Line], default_name: str) -> Iterator[Table]:
         yield Table(" ".join((homer[1] or homer[2] if homer else title).split()), by_base)
 
 
-def _blocks(lines: Iterable[Line]) -> list[_Block]:
-    blocks: list[_Block] = []
+def _blocks(lines: Iterable[Line]) -> Iterator[_Block]:
+    block: _Block | None = None
     above: Above = {}
     order: Sequence[int] = range(4)
     rows: list[Line] = []
@@ -58,25 +61,30 @@ def _blocks(lines: Iterable[Line]) -> list[_Block]:
             if _TITLE in above:
                 _refuse_leftovers(above)
             above[_TITLE] = [line]
-        elif is_row(fields) or _numbers_columns(fields, max(len(fields) - 1, 3)):
-            fifth = len(rows) > 3 and fields[0] in BASES and rows[-4][2][0] in BASES
-            if not blocks or _TITLE in above or fifth or (above and _ends(blocks[-1], above, line)):
+        elif is_row(fields) or (len(fields) > 2 and counts_up(*fields[-3:]) and fields[0][0] != "#"):
+            fifth = fields[0] in BASES and len(rows) > 3 and rows[-4][2][0] in BASES
+            if not block or _TITLE in above or fifth or (above and _ends(block, above, line)):
+                if block:
+                    yield block
                 _refuse_unknown_labels(above, line)
-                blocks.append(_Block(above, None, order, rows := []))
+                block = _Block(above, None, order, rows := [])
             if above:
                 above = {}
             rows.append(line)
         else:
-            is_remark = fields[0][0] == "#"
-            if places := find_bases([field.lstrip("#").strip("().") for field in fields]):
+            is_remark = fields[0][0] == "#" or fields == ["sep="]  # Excel's note of the separator
+            if places := find_bases(*[field.lstrip("#").strip("().") for field in fields]):
                 order = [place - min(places) for place in places]
-            if places and min(places) < 2 and not is_remark and find_bases(fields):
-                blocks.append(_Block(above, line, order, rows := []))
+            if places and min(places) < 2 and not is_remark and find_bases(*fields):
+                if block:
+                    yield block
+                block = _Block(above, line, order, rows := [])
                 above = {}
             else:
                 above.setdefault(_REMARK if is_remark else _TEXT, []).append(line)
+    if block:
+        yield block
     _refuse_leftovers(above)
-    return blocks
 
 
 def _ends(block: _Block, gap: Above, row: Line) -> bool:
@@ -84,9 +92,11 @@ def _ends(block: _Block, gap: Above, row: Line) -> bool:
     last = _without_consensus(block.rows[-1:])[0][2] if block.rows else []
     if last and not block.header and (last[0] in BASES or len(last) not in (4, 5)):
         return len(block.rows) - _numbers_columns(block.rows[0][2], len(last) - 1) >= 4  # A row is a base.
-    if row[2][0] in BASES:
-        return len(block.rows) > 1
     kind = _kind(gap)
+    if len(block.rows) == 1 and kind == _BLANK and counts_up(*(last[1:] if row[2][0] in BASES else last)):
+        return False  # Only the numbering has come so far.
+    if row[2][0] in BASES:
+        return bool(block.rows)
     if kind != _TEXT and (block.header or _TITLE in block.above):
         return False
     if kind != _BLANK and kind == _kind(block.above) and not block.header:
@@ -107,7 +117,8 @@ def _refuse_unknown_labels(above: Above, row: Line) -> None:
     """A word over each column is no title. It is a damaged row, or labels that might reorder the bases."""
     if _TEXT in above and row[2][0] not in BASES:
         number, text, fields = above[_TEXT][-1]
-        if number == row[0] - 1 and len(row[2]) in (len(fields), len(fields) + 1) and len(fields) > 3:
+        labels = len(fields) > 3 or len(BASES.keys() & fields) > 1
+        if number == row[0] - 1 and len(row[2]) in (len(fields), len(fields) + 1) and labels:
             raise ValueError(
                 f"line {number}: expected numbers or the columns A, C, G and T, found {quoted(text)};"
                 " if it is a name, put > before it"
@@ -134,20 +145,22 @@ def _title(above: Above, several: bool) -> str:
 
 
 def _numbers_columns(fields: list[str], width: int) -> bool:
-    """Whether `fields` number `width` columns, perhaps after a word or a number over the rows' labels."""
-    return len(fields) - width in (0, 1) and fields[0] not in BASES and counts_up(fields[-width:])
+    """Whether `fields` number `width` columns, perhaps after words or a number over the rows' labels."""
+    fits = len(fields) - width in (0, 1) or (len(fields) > width and not is_row(fields[:-width]))
+    return fits and fields[0] not in BASES and counts_up(*fields[-width:])
 
 
 def _without_consensus(rows: list[Line]) -> list[Line]:
-    if all(len(fields) > 4 and len(fields[-1]) == 1 and fields[-1].isalpha() for _, _, fields in rows):
-        return [(number, text, fields[:-1]) for number, text, fields in rows]
-    return rows
+    for _, _, fields in rows:
+        if len(fields) < 5 or len(fields[-1]) > 1 or not fields[-1].isalpha():
+            return rows
+    return [(number, text, fields[:-1]) for number, text, fields in rows]
 
 
 def under_header(header: Line, rows: list[Line]) -> ByBase:
     """Rows below a line that names the bases. Each may begin with its position and end with a letter."""
     number, _, labels = header
-    places = find_bases(labels)
+    places = find_bases(*labels)
     if not places or min(places) > 1:
         raise ValueError(f"line {number}: expected the columns A, C, G and T")
     if not rows:
@@ -155,22 +168,26 @@ def under_header(header: Line, rows: list[Line]) -> ByBase:
     first, after = min(places), len(labels) - max(places) - 1
     rows = rows if after else _without_consensus(rows)
     start = int(first or len(rows[0][2]) > len(labels))
-    columns = list(zip(*numbers(rows, start + 4 + after, start, start + 4), strict=True))
-    if start and not counts_up([fields[0] for _, _, fields in rows]):
+    values = numbers(rows, start + 4 + after, start, start + 4)
+    if start and not counts_up(*[fields[0] for _, _, fields in rows]):
         raise ValueError(f"the positions below line {number} do not count up by one")
-    return [columns[place - first] for place in places]
+    return [values[place - first :: 4] for place in places]
 
 
 def _beside_labels(rows: list[Line]) -> ByBase:
     """A row for each base, perhaps below a row that numbers the positions."""
     if len(rows) > 4 and _numbers_columns(rows[0][2], len(rows[1][2]) - 1):
         rows = rows[1:]
-    places = find_bases([fields[0] for _, _, fields in rows])
+    places = find_bases(*[fields[0] for _, _, fields in rows])
     if not places or len(rows) != 4:
         number = next((line for line in rows if line[2][0] not in BASES), rows[0])[0]
         raise ValueError(f"line {number}: expected one row for each of A, C, G and T")
-    table = numbers(rows, len(rows[0][2]), 1)
-    return [table[place] for place in places]
+    return _by_row(numbers([rows[place] for place in places], len(rows[0][2]), 1))
+
+
+def _by_row(values: list[float]) -> ByBase:
+    size = len(values) // 4
+    return [values[base * size : (base + 1) * size] for base in range(4)]
 
 
 def _unlabelled(rows: list[Line], is_homer: bool) -> ByBase:
@@ -187,7 +204,14 @@ def _unlabelled(rows: list[Line], is_homer: bool) -> ByBase:
             )
         return chosen[0]
     (table,) = readings.values()
-    if len(table[0]) > 3 and all(abs(sum(base[:-1]) - base[-1]) <= 1e-3 * base[-1] for base in table):
+    first = table[0]
+    if len(first) > 2 and first[1] == first[0] + 1 and counts_up(*map(str, first)) and not _is_even(table):
+        raise ValueError(f"line {rows[0][0]}: this table has a numbering and only three bases")
+    if (
+        len(first) > 3
+        and first[-1] >= first[0]
+        and all(isclose(sum(x), 2 * x[-1], rel_tol=1e-3) for x in table)
+    ):
         raise ValueError(f"line {rows[0][0]}: the last position of this table is the sum of the others")
     return table
 
@@ -196,23 +220,27 @@ def _readings(rows: list[Line]) -> dict[str, ByBase]:
     """Each way to find four bases in `rows`, whose first row and first column may be numbering."""
     readings: dict[str, ByBase] = {}
     faults = []
-    for top, left in (0, 0), (0, 1), (1, 0), (1, 1):
+    # Most tables have no numbering, which shows in the last two cells of their first row and column.
+    plain = (
+        len(rows) > 2 and not counts_up(rows[-2][2][0], rows[-1][2][0]) and not counts_up(*rows[0][2][-2:])
+    )
+    for top, left in [(0, 0)] if plain else [(0, 0), (0, 1), (1, 0), (1, 1)]:
         if not (body := rows[top:]) or (width := len(body[0][2])) == left:
             continue
         if top and not _numbers_columns(rows[0][2], width - left):
             continue
-        if left and not counts_up([fields[0] for _, _, fields in body]):
+        if left and not counts_up(*[fields[0] for _, _, fields in body]):
             continue
         try:
-            table = list(map(tuple, numbers(body, width, left)))
+            values = numbers(body, width, left)
         except ValueError as error:
             faults.append(str(error))
             continue
         numbering = ["", " after a numbering", " below a numbering", " within numberings"][2 * top + left]
         if width - left == 4:
-            readings[f"a row for each position{numbering}"] = list(zip(*table, strict=True))
+            readings[f"a row for each position{numbering}"] = [values[base::4] for base in range(4)]
         if len(body) == 4:
-            readings[f"a column for each position{numbering}"] = table
+            readings[f"a column for each position{numbering}"] = _by_row(values)
     if not readings:
         shape = f"{len(rows)} x {len(rows[0][2])}"
         raise ValueError(

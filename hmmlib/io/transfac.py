@@ -1,24 +1,26 @@
 """TRANSFAC's records: lines with two-letter tags, among which `P0` heads the matrix."""
 
-import re
 from collections.abc import Iterable, Iterator
+from string import ascii_uppercase, digits
 
 from hmmlib.io.lines import PADDING, Line, is_row, quoted
 from hmmlib.io.matrices import Table
 from hmmlib.io.tables import under_header
 
 _NAMING, _HEADER = ("AC", "ID", "NA"), ("P0", "PO")
-_TAG = re.compile(r"[A-Z][A-Z0-9]")
+_TAGS = {first + second for first in ascii_uppercase for second in ascii_uppercase + digits}
 
 
 def transfac_tables(lines: Iterable[Line], default_name: str) -> Iterator[Table]:
     """Every matrix of the file, in order."""
     record: list[Line] = []
     for line in lines:
-        if line[2][:1] == ["//"]:
+        if not (fields := line[2]):
+            continue
+        if fields[0] == "//":
             yield from _record_tables(record, default_name)
             record = []
-        elif line[2] and (line[2][0][0] != "#" or is_row(line[2])):
+        elif fields[0][0] != "#" or is_row(fields):
             record.append(line)
     yield from _record_tables(record, default_name)
 
@@ -30,8 +32,7 @@ def _record_tables(lines: list[Line], default_name: str) -> Iterator[Table]:
     tag = ""
     for line in lines:
         number, text, fields = line
-        numeric = len(fields) > 3 and is_row(fields)
-        if _TAG.fullmatch(fields[0]) and not (numeric and tag in _HEADER and fields[0] == "NA"):
+        if fields[0] in _TAGS and not (tag in _HEADER and len(fields) > 3 and is_row(fields)):
             tag = fields[0]
             if tag in _HEADER:
                 matrices.append([line])
@@ -40,7 +41,7 @@ def _record_tables(lines: list[Line], default_name: str) -> Iterator[Table]:
                 names[-1][tag] = text.strip(PADDING)[2:].strip(PADDING)
         elif tag in _HEADER:
             matrices[-1].append(line)
-        elif numeric:
+        elif len(fields) > 3 and is_row(fields):
             raise ValueError(f"line {number}: the row {quoted(text)} has no P0 line to name its columns")
 
     if matrices and not names[0]:  # The names follow their matrices.
