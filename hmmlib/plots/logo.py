@@ -8,8 +8,8 @@ import logomaker
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from numpy.typing import ArrayLike
 
+from hmmlib.matrices import MatrixLike, as_pwm
 from hmmlib.plots.style import BASE_COLOURS, new_axes, styled
 
 if TYPE_CHECKING:
@@ -19,9 +19,9 @@ _LETTER_WIDTH = 0.7  # The rest of each column is left to the bars.
 _BAR_FROM = 0.08  # Smaller letters get no bar, which would hide them.
 
 
-def plot_logo(pwm: ArrayLike, ax: Axes | None = None, *, faded: bool = False) -> Axes:
+def plot_logo(pwm: MatrixLike, ax: Axes | None = None, *, faded: bool = False) -> Axes:
     """A logo: each column is as tall as its information in bits, and each letter has its share."""
-    probabilities = np.asarray(pwm, float)
+    probabilities = as_pwm(pwm, counts=True)
     width = len(probabilities)
     heights = pd.DataFrame(probabilities * _bits(probabilities), range(1, width + 1), list("ACGT"))
     with styled():

@@ -16,6 +16,8 @@ from tests.benchmarks.harness import Row, best_time, costs, duration, timed, wit
 
 FIRST_RESULT = "import hmmlib; hmmlib.SiteModel([[0.7, 0.1, 0.1, 0.1]] * 8, 0.01).log_likelihood('ACGT' * 50)"
 
+MEME_OPENING = "MEME version 4\nALPHABET= ACGT\nBackground letter frequencies\nA .25 C .25 G .25 T .25\n"
+
 
 def command_time(*words):
     return best_time(lambda: subprocess.run(words, check=True, capture_output=True))
@@ -69,6 +71,29 @@ def motifs_row(path, copies):
     )
 
 
+def written(motif, kind):
+    counts = np.rint(1000 * motif.pwm)
+    if kind == "transfac":
+        lines = "".join(
+            f"{i:02}" + "".join(f"{x:7.0f}" for x in row) + "\n" for i, row in enumerate(counts, 1)
+        )
+        return f"ID  {motif.name}\nP0      A      C      G      T\n{lines}XX\n//\n"
+    lines = "".join(" ".join(f"{x:.6f}" for x in row) + "\n" for row in motif.pwm)
+    header = f"letter-probability matrix: alength= 4 w= {len(counts)} nsites= 1000 E= 0"
+    return f"MOTIF {motif.name}\n{header}\n{lines}\n"
+
+
+def other_format_row(path, kind, title, opening=""):
+    path.write_text(opening + "".join(written(motif, kind) for motif in hmmlib.data.motifs()) * 100)
+
+    def biopython():
+        with path.open() as file:
+            return list(biopython_motifs.parse(file, kind))
+
+    assert np.allclose(hmmlib.read_motifs(path)[-1].pwm[:, 0], biopython()[-1].pwm["A"], atol=2e-3)
+    return beside(f"`read_motifs`, 1,600 {title} matrices", lambda: hmmlib.read_motifs(path), biopython)
+
+
 def rows():
     yield from start_up()
     with tempfile.TemporaryDirectory() as scratch:
@@ -77,6 +102,8 @@ def rows():
             yield fasta_row(path, *shape)
         for copies in (1, 1_000):
             yield motifs_row(path, copies)
+        yield other_format_row(path, "transfac", "TRANSFAC")
+        yield other_format_row(path, "minimal", "MEME", MEME_OPENING)
     for source in find_notebooks():
         runs = [execute(source) for _ in range(2)]  # The first may compile.
         assert not any(run.error for run in runs)
