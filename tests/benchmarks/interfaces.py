@@ -16,7 +16,7 @@ from tests.benchmarks.harness import Row, best_time, costs, duration, timed, wit
 
 FIRST_RESULT = "import hmmlib; hmmlib.SiteModel([[0.7, 0.1, 0.1, 0.1]] * 8, 0.01).log_likelihood('ACGT' * 50)"
 
-MEME_OPENING = "MEME version 4\nALPHABET= ACGT\nBackground letter frequencies\nA .25 C .25 G .25 T .25\n"
+MEME_OPENING = "MEME version 4\nALPHABET= ACGT\nBackground letter frequencies\nA .25 C .25 G .25 T .25\n\n"
 
 
 def command_time(*words):
