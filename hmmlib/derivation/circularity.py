@@ -13,12 +13,15 @@ from typing import Any
 import sympy as sp
 from sympy.core.function import AppliedUndef
 
+from hmmlib.derivation.names import unfolded
+
 _OPAQUE = (AppliedUndef, sp.Sum, sp.Product, sp.Derivative, sp.Integral)
 _MOST_RENAMED = 4
 
 
 def is_reworded(premise: Any, conclusion: Any) -> bool:
     """Whether one instance of `premise` is `conclusion`, but for algebra."""
+    premise, conclusion = unfolded(premise), unfolded(conclusion)
     if isinstance(premise, sp.And):
         return any(is_reworded(part, conclusion) for part in premise.args)
     if premise == conclusion:
@@ -36,6 +39,7 @@ def is_reworded(premise: Any, conclusion: Any) -> bool:
 
 def is_restated(hypothesis: Any, conclusion: Any) -> bool:
     """Whether `hypothesis` is `conclusion` with its terms moved or scaled."""
+    hypothesis, conclusion = unfolded(hypothesis), unfolded(conclusion)
     return hypothesis == conclusion or (
         _are_comparable(hypothesis, conclusion)
         and hypothesis.free_symbols == conclusion.free_symbols
