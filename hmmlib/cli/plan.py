@@ -56,7 +56,7 @@ def run(arguments: argparse.Namespace) -> int:
 
     plan_one = partial(hmmlib.sequence_needed, accuracy=arguments.accuracy)
     work = map_processes(plan_one, models, len(models) >= _PARALLEL_MOTIFS)
-    plans = list(tqdm(work, total=len(models), unit="motif", delay=1, leave=False))
+    plans = list(tqdm(work, total=len(models), unit="motif", delay=1, leave=False, disable=None))
 
     rows: list[tuple[str, ...]] = [_HEADER]
     for motif, plan in zip(motifs, plans, strict=True):

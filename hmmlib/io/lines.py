@@ -96,7 +96,7 @@ def _check_cells(number: int, text: str, cells: list[str]) -> None:
 
 
 def _check_separators(number: int, text: str) -> None:
-    if re.search(r"\d,\d", text) and re.search(r'\d[\s;"]+[,.\d]', text):
+    if re.search(r"\d,\d", text) and re.search(r'\d"?[\s;]+"?[,.\d]|"\d+,[\d,.]*\d"', text):
         raise ValueError(f"line {number}: a comma inside a number is ambiguous; write 0.25 or 1000")
     if re.search(r'\d[ "]*([,;])[ "]*\1[ ",;]*[\d.]', text):
         raise ValueError(f"line {number}: a cell is empty; write 0 if that is meant")

@@ -17,6 +17,7 @@ Floats: TypeAlias = NDArray[np.float64]
 ByBase: TypeAlias = Sequence[Sequence[float]]  # the entries of A, of C, of G and of T
 
 ROUNDING = 0.05  # Probabilities are printed with as few as two decimals.
+_LOG_BASES = np.e, 2.0, 10.0
 _MANY_SITES = 40  # No position's energies add up to this, unless its best base has been set to 0.
 
 
@@ -133,6 +134,10 @@ def _require_counts(name: str, counts: Floats, totals: Floats) -> None:
         raise ValueError(
             f"motif {name!r} looks like energies, with a 0 at each position; give counts or probabilities"
         )
+    if (counts % 1).any() and any(
+        np.allclose((base**-counts).sum(axis=0), 1, atol=0.02) for base in _LOG_BASES
+    ):
+        raise ValueError(f"motif {name!r} looks like energies, -log p; give counts or probabilities")
     if uneven and min(filled) < _MANY_SITES and (counts % 1).any():
         place = abs(totals - np.median(totals)).argmax()
         raise ValueError(

@@ -45,6 +45,8 @@ def plain_tables(lines: Iterable[Line], default_name: str) -> Iterator[Table]:
         else:
             unordered = _unlabelled(_without_consensus(block.rows), bool(homer))
             by_base = [unordered[place] for place in block.order]
+        if by_base and _ends_in_totals(by_base):
+            raise ValueError(f"the last position of motif {title!r} is the sum of the others; remove it")
         yield Table(" ".join((homer[1] or homer[2] if homer else title).split()), by_base)
 
 
@@ -61,30 +63,36 @@ def _blocks(lines: Iterable[Line]) -> Iterator[_Block]:
             if _TITLE in above:
                 _refuse_leftovers(above)
             above[_TITLE] = [line]
+            if len(fields) > 4:
+                order = _order(fields) or order
         elif is_row(fields) or (len(fields) > 2 and counts_up(*fields[-3:]) and fields[0][0] != "#"):
             fifth = fields[0] in BASES and len(rows) > 3 and rows[-4][2][0] in BASES
             if not block or _TITLE in above or fifth or (above and _ends(block, above, line)):
                 if block:
                     yield block
                 _refuse_unknown_labels(above, line)
-                block = _Block(above, None, order, rows := [])
+                block, above = _Block(above, None, order, rows := []), {}
             if above:
                 above = {}
             rows.append(line)
         else:
             is_remark = fields[0][0] == "#" or fields == ["sep="]  # Excel's note of the separator
-            if places := find_bases(*[field.lstrip("#").strip("().") for field in fields]):
-                order = [place - min(places) for place in places]
-            if places and min(places) < 2 and not is_remark and find_bases(*fields):
+            order = _order(fields) or order
+            if not is_remark and (places := find_bases(*fields)) and min(places) < 2:
                 if block:
                     yield block
-                block = _Block(above, line, order, rows := [])
-                above = {}
+                block, above = _Block(above, line, order, rows := []), {}
             else:
                 above.setdefault(_REMARK if is_remark else _TEXT, []).append(line)
     if block:
         yield block
     _refuse_leftovers(above)
+
+
+def _order(fields: list[str]) -> list[int] | None:
+    """The order in which a line names the four bases, if it does."""
+    places = find_bases(*(field.lstrip("#").strip("().") for field in fields))
+    return [place - min(places) for place in places] if places else None
 
 
 def _ends(block: _Block, gap: Above, row: Line) -> bool:
@@ -97,7 +105,8 @@ def _ends(block: _Block, gap: Above, row: Line) -> bool:
         return False  # Only the numbering has come so far.
     if row[2][0] in BASES:
         return bool(block.rows)
-    if kind != _TEXT and (block.header or _TITLE in block.above):
+    like_a_title = kind == _TEXT or (kind == _REMARK and (_BLANK in gap or _kind(block.above) == _REMARK))
+    if (block.header or _TITLE in block.above) and not (like_a_title and block.rows):
         return False
     if kind != _BLANK and kind == _kind(block.above) and not block.header:
         return True
@@ -207,12 +216,6 @@ def _unlabelled(rows: list[Line], is_homer: bool) -> ByBase:
     first = table[0]
     if len(first) > 2 and first[1] == first[0] + 1 and counts_up(*map(str, first)) and not _is_even(table):
         raise ValueError(f"line {rows[0][0]}: this table has a numbering and only three bases")
-    if (
-        len(first) > 3
-        and first[-1] >= first[0]
-        and all(isclose(sum(x), 2 * x[-1], rel_tol=1e-3) for x in table)
-    ):
-        raise ValueError(f"line {rows[0][0]}: the last position of this table is the sum of the others")
     return table
 
 
@@ -247,6 +250,13 @@ def _readings(rows: list[Line]) -> dict[str, ByBase]:
             faults[-1] if faults else f"line {rows[0][0]}: a matrix needs 4 rows or 4 columns, not {shape}"
         )
     return readings
+
+
+def _ends_in_totals(table: ByBase) -> bool:
+    for base in table:
+        if not isclose(sum(base), 2 * base[-1], rel_tol=1e-3):
+            return False
+    return len(table[0]) > 2 and any(map(any, table))
 
 
 def _is_even(table: ByBase) -> bool:

@@ -74,8 +74,8 @@ some_matrices = st.lists(st.integers(2, 7).flatmap(counts), min_size=1, max_size
 
 
 @settings(max_examples=500)
-@given(some_matrices, layouts(), st.none() | st.integers(0, 99))
-def test_a_table_reads_as_itself_or_not_at_all(tmp_path_factory, matrices, layout, stray_blank):
+@given(some_matrices, layouts(), st.none() | st.integers(0, 99), st.sampled_from(["", "# checked"]))
+def test_a_table_reads_as_itself_or_not_at_all(tmp_path_factory, matrices, layout, place, stray):
     between = layout["between"] if layout["title"] else "\n"
     text = between.join(
         layout["title"].format(number)
@@ -83,14 +83,17 @@ def test_a_table_reads_as_itself_or_not_at_all(tmp_path_factory, matrices, layou
         + "\n"
         for number, matrix in enumerate(matrices)
     )
-    if stray_blank is not None:
+    # Where remarks are the titles, one more is another title.
+    if place is not None and not (stray and "#" in text):
         lines = text.split("\n")
-        lines.insert(stray_blank % len(lines), "")
+        lines.insert(place % len(lines), stray)
         text = "\n".join(lines)
     found = outcome(tmp_path_factory.getbasetemp(), text)
     if found is not None:
         assert_same(found, matrices, text)
-    elif layout["labels"] == "cells":  # Labels leave no doubt, unless the counts pass for energies.
+    elif (
+        layout["labels"] == "cells" and not stray
+    ):  # Labels leave no doubt, unless the counts pass for energies.
         assert any((matrix == 0).any(axis=1).all() for matrix in matrices), text
 
 
