@@ -50,7 +50,7 @@ TOP, FLOOR, RAISED_FLOOR = 300.0, 2.0**-690, 2.0**-620
 TINY = 2.0**-500  # keeps the backward pass out of the slow subnormal numbers
 NOTHING = -1e15  # the power of two that stands for zero
 SCORED_ROWS = 256  # taken at a time where no backward pass follows
-KEPT_BYTES = 1 << 22  # more cells than this are cheaper to compute again than to fetch from memory
+KEPT_BYTES = 1 << 24  # more cells than this are cheaper to compute again than to fetch from memory
 
 # An edge holds what leaves a strip in one row, and its power of two. In bits: how far rescaling has lifted
 # the floor under that delete, and the least by which a cell of the row has so far kept above the floor.
@@ -73,7 +73,7 @@ class Workspace(NamedTuple):
 class Derivatives(NamedTuple):
     """The backward recursion's memory: derivatives of each lane's log-probability."""
 
-    by_front: Floats  # (STRIP, 2, LANES)
+    by_standing: Floats  # (STRIP, 2, LANES): by the weights in M and I, in one row
     by_edge: Floats  # (rows, 2, LANES)
     by_transition: Floats  # (nodes, 9, LANES)
     emitted: Floats  # (LANES * codes, nodes, 2): by the log of an emission, which counts its uses
@@ -199,42 +199,40 @@ def _backward_strip(
     profile: Tables, strip: int, rows: int, work: Workspace, slot: int, back: Derivatives
 ) -> None:
     """Differentiate `_forward_strip`, taking `by_edge` from the edge after it to the edge before."""
-    by_front, by_edge, by_transition, emitted = back
-    if (
-        not _shaped(profile, work)
-        or by_transition.shape[1:] != (9, LANES)
-        or by_front.shape[1:] != (2, LANES)
-    ):
+    by_standing, by_edge, by_transition, emitted = back
+    strides = by_standing.shape[1:], by_transition.shape[1:], emitted.shape[2]
+    if not _shaped(profile, work) or strides != ((2, LANES), (9, LANES), 2):
         return
-    t, emissions = profile.transitions[strip * STRIP :][:STRIP], profile.emissions
+    t, emissions, first = profile.transitions[strip * STRIP :][:STRIP], profile.emissions, strip * STRIP
     all_letters, cells, factors, places = work.letters, work.cells, work.factors, np.empty(LANES, np.int64)
-    by_front[:], by_corner = 0.0, spread(0.0)
+    # The letters and the factors are those of the row after, and `by_standing` is overwritten as it is used.
+    letters, own, from_match = to_fixed_tuple(all_letters[0], LANES), spread(0.0), spread(0.0)
+    by_standing[:] = 0.0
     for row in range(rows - 1, -1, -1):
+        to_match, to_delete = load(by_edge, (row, TO_MATCH)), load(by_edge, (row, TO_DELETE))
+        match, _ = gather_pairs(emissions, letters, first)
+        store(by_edge, (row, TO_MATCH), load(by_standing, (0, M)) * match * from_match)
+        for k in range(len(t) - 1, -1, -1):
+            match, insert = gather_pairs(emissions, letters, first + k)
+            after = to_match, load(by_standing, (k, I)) * insert * own + TINY, to_delete
+            to_match = load(by_standing, (k, M)) * match * own + TINY
+            by_m, by_i, to_delete = backward_step(node(t, k, float), after)
+            store(by_standing, (k, M), by_m)
+            store(by_standing, (k, I), by_i)
+            m, i = load(cells, (slot, row, k, M)), load(cells, (slot, row, k, I))
+            gradient = step_gradient((m, i, load(cells, (slot, row, k, D))), after)
+            for key in range(9):
+                store(by_transition, (first + k, key), load(by_transition, (first + k, key)) + gradient[key])
+        store(by_edge, (row, TO_DELETE), to_delete * load(factors, (slot, row, FROM_DELETE)))
+        own, from_match = load(factors, (slot, row, OWN)), load(factors, (slot, row, FROM_MATCH))
+
         for lane in range(LANES):
             places[lane] = lane * len(emissions) + all_letters[row, lane]
         letters, tallies = to_fixed_tuple(all_letters[row], LANES), to_fixed_tuple(places, LANES)
-        to_match, to_delete = load(by_edge, (row, TO_MATCH)), load(by_edge, (row, TO_DELETE))
-        store(by_edge, (row, TO_MATCH), by_corner)
-        own = load(factors, (slot, row, OWN))
-        for k in range(len(t) - 1, -1, -1):
-            place = strip * STRIP + k
-            here = (
-                load(cells, (slot, row, k, M)),
-                load(cells, (slot, row, k, I)),
-                load(cells, (slot, row, k, D)),
-            )
-            after = to_match, load(by_front, (k, I)), to_delete
-            gradient = step_gradient(here, after)
-            for key in range(9):
-                store(by_transition, (place, key), load(by_transition, (place, key)) + gradient[key])
-            by_m, by_i, to_delete = backward_step(node(t, k, float), after)
-            add_pairs(emitted, tallies, place, here[M] * by_m, here[I] * by_i)
-            match, insert = gather_pairs(emissions, letters, place)
-            to_match, by_corner = load(by_front, (k, M)), by_m * match
-            store(by_front, (k, M), by_corner * own + TINY)
-            store(by_front, (k, I), by_i * insert * own + TINY)
-        by_corner *= load(factors, (slot, row, FROM_MATCH))
-        store(by_edge, (row, TO_DELETE), to_delete * load(factors, (slot, row, FROM_DELETE)))
+        for k in range(len(t)):  # a loop of its own, or the two would run out of registers
+            matched = load(cells, (slot, row, k, M)) * load(by_standing, (k, M))
+            inserted = load(cells, (slot, row, k, I)) * load(by_standing, (k, I))
+            add_pairs(emitted, tallies, first + k, matched, inserted)
 
 
 @inlined
