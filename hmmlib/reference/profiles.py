@@ -39,7 +39,29 @@ def _emissions(match: Rows, insert: Rows | None, alphabet: str) -> dict[State, d
 def paths(
     word: str, transitions: Transitions, match: Rows, insert: Rows | None = None, alphabet: str = "ACGT"
 ) -> Iterator[tuple[list[State], Any]]:
-    """Each path from Begin to End that emits `word`, with their joint probability. `?` is any letter."""
+    """Each path from Begin to End that emits `word`.
+
+    Parameters
+    ----------
+    word : str
+        `?` is any letter.
+    transitions, match, insert, alphabet
+        The profile, as the module describes it.
+
+    Yields
+    ------
+    states : list of (str, int)
+        Begin and End included.
+    weight
+        The joint probability of the path and the word.
+
+    Examples
+    --------
+    >>> from hmmlib.reference import profiles
+    >>> model = [{"MM": 0.5, "MD": 0.5}, {"MM": 1, "DM": 1}], [[0.5, 0.5, 0, 0]]
+    >>> list(profiles.paths("", *model))
+    [([('M', 0), ('D', 1), ('M', 2)], 0.5)]
+    """
     emits, end = _emissions(match, insert, alphabet), ("M", len(match) + 1)
 
     def extend(path: list[State], weight: Any, rest: str) -> Iterator[tuple[list[State], Any]]:
@@ -57,7 +79,27 @@ def paths(
 def probability_by_paths(
     word: str, transitions: Transitions, match: Rows, insert: Rows | None = None, alphabet: str = "ACGT"
 ) -> Any:
-    """The probability of `word`, summed over `paths`."""
+    """The probability of `word`, summed over `paths`.
+
+    Parameters
+    ----------
+    word : str
+        `?` is any letter.
+    transitions, match, insert, alphabet
+        The profile, as the module describes it.
+
+    Returns
+    -------
+    number
+        In the arithmetic of the values.
+
+    Examples
+    --------
+    >>> from hmmlib.reference import profiles
+    >>> model = [{"MM": 0.5, "MD": 0.5}, {"MM": 1, "DM": 1}], [[0.5, 0.5, 0, 0]]
+    >>> profiles.probability_by_paths("A", *model)
+    0.25
+    """
     return sum(weight for _, weight in paths(word, transitions, match, insert, alphabet))
 
 
@@ -67,7 +109,31 @@ def transfer_matrices(
     """`start, step, stop` such that P(word) = `start @ step[word[0]] @ step[word[1]] ... @ stop`.
 
     They are arrays of objects over the states M_0, I_0, M_1, I_1, ..., M_n, I_n, with the silent delete
-    states summed out. `step["?"]` is the sum over the letters.
+    states summed out.
+
+    Parameters
+    ----------
+    transitions, match, insert, alphabet
+        The profile, as the module describes it.
+
+    Returns
+    -------
+    start : array, shape (2n + 2,)
+    step : dict of arrays, shape (2n + 2, 2n + 2)
+        One for each letter, and their sum for `?`.
+    stop : array, shape (2n + 2,)
+
+    References
+    ----------
+    Notebook 9, from paths to matrices.
+
+    Examples
+    --------
+    >>> from hmmlib.reference import profiles
+    >>> model = [{"MM": 0.5, "MD": 0.5}, {"MM": 1, "DM": 1}], [[0.5, 0.5, 0, 0]]
+    >>> start, step, stop = profiles.transfer_matrices(*model)
+    >>> start @ step["A"] @ stop
+    0.25
     """
     emits, end = _emissions(match, insert, alphabet), ("M", len(match) + 1)
     states = [(kind, k) for k in range(len(match) + 1) for kind in "MI"]
@@ -90,7 +156,27 @@ def transfer_matrices(
 def probability(
     pattern: str, transitions: Transitions, match: Rows, insert: Rows | None = None, alphabet: str = "ACGT"
 ) -> Any:
-    """The probability of a word, or of a pattern with any `?` and at most one `*`, by `transfer_matrices`."""
+    """The probability of a word or pattern, by `transfer_matrices`.
+
+    Parameters
+    ----------
+    pattern : str
+        With any number of `?` and at most one `*`.
+    transitions, match, insert, alphabet
+        The profile, as the module describes it.
+
+    Returns
+    -------
+    number
+        In the arithmetic of the values.
+
+    Examples
+    --------
+    >>> from hmmlib.reference import profiles
+    >>> model = [{"MM": 0.5, "MD": 0.5}, {"MM": 1, "DM": 1}], [[0.5, 0.5, 0, 0]]
+    >>> profiles.probability("?*", *model)
+    0.5
+    """
     if pattern.count("*") > 1:
         raise ValueError("with two stars a product of matrices would count some words twice")
     vector, step, stop = transfer_matrices(transitions, match, insert, alphabet)
@@ -107,5 +193,22 @@ def probability(
 
 
 def words(longest: int, alphabet: str = "ACGT") -> Iterator[str]:
-    """Every word of at most `longest` letters, shortest first, then in the alphabet's order."""
+    """Every word up to a length, shortest first, then in the alphabet's order.
+
+    Parameters
+    ----------
+    longest : int
+        The most letters.
+    alphabet : str
+        The letters.
+
+    Returns
+    -------
+    iterator of str
+
+    Examples
+    --------
+    >>> list(hmmlib.reference.profiles.words(2, "AB"))
+    ['', 'A', 'B', 'AA', 'AB', 'BA', 'BB']
+    """
     return ("".join(word) for size in range(longest + 1) for word in product(alphabet, repeat=size))

@@ -79,8 +79,8 @@ def against_hmmer(registers):
         yield faster(
             f"`log_probability`, {job}", seconds, "HMMER Forward", hmmer_forward_seconds(hmm, block), 2
         )
-        seconds = best_time(partial(profile.expected_counts, seqs), 3, warm=False)
-        peer = best_time(partial(plan7.TraceAligner().compute_traces, hmm, block), 2, warm=False)
+        seconds = best_time(partial(profile.expected_counts, seqs), warm=False)
+        peer = best_time(partial(plan7.TraceAligner().compute_traces, hmm, block), 3, warm=False)
         yield faster(f"`expected_counts`, {job}", seconds, "HMMER `TraceAligner`", peer, 2)
 
 

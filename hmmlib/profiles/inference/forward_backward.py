@@ -243,10 +243,7 @@ def _log_probability(work: Workspace, row: int, lane: int) -> float:
 
 @kernel
 def forward_scaled(profile: Tables, batch: Batch, floor: float, work: Workspace) -> tuple[Floats, Floats]:
-    """Each record's log-probability, and the least number of bits by which its cells kept above `floor`.
-
-    The batch has the shape (groups, LANES), and lengths ascend within a group.
-    """
+    """Each record's log-probability, and the least number of bits by which its cells kept above `floor`."""
     logs, headroom = np.empty(batch.starts.shape), np.full(batch.starts.shape, np.inf)
     for group, lengths in enumerate(batch.lengths):
         for first_row in range(0, lengths[-1] + 1, len(work.letters)):

@@ -31,11 +31,11 @@ class Tables(NamedTuple):
 
 
 class Batch(NamedTuple):
-    """Records, as stretches of `codes`."""
+    """Records in groups of `LANES`, by where they lie in `codes`."""
 
     codes: Codes
-    starts: Indices
-    lengths: Indices
+    starts: Indices  # (groups, LANES)
+    lengths: Indices  # (groups, LANES), ascending within a group
 
 
 def tabulate(arrays: Arrays, members: Floats) -> Tables:
