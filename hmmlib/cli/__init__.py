@@ -47,6 +47,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 130
     except MemoryError:
         say("out of memory; try a smaller input, or fewer threads with NUMBA_NUM_THREADS")
+    except ImportError as error:  # A limit on memory shows first when a compiled library is mapped.
+        say(f"a library is missing, or memory is too short to load it: {error}")
     except BrokenExecutor:
         say("a worker process was killed, most likely for want of memory; try NUMBA_NUM_THREADS=1")
     except OSError as error:

@@ -37,6 +37,7 @@ def test_a_letter_that_the_terminal_lacks_costs_no_result():
     ("error", "cause"),
     [
         (MemoryError(), "out of memory"),
+        (ImportError("failed to map segment"), "memory"),
         (TerminatedWorkerError("a\nb"), "memory"),
         (ValueError("\x1b[2J"), "?[2J"),
     ],
