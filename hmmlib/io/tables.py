@@ -82,6 +82,8 @@ def _blocks(lines: Iterable[Line]) -> Iterator[_Block]:
                 if block:
                     yield block
                 block, above = _Block(above, line, order, rows := []), {}
+            elif not (above or is_remark) and rows and len(fields) == len(rows[-1][2]) > 3:
+                rows.append(line)  # It has a row's place and a row's cells, so it is a damaged one.
             else:
                 above.setdefault(_REMARK if is_remark else _TEXT, []).append(line)
     if block:

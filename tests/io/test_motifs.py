@@ -143,6 +143,7 @@ def test_a_square_matrix_is_oriented_by_its_totals_or_header(tmp_path, text, con
         (f"{ROWS}# more\n{ROWS}", "line 4: '# more' may lie within"),
         (f">m\n{ROWS}\n# more\n{ROWS}", "line 6: '# more' may lie within"),
         ("A C G T\n7 1 1 1\n1 6 2 1\n8 7 3 2\n", "sum of the others"),
+        (f">m\n{ROWS}ERR ERR ERR ERR\n>n\n{ROWS}", "line 5"),
         ("pA pT pG pC\n" + ROWS, "line 1: expected numbers or the columns"),
         ("1 2 3 4\n7 1 1 1\n1 6 2 1\n", "either way"),
         ("7 1 1 1\n1 6 2 1\n1 1 1 7\n1 1 7 1\n10 9 11 10\n", "sum of the others"),

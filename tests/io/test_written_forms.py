@@ -116,4 +116,6 @@ def test_a_damaged_position_is_never_dropped_or_read(tmp_path_factory, matrix, l
     for base in data.draw(st.sampled_from([[0], [1], [3], range(4)])):
         cells[position][base] = mark
     text = writer(cells) if writer else layout["title"].format(1) + "\n".join(table_lines(cells, layout))
+    if not writer:
+        text += data.draw(st.sampled_from(["", "\n>next\n7 1 1 1\n1 7 1 1\n"]))
     assert outcome(tmp_path_factory.getbasetemp(), text) is None, text
