@@ -7,13 +7,23 @@ from typing import Any
 import sympy as sp
 from IPython import get_ipython
 from IPython.display import display
+from sympy.printing.latex import LatexPrinter
+
+from hmmlib.derivation.names import Named
+
+
+class _Printer(LatexPrinter):
+    def _needs_mul_brackets(self, expr: Any, first: bool = False, last: bool = False) -> bool:
+        """Sympy brackets a factor that holds a sum, even one that is hidden behind a name."""
+        visible = expr.xreplace({name: sp.Dummy() for name in expr.atoms(Named)})
+        return bool(super()._needs_mul_brackets(visible, first, last))
 
 
 def latex(value: Any) -> str:
     """LaTeX for a sympy object, for LaTeX itself, or for a list of them, one a line."""
     if isinstance(value, list | tuple):
         return r"\begin{gathered}" + r" \\ ".join(map(latex, value)) + r"\end{gathered}"
-    return value if isinstance(value, str) else sp.latex(value)
+    return value if isinstance(value, str) else str(_Printer().doprint(value))
 
 
 def publish(bundle: dict[str, str], metadata: dict[str, Any] | None = None) -> None:
@@ -38,7 +48,7 @@ def table(header: Sequence[str], rows: Iterable[Sequence[Any]], digits: int = 3)
 
     def cell(value: Any) -> str:
         if isinstance(value, sp.Basic | sp.MatrixBase):
-            return "$" + sp.latex(value).replace("|", r"\vert ") + "$"
+            return "$" + latex(value).replace("|", r"\vert ") + "$"
         if isinstance(value, float):
             return f"{value + 0.0:.{digits}g}"
         if isinstance(value, Integral) and not isinstance(value, bool):

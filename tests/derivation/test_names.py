@@ -3,6 +3,7 @@ import sympy as sp
 
 from hmmlib.derivation import named, unfolded
 from hmmlib.derivation.circularity import is_restated, is_reworded
+from hmmlib.derivation.showing import latex
 
 x, j, n = sp.symbols("x j n", integer=True)
 y = sp.IndexedBase("y", positive=True)
@@ -15,6 +16,11 @@ def f(place):
 def test_a_name_is_shown_and_follows_a_substitution():
     assert sp.latex(sp.Sum(f(x) ** 2, (x, 1, n))) == r"\sum_{x=1}^{n} {f_{x}}^{2}"
     assert f(x).subs(x, j + 1) == f(x).xreplace({x: j + 1}) == f(j + 1)
+
+
+def test_a_sum_behind_a_name_needs_no_brackets():
+    total = named("N", sp.Sum(f(x), (x, 1, n)))
+    assert latex(total**2 * (1 - total)) == r"{N}^{2} \left(1 - {N}\right)"
 
 
 def test_unfolding_reaches_nested_names_and_decides_nothing():
