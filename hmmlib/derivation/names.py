@@ -25,6 +25,11 @@ class Named(sp.Expr):
         """Those of the formula, which may bind some of the parts'."""
         return set(self.formula.free_symbols)
 
+    @classmethod
+    def class_key(cls) -> Any:
+        """That of a symbol, by which sympy orders a power of this."""
+        return sp.Symbol.class_key()
+
     def sort_key(self, order: Any = None) -> Any:
         """That of a symbol with this name, so that a product is shown in alphabetical order."""
         return sp.Symbol(str(self)).sort_key(order)
