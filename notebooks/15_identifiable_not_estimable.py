@@ -17,27 +17,29 @@
 #
 # **Goals.** Carry the first paper's tool, the Fisher information, over to the second paper's models. Split the
 # cost of a parameter into how rarely it is used and how well its use is hidden. Find how many sequences each
-# parameter of a real model needs. Fit a profile, and know when not to draw an error bar.
+# parameter of a real model needs. Fit a profile, know when not to draw an error bar, and count what a family of
+# relatives is worth.
 #
 # **Prerequisites.** The Fisher information and the Cramér-Rao bound, from
 # [notebook 3](03_fisher_information.ipynb). Profiles, from [notebook 9](09_profile_probabilities.ipynb), and
 # their verdicts, from [notebook 14](14_profile_tools.ipynb).
 #
-# **Time.** About 60 minutes.
+# **Time.** About 75 minutes.
 #
-# **Verified here.** Three results that are in neither paper, in exact symbols, on a profile with so few words
-# that we can list them all. The library's information is checked against that list, and its intervals against
-# SciPy's. The figures for MADE1 are Monte Carlo estimates.
+# **Verified here.** Six results that are in neither paper. Three are checked in exact symbols on a profile with so
+# few words that we can list them all, and three concern priors and relatives. The library's information is checked
+# against that list, and its intervals and its prior against SciPy's. The figures for MADE1 are Monte Carlo estimates.
 
 # %%
+from itertools import product
+
 import matplotlib.pyplot as plt
 import numpy as np
 import sympy as sp
-from scipy.stats import binomtest, norm
+from scipy.stats import binomtest, dirichlet_multinomial, multinomial, norm
 from sympy import Rational
 
 import hmmlib
-import hmmlib.data
 from hmmlib.derivation import Formulas, claim, close, same, show, slider, table, verified
 from hmmlib.formulas import estimability
 from hmmlib.plots import COLOURS, use_style
@@ -122,13 +124,19 @@ formulas.export(
 nodes, match, _, letters = toy(*parameters)
 weights = [w for word in words for _, w in reference.paths(word, nodes, match, [theta, 1 - theta], letters)]
 about_inserts = sp.factor(sum(sp.cancel(sp.diff(weight, theta) ** 2 / weight) for weight in weights))
+variance_with_path = sp.Eq(sp.Symbol(r"\mathrm{Var}_{\text{path}}"), labelled_variance)
+assert same(estimability.labelled_variance(theta, a0 + a1), 1 / about_inserts)
+
+# %% jupyter={"source_hidden": true}
 claim(
     "new",
     "Variance with the path in view",
     "holds",
-    printed=sp.Eq(sp.Symbol(r"\mathrm{Var}_{\text{path}}"), labelled_variance),
-    as_printed=same(estimability.labelled_variance(theta, a0 + a1), 1 / about_inserts, "the insert row")
-    & same([estimability.labelled_variance(each, 1) for each in parameters], labelled.inv().diagonal()),
+    printed=variance_with_path,
+    test=lambda law: (
+        same(law.rhs.subs(v, a0 + a1), 1 / about_inserts, "the insert row")
+        & same([law.rhs.subs({theta: each, v: 1}) for each in parameters], labelled.inv().diagonal())
+    ),
     method="Derived for a row of three choices; checked against a sum over every word and path of a profile with one match state.",
     note="A probability θ, in a row that a word's path uses v times on average, has this Cramér-Rao variance from one word with its path.",
 )
@@ -154,16 +162,30 @@ def doubt(word):
 
 hidden = information_of(P.values())
 missing = sum((P[word] * doubt(word)[1] for word in words), sp.zeros(3))
+assert same([doubt(word)[0] for word in words], [score(P[word]) for word in words], "Fisher's identity")
+
+# %% jupyter={"source_hidden": true}
+names = (
+    r"\mathcal{I}",
+    r"\mathcal{I}_{\text{path}}",
+    r"\mathbb{E}[\mathrm{Cov}(\text{path's score} \mid \text{word})]",
+)
+whole, with_path, in_doubt = map(sp.Symbol, names)
 field = sp.QQ.frac_field(*parameters)
+
+
+def in_every_entry(law):
+    entries = zip(hidden, labelled, missing, strict=True)
+    sides = [dict(zip((whole, with_path, in_doubt), entry, strict=True)) for entry in entries]
+    return same(*([field.to_sympy(field(side.xreplace(each))) for each in sides] for side in law.args))
+
+
 claim(
     "new",
     "Information of a profile",
     "holds",
-    printed=r"\mathcal I = \mathcal I_{\text{path}} - \mathbb E\big[ \mathrm{Cov}(\text{score of the path} \mid \text{word}) \big]",
-    as_printed=same(
-        [doubt(word)[0] for word in words], [score(P[word]) for word in words], "Fisher's identity"
-    )
-    & same((labelled - missing - hidden).applyfunc(lambda entry: field.to_sympy(field(entry))), sp.zeros(3)),
+    printed=sp.Eq(whole, with_path - in_doubt),
+    test=in_every_entry,
     method="Symbolic in all three parameters of a profile with one match state, summed over its 14 words.",
     note="This is the missing-information principle of hidden-variable models, and the profile's counterpart of the binding-site model's difference of two covariances.",
 )
@@ -195,13 +217,16 @@ table(["direction", "share of the information that is left"], spectrum.items())
 lost = spectrum["$a_0 - a_1$"]
 tilted = {word: P[word].subs({a0: a + theta, a1: a - theta, q: Rational(1, 2) + d}) for word in words}
 along = sum((sp.diff(chance, theta) ** 2 / chance).subs(theta, 0) for chance in tilted.values())
+
+# %% jupyter={"source_hidden": true}
 claim(
     "new",
     "Information vanishes near a background state",
     "holds",
     printed=sp.Eq(sp.Symbol(r"\mathcal I_{a_0 - a_1}") / sp.Symbol(r"\mathcal I_{\text{path}}"), 2 * d**2),
-    as_printed=same(2 * d**2, lost, "the eigenvalue")
-    & same(2 * d**2, along * a * (1 - a) / 2, "along the line"),
+    test=lambda law: (
+        same(law.rhs, lost, "the eigenvalue") & same(law.rhs, along * a * (1 - a) / 2, "along the line")
+    ),
     method="Symbolic, for one match state over two letters, with equal insertion rates and no insert loops.",
     note="The match state emits A with probability 1/2 + d. The sequences needed to tell the insertion rates on its two sides apart grow as 1/d².",
 )
@@ -332,22 +357,94 @@ ax.legend(loc="upper left", bbox_to_anchor=(1, 1))
 plt.show()
 
 # %% [markdown]
-# Insertions are cheap only in the middle of the model, where they are common. Families are seldom built from so many sequences. That is why HMMER leans on a prior for its transitions, and
-# why it trains on an alignment, which supplies the paths at the price of trusting them.
+# Insertions are cheap only in the middle of the model, where they are common. Families are seldom built from so
+# many sequences. That is why HMMER trains on an alignment, which supplies the paths at the price of trusting them,
+# and why every fit leans on a prior.
 #
+# ## A prior, for when records are few
+#
+# A Dirichlet prior acts as if choice $j$ had been seen $\alpha_j$ times already. After $n$ uses of the row, of which
+# $c_j$ chose $j$, it predicts $j$ with probability $(c_j + \alpha_j) / (n + A)$, where $A = \sum_j \alpha_j$. Multiply
+# these predictions along the data, and the numerators of choice $j$ make the **rising product**
+# $\alpha_j (\alpha_j + 1) \cdots (\alpha_j + c_j - 1)$. The denominators make that of $A$ and $n$. Gamma functions
+# extend it to the fractional counts that hidden paths give.
+
+# %%
+seen, uses, alpha, beta = sp.symbols("c n alpha beta", positive=True)
+rising = sp.RisingFactorial(alpha, seen).rewrite(sp.gamma)
+log_rising = sp.expand_log(sp.log(rising), force=True).replace(
+    sp.log, lambda value: sp.loggamma(value.args[0])
+)
+formulas.export(
+    "log_rising",
+    log_rising,
+    equation="for the evidence of a row",
+    doc="The log of pseudocount (pseudocount + 1) ... with `count` factors, for fractional counts too.",
+    count=(seen, 0, 1e4),
+    pseudocount=(alpha, 1e-3, 100),
+)
+drawn, prior = np.array([5, 0, 2]), np.array([0.4, 1.5, 3.0])
+log_evidence = estimability.log_rising(drawn, prior).sum() - estimability.log_rising(drawn.sum(), prior.sum())
+log_orders = multinomial.logpmf(drawn, 7, [1 / 3] * 3) + 7 * np.log(
+    3
+)  # SciPy counts every order of the draws
+assert close(log_evidence + log_orders, dirichlet_multinomial.logpmf(drawn, prior, 7))
+
+# %% [markdown]
+# The product is the row's **evidence**: the probability of its counts, averaged over the prior. A needless row
+# lowers the evidence, although it raises the likelihood, and that is how `fit_profile` chooses a length.
+#
+# One Dirichlet law cannot describe both a conserved column and a free one, so the prior of a column is a mixture.
+# The evidence gives each component $i$ a posterior probability $p_i$, and the prediction is the average of theirs.
+# Can one set of pseudocounts do the same? Try their average, with a **pull** $u$ on the first of two components.
+
+# %%
+p, u, A1, A2 = sp.symbols("p u A_1 A_2", positive=True)
+averaged = p * (seen + alpha) / (uses + A1) + (1 - p) * (seen + beta) / (uses + A2)
+pooled = (seen + u * alpha + (1 - u) * beta) / (uses + u * A1 + (1 - u) * A2)
+[best_pull] = sp.solve(averaged - pooled, u)
+show(r"\frac{u}{1 - u} =", sp.factor(best_pull / (1 - best_pull)))
+
+# %% [markdown]
+# It can, and the answer does not depend on the letter: each component pulls in proportion to $p_i / (n + A_i)$. So
+# Baum-Welch needs nothing new, only a set of pseudocounts for each column.
+
+# %% jupyter={"source_hidden": true}
+pull = p / (uses + A1)
+formulas.export(
+    "component_pull",
+    pull,
+    equation="for the pseudocounts of a mixture",
+    doc="The weight, up to a factor, of one component's pseudocounts in those that give the posterior mean.",
+    posterior=(p, 0, 1),
+    uses=(uses, 0, 1e4),
+    strength=(A1, 0.1, 100),
+)
+pulls = estimability.component_pull(p, uses, A1), estimability.component_pull(1 - p, uses, A2)
+claim(
+    "new",
+    "Pseudocounts of a mixture",
+    "holds",
+    printed=sp.Eq(u / (1 - u), pulls[0] / pulls[1]),
+    test=lambda law: same(pooled.subs(u, law.rhs / (1 + law.rhs)), averaged),
+    method="Symbolic, for a mixture of two components.",
+    note="With these pulls on the components' pseudocounts, one Dirichlet law predicts as the mixture does.",
+)
+
+# %% [markdown]
 # ## A fit, and its intervals
 #
-# `fit_profile` has no alignment. It runs Baum-Welch from several starts, and adds, removes and moves nodes until
-# nothing helps. Its standard errors are the bound above, taken at the fitted profile.
+# `fit_profile` has no alignment. It grows a profile from one record by Baum-Welch, and adds, removes and moves
+# nodes while the evidence rises. Its standard errors are the bound above, taken at the fitted profile.
 #
 # An estimate of $0.02 \pm 0.015$ should not become an interval that dips below zero. So we say that the data are
-# worth $T = Nvr$ labelled trials, and keep each $\theta$ from which the estimate $\hat\theta$ is at most $c$ of
+# worth $T = Nvr$ labelled trials, and keep each $\theta$ from which the estimate $\hat\theta$ is at most $z$ of
 # *that* $\theta$'s standard errors away. This is Wilson's interval, and its ends solve a quadratic.
 
 # %%
-estimate, T, c = sp.symbols(r"\hat{\theta} T c", positive=True)
-ends = sp.solve(sp.Eq((estimate - theta) ** 2, c**2 * labelled_variance.subs(v, T)), theta)
-low, high = sorted(ends, key=lambda end: end.subs({estimate: 0.5, T: 10, c: 2}))
+estimate, T, z = sp.symbols(r"\hat{\theta} T z", positive=True)
+ends = sp.solve(sp.Eq((estimate - theta) ** 2, z**2 * labelled_variance.subs(v, T)), theta)
+low, high = sorted(ends, key=lambda end: end.subs({estimate: 0.5, T: 10, z: 2}))
 show(r"\theta_{\text{high}} =", high)
 formulas.export(
     "score_interval",
@@ -356,7 +453,7 @@ formulas.export(
     doc="The ends of Wilson's interval for a probability estimated from `trials` labelled uses.",
     estimate=(estimate, 0, 1),
     trials=(T, 1, 1e6),
-    quantile=(c, 0.1, 5),
+    quantile=(z, 0.1, 5),
 )
 for hits in 1, 7, 39:
     wanted = binomtest(hits, 40).proportion_ci(0.95, method="wilson")
@@ -419,11 +516,132 @@ plt.show()
 singular = hmmlib.ProfileHMM(*toy(0.3, 0.3, 0.5))
 assert singular.expected_information(insert="known", samples=1000).singular
 
-fit = hmmlib.fit_profile(
+singular_fit = hmmlib.fit_profile(
     singular.sample(2000, seed=0), 1, topology="no-delete", insert=[0.5, 0.5], alphabet="AB"
 )
-assert {"MI[0]", "MI[1]"} <= set(fit.undetermined) and "M1[A]" not in fit.undetermined
-print("no error bar for", ", ".join(fit.undetermined))
+assert {"MI[0]", "MI[1]"} <= set(singular_fit.undetermined) and "M1[A]" not in singular_fit.undetermined
+print("no error bar for", ", ".join(singular_fit.undetermined))
+
+# %% [markdown]
+# ## Relatives
+#
+# So far $N$ words were $N$ independent draws. The members of a real family descend from one another, and the human
+# and chimpanzee copies of a gene say little more than one of them does. Give record $i$ the weight $w_i$, and let the
+# scores of records $i$ and $j$ have the correlation $\rho_{ij}$. An estimate's error is a weighted mean of scores. We
+# take its variance for three records, and ask how many independent ones, $N_{\text{eff}}$, would give the same.
+
+# %%
+w = sp.Matrix(sp.symbols("w_1:4", positive=True))
+rho12, rho13, rho23 = sp.symbols("rho_12 rho_13 rho_23", positive=True)
+kin = sp.Matrix([[0, rho12, rho13], [rho12, 0, rho23], [rho13, rho23, 0]])
+variance_of_mean = (w / sum(w)).dot((sp.eye(3) + kin) * w / sum(w))
+
+total, own, shared = sp.symbols(r"\sum{w_i} \sum{w_i^2} \sum_{i\ne{j}}w_iw_j\rho_{ij}", positive=True)
+sums = {total: sum(w), own: w.dot(w), shared: w.dot(kin * w)}
+effective = total**2 / (own + shared)
+show(r"N_{\text{eff}} =", sp.factor(1 / variance_of_mean))
+
+# %% jupyter={"source_hidden": true}
+formulas.export(
+    "effective_count",
+    effective,
+    equation="for the worth of relatives",
+    doc="The independent records that weighted ones are worth, from the sums of w_i, w_i^2 and w_i w_j rho_ij.",
+    total=(total, 0.1, 1e4),
+    own=(own, 1e-3, 1e4),
+    shared=(shared, 0, 1e4),
+)
+assert same(estimability.effective_count(*sums.values()), 1 / variance_of_mean)
+claim(
+    "new",
+    "The worth of relatives",
+    "holds",
+    printed=sp.Eq(sp.Symbol(r"N_{\text{eff}}"), effective),
+    test=lambda law: same(law.rhs.subs(sums), 1 / variance_of_mean),
+    method="Symbolic, for three records.",
+    note="Copying every record doubles the first sum and quadruples the denominator, so it changes nothing.",
+)
+
+# %% [markdown]
+# Where do the $\rho_{ij}$ come from? Not from percent identity: two unrelated words of a conserved profile agree
+# almost everywhere. What marks relatives is that they *depart* from the profile in the same places. In long records
+# that correlation can be read off, pair by pair.
+#
+# In short records chance drowns it, but its sum still shows. Say that a relative copies each letter with probability
+# $\rho$, and otherwise draws a new one. Multiply a record's departures in two or three distant columns. We list
+# the outcomes for two letters, and find how such products are correlated between relatives.
+
+# %%
+rho = sp.Symbol("rho", positive=True)
+chance_of = {1: theta, 0: 1 - theta}
+one_column = [  # probability, and the product of the two relatives' departures in units of their variance
+    (
+        chance_of[x] * (rho * int(x == y) + (1 - rho) * chance_of[y]),
+        (x - theta) * (y - theta) / (theta * (1 - theta)),
+    )
+    for x, y in product(chance_of, repeat=2)
+]
+linked = {
+    size: sp.factor(
+        sum(sp.prod(chance * value for chance, value in way) for way in product(one_column, repeat=size))
+    )
+    for size in (1, 2, 3)
+}
+table(["columns multiplied", "correlation between relatives"], linked.items())
+
+# %% [markdown]
+# The fit hides the first row, since it centres the profile on the data. But a profile cannot fit products of distant
+# columns. Their means should be zero, and relatives make them scatter more than chance would. If the related pairs
+# have the total weight $s$, the two excess variances are $S_2 = s\rho^2$ and $S_3 = s\rho^3$. We solve for the
+# sum $S_1 = s\rho$ that $N_{\text{eff}}$ needs.
+
+# %%
+s, S1, S2, S3 = sp.symbols("s S_1:4", positive=True)
+[solved] = sp.solve([S2 - s * linked[2], S3 - s * linked[3]], [s, rho], dict=True)
+from_moments = (s * linked[1]).subs(solved), solved[rho]
+
+# %% jupyter={"source_hidden": true}
+formulas.export(
+    "kinship_from_moments",
+    from_moments,
+    equation="for kinship from linkage",
+    doc="The sum of w_i w_j rho over related pairs, and rho, from the sums of w_i w_j rho^2 and w_i w_j rho^3.",
+    squares=(S2, 1e-3, 1),
+    cubes=(S3, 1e-3, 1),
+)
+assert same(estimability.kinship_from_moments(s * rho**2, s * rho**3), (s * rho, rho))
+claim(
+    "new",
+    "Kinship from linkage",
+    "holds",
+    printed=sp.Eq(S1, from_moments[0]),
+    test=lambda law: same(
+        *(side.subs({S1: s * linked[1], S2: s * linked[2], S3: s * linked[3]}) for side in law.args)
+    ),
+    method="Symbolic, summed over the outcomes of up to three columns of two letters, for relatives that share one ρ.",
+)
+
+# %% [markdown]
+# `fit_profile` uses whichever method the records' length allows, and puts $N_{\text{eff}}$ in place of $N$. Here are
+# three families of 120 records from MADE1. Guess their worth before you look.
+
+# %%
+rng = np.random.default_rng(0)
+unrelated = list(made1.sample(120, seed=1))
+
+
+def mutated(word):
+    return "".join(rng.choice(list("ACGT")) if rng.random() < 0.03 else letter for letter in word)
+
+
+families = {
+    "120 independent words": unrelated,
+    "60 words, each twice": 2 * unrelated[:60],
+    "20 words, each in 6 mutated copies": [mutated(word) for word in 6 * unrelated[:20]],
+}
+worth = {name: hmmlib.fit_profile(records, start=made1).effective_count for name, records in families.items()}
+assert close(list(worth.values()), [120, 60, 20], rtol=0.25)
+table(["family", r"$N_{\text{eff}}$"], [(name, round(count)) for name, count in worth.items()])
 
 # %% [markdown]
 # ## What this notebook verified
@@ -431,7 +649,7 @@ print("no error bar for", ", ".join(fit.undetermined))
 # With the path in view, a probability costs what a poll costs, divided by how often its row is used. Hiding the
 # path subtracts a covariance, just as hiding the binding sites did. What is left shrinks smoothly to zero on the
 # way to a model that is not identifiable. MADE1 is identifiable, and its parameters still differ several
-# hundredfold in the sequences they need. That closes the thread of both papers, and
+# hundredfold in the sequences they need. Those must be independent, and relatives count for less. That closes the thread of both papers, and
 # [notebook 16](16_your_own_equation.ipynb) hands you the tools to check an equation of your own.
 
 # %%

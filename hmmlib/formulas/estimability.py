@@ -1,6 +1,7 @@
 """Written by notebook 15_identifiable_not_estimable through `make formulas`. Do not edit."""
 
 import numpy
+import scipy
 
 from hmmlib.formulas import OnSymbols, Values
 
@@ -26,3 +27,38 @@ def score_interval(estimate: Values, trials: Values, quantile: Values) -> tuple[
     _t3 = (1/2)*quantile*numpy.sqrt(_t0 + 4*_t2 - 4*estimate**2*trials)
     _t4 = (1/2)*_t0 + _t2
     return (_t1*(-_t3 + _t4), _t1*(_t3 + _t4),)
+
+
+@OnSymbols('-loggamma(pseudocount) + loggamma(count + pseudocount)')
+def log_rising(count: Values, pseudocount: Values) -> Values:
+    """The log of pseudocount (pseudocount + 1) ... with `count` factors, for fractional counts too.
+
+    Notebook 15_identifiable_not_estimable, equation for the evidence of a row.
+    """
+    return -scipy.special.gammaln(pseudocount) + scipy.special.gammaln(count + pseudocount)
+
+
+def component_pull(posterior: Values, uses: Values, strength: Values) -> Values:
+    """The weight, up to a factor, of one component's pseudocounts in those that give the posterior mean.
+
+    Notebook 15_identifiable_not_estimable, equation for the pseudocounts of a mixture.
+    """
+    return posterior/(strength + uses)
+
+
+def effective_count(total: Values, own: Values, shared: Values) -> Values:
+    """The independent records that weighted ones are worth, from the sums of w_i, w_i^2 and w_i w_j
+    rho_ij.
+
+    Notebook 15_identifiable_not_estimable, equation for the worth of relatives.
+    """
+    return total**2/(own + shared)
+
+
+def kinship_from_moments(squares: Values, cubes: Values) -> tuple[Values, Values]:
+    """The sum of w_i w_j rho over related pairs, and rho, from the sums of w_i w_j rho^2 and w_i w_j
+    rho^3.
+
+    Notebook 15_identifiable_not_estimable, equation for kinship from linkage.
+    """
+    return (squares**2/cubes, cubes/squares,)

@@ -6,13 +6,14 @@ forward-backward gives exactly. Only the average over words is a Monte Carlo est
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from scipy import sparse
 
-from hmmlib.display import summary_html
+from hmmlib.display import Summary
 from hmmlib.formulas import estimability
 from hmmlib.profiles.inference.scheduler import Records
 from hmmlib.profiles.layout import Floats, InsertRule, Layout
@@ -28,14 +29,37 @@ _SCORES_AT_ONCE = 1 << 22
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class ProfileInformation:
-    """What one word says about a profile's parameters.
+class ProfileInformation(Summary):
+    """What one word says about a profile's parameters: its non-zero probabilities, unless alone in a row.
 
-    `names`, `values`, `visits` (uses of the row, a word) and `variance` have an entry for each non-zero
-    probability that is not alone in its row. `variance` is the Cramer-Rao bound for one word, and is
-    infinite where the information is singular. `matrix` is the Fisher matrix of the parameters named in
-    `free`, which leaves out each row's last. `spectrum` ascends from 0 to 1: along each eigendirection,
-    the share that is left of the information that a word would carry with its path.
+    Attributes
+    ----------
+    names : tuple of str
+        `MD[3]` is a transition of node 3, and `M3[A]`, `I3[A]` and `I[A]` are emissions.
+    values, visits : ndarray, shape (parameters,)
+        Each probability, and how often a word uses its row.
+    variance : ndarray, shape (parameters,)
+        The Cramer-Rao bound for one word; infinite where the information is singular.
+    free : tuple of str
+        The names, save each row's last.
+    matrix : ndarray, shape (free, free)
+        The Fisher matrix of the free parameters.
+    spectrum : ndarray, shape (free,)
+        Ascending from 0 to 1: along each eigendirection, the share that is left of the information that a
+        word would carry with its path.
+    samples : int
+        The number of words averaged over.
+
+    References
+    ----------
+    Notebook 15 derives the information and the spectrum.
+
+    Examples
+    --------
+    >>> coin = hmmlib.ProfileHMM([{"MM": 1}, {"MM": 1}], [[0.5, 0.5]], alphabet="AB")
+    >>> information = coin.expected_information(samples=10_000)
+    >>> information.names, information.stderr(100).round(3).tolist()
+    (('M1[A]', 'M1[B]'), [0.05, 0.05])
     """
 
     names: tuple[str, ...]
@@ -63,40 +87,78 @@ class ProfileInformation:
         return estimability.labelled_variance(self.values, self.visits) / self.variance
 
     def stderr(self, count: float) -> Floats:
-        """The Cramer-Rao bound on each parameter's standard error from `count` words."""
+        """The Cramer-Rao bound on each parameter's standard error.
+
+        Parameters
+        ----------
+        count : float
+            The number of independent words.
+
+        Returns
+        -------
+        ndarray, shape (parameters,)
+        """
         if not count > 0:
             raise ValueError(f"count must be positive, not {count}")
         return np.sqrt(self.variance / count)
 
     def sequences_needed(self, accuracy: float = 0.02) -> Floats:
-        """For each parameter, the number of words at which its standard error falls to `accuracy`."""
+        """For each parameter, the number of words at which its standard error falls to `accuracy`.
+
+        Parameters
+        ----------
+        accuracy : float
+            The standard error wanted.
+
+        Returns
+        -------
+        ndarray, shape (parameters,)
+        """
         if not 0 < accuracy < 1:
             raise ValueError(f"accuracy must be between 0 and 1, not {accuracy}")
         return np.ceil(self.variance / accuracy**2)
 
     def table(self, accuracy: float = 0.02) -> pd.DataFrame:
-        """A row for each parameter: its value, visits, share retained and sequences needed."""
+        """A row for each parameter: its value, visits, share retained and sequences needed.
+
+        Parameters
+        ----------
+        accuracy : float
+            The standard error wanted.
+
+        Returns
+        -------
+        DataFrame
+        """
         import pandas as pd
 
         columns = {"value": self.values, "visits": self.visits, "retained": self.retained}
         needed = self.sequences_needed(accuracy)
         return pd.DataFrame(columns | {"sequences_needed": needed}, pd.Index(self.names, name="parameter"))
 
-    def _summary(self) -> dict[str, object]:
-        return {
+    def _summary(self) -> tuple[str, dict[str, object]]:
+        return "Fisher information of one word", {
             "free parameters": len(self.free),
             "rank": f"{self.rank} (singular)" if self.singular else self.rank,
             "least share retained": f"{0 if self.singular else self.spectrum.min(initial=1):.2g}",
             "words sampled": f"{self.samples:,}",
         }
 
-    def __repr__(self) -> str:
-        return (
-            f"<ProfileInformation: {', '.join(f'{key} {value}' for key, value in self._summary().items())}>"
-        )
 
-    def _repr_html_(self) -> str:
-        return summary_html("Fisher information of one word", self._summary())
+def expected_uses(arrays: Arrays) -> Arrays:
+    """How often one word's path takes each transition and emission, on average."""
+    visits = expected_visits(arrays.transitions)[..., None]
+    return Arrays(visits * arrays.transitions, visits[1:, M] * arrays.match, visits[:, I] * arrays.insert)
+
+
+def sampled_counts(
+    arrays: Arrays, alphabet: str, layout: Layout, samples: int, rng: np.random.Generator
+) -> Iterator[Floats]:
+    """The posterior counts of so many words of the profile, in batches with a vector of `layout` a word."""
+    batch = max(_SCORES_AT_ONCE // sum(table.size for table in arrays), 1)
+    for done in range(0, samples, batch):
+        words = sample(arrays, alphabet, min(batch, samples - done), rng)
+        yield layout.gather(Records(words, alphabet).expected_counts(arrays, by_record=True)[1])
 
 
 def _row_bases(layout: Layout, values: Floats) -> Any:
@@ -117,8 +179,7 @@ def expected_information(
             "this profile's insert rows differ, so they cannot be shared; use 'per-node' or 'known'"
         )
     insert = insert or ("shared" if shared else "per-node")
-    visits = expected_visits(arrays.transitions)[..., None]
-    uses = Arrays(visits * arrays.transitions, visits[1:, M] * arrays.match, visits[:, I] * arrays.insert)
+    uses = expected_uses(arrays)
     layout = Layout(uses, insert)
     if not 0 < layout.free <= MAX_PARAMETERS:
         raise ValueError(
@@ -137,12 +198,8 @@ def expected_information(
     basis = _row_bases(layout, values)
     whitening = sparse.diags(1 / spread) @ basis
     shares = np.zeros((layout.free, layout.free))
-    batch = max(_SCORES_AT_ONCE // sum(table.size for table in arrays), 1)
-    for done in range(0, samples, batch):
-        words = sample(arrays, alphabet, min(batch, samples - done), rng)
-        scores = (
-            layout.gather(Records(words, alphabet).expected_counts(arrays, by_record=True)[1]) @ whitening
-        )
+    for counts in sampled_counts(arrays, alphabet, layout, samples, rng):
+        scores = counts @ whitening
         shares += scores.T @ scores
     shares /= samples
 

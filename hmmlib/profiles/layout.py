@@ -24,8 +24,8 @@ class Layout:
             raise ValueError(f"insert must be 'shared', 'per-node' or 'known', not {insert!r}")
         self.template, self.insert = template, insert
         self._cells, sizes = [], []
-        for table in self._tables(template):
-            used = table > 0
+        for entries in self._tables(template):
+            used = entries > 0
             used &= used.sum(-1, keepdims=True) > 1
             self._cells.append(np.flatnonzero(used))
             sizes.append(used.sum(-1).ravel())
@@ -33,6 +33,8 @@ class Layout:
         self.starts = self.sizes.cumsum() - self.sizes
         self.rows = np.repeat(np.arange(len(self.sizes)), self.sizes)
         self.free = int((self.sizes - 1).sum())
+        table = np.repeat(range(3), [len(cells) for cells in self._cells])
+        self.is_transition, self.is_match = table == 0, table == 1
 
     def _tables(self, arrays: Arrays) -> tuple[Floats, Floats, Floats]:
         insert = arrays.insert.sum(-2, keepdims=True) if self.insert == "shared" else arrays.insert

@@ -2,14 +2,21 @@ import pickle
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
-from hmmlib import ProfileHMM, fit_profile
+from hmmlib import ProfileHMM, Sequences, data, fit_profile
+from hmmlib.profiles.alphabets import PROTEIN
 from hmmlib.profiles.inference.scheduler import Records
+from hmmlib.profiles.layout import Layout
 from hmmlib.profiles.parameters import Arrays
+from hmmlib.tools.profile_fit import error_bars, progress
 from hmmlib.tools.profile_fit.baum_welch import Trainer
-from hmmlib.tools.profile_fit.search import Search
+from hmmlib.tools.profile_fit.prior import Prior
+from hmmlib.tools.profile_fit.search import ColumnSearch
 from tests.benchmarks.harness import threads
 from tests.profiles.examples import family
+from tests.tools.clades import clades, true_values
 
 
 @pytest.mark.parametrize("topology", ["no-delete", "plan7"])
@@ -29,12 +36,14 @@ def test_length_topology_and_parameters_are_found(topology):
 def test_surgery_escapes_a_shifted_optimum():
     truth = family(2, 10, conserved=0.85)
     words = truth.sample(300, seed=0)
-    trainer = Trainer(Records(words, "ACGT"), "plan7", "shared", np.full(4, 0.25))
+    even = np.full(4, 0.25)
+    trainer = Trainer(Records(words, "ACGT"), np.ones(300), Prior("ACGT", even), "plan7", "shared", even, int)
     counts = truth.expected_counts(words)
     best = trainer.train(counts, 200)
     shifted = trainer.train(Arrays(counts.transitions, np.roll(counts.match, 2, axis=0), counts.insert), 200)
-    assert shifted.objective < best.objective - 50
-    assert Search(trainer, 10).resume(shifted).objective > best.objective - 2
+    assert shifted.log_likelihood < best.log_likelihood - 50
+    repaired = ColumnSearch(trainer, range(10, 11), passes=2000).resume(shifted.counts)
+    assert repaired.log_likelihood > best.log_likelihood - 2
 
 
 def test_a_motif_between_long_flanks():
@@ -54,11 +63,106 @@ def test_a_singular_model_gets_no_error_bars_where_it_is_singular():
     assert np.isnan(fit.interval()[0][0])
 
 
-def test_ten_equal_words_leave_intervals_of_some_width():
-    fit = fit_profile(["acgtTGCA"] * 10, insert=[0.25] * 4)
-    low, high = fit.table().loc["M1[A]", ["low", "high"]]
-    assert fit.length == 8 and 0.5 < low < 0.8 < high <= 1
-    assert "I[A]" not in fit.names
+def test_equal_words_count_as_one():
+    fit = fit_profile(["acgtTGCA", "ACGTTGCA"] * 5, insert=[0.25] * 4)
+    assert (fit.length, fit.count, fit.effective_count) == (8, 10, 1)
+    assert "I[A]" not in fit.names and len(fit.undetermined) == len(fit.names)
+
+
+@settings(max_examples=15, deadline=None, derandomize=True)
+@given(st.lists(st.text("ACGTN", max_size=12), min_size=1, max_size=8).filter(any), st.integers(0, 12))
+def test_gaps_case_and_doubling_change_nothing(words, place):
+    fit = fit_profile(words)
+    other = fit_profile([f"{word[:place].lower()}-.{word[place:]}" for word in words + words])
+    assert other.model == fit.model and other.effective_count == fit.effective_count
+    assert other.log_likelihood == pytest.approx(2 * fit.model.log_probability(words).sum())
+
+
+def test_a_gap_character_of_the_alphabet_is_a_letter():
+    assert fit_profile(["-.-", "-.-", "-.."], 3, alphabet=".-").model.probability("-.-") > 0.1
+
+
+def test_a_few_proteins_predict_further_ones():
+    truth = data.profile("fn3")
+    fit, further = fit_profile(truth.sample(30, seed=0), alphabet=PROTEIN), truth.sample(100, seed=1)
+    assert abs(fit.length - truth.length) <= 4 and fit.effective_count > 27
+    assert (truth.log_probability(further) - fit.model.log_probability(further)).mean() < 25
+
+
+def test_a_refit_keeps_the_nodes_and_learns_the_probabilities():
+    truth = family(4, 12, alphabet="ACGU")
+    words = truth.sample(400, seed=0)
+    sharp = np.eye(4)[truth.arrays.match.argmax(1)]
+    fit = fit_profile(words, start=ProfileHMM.from_arrays(truth.arrays._replace(match=sharp), "ACGU"))
+    assert (fit.length, fit.model.alphabet, fit.model.topology) == (12, "ACGU", "plan7")
+    assert fit.log_likelihood > truth.log_probability(words).sum()
+
+
+def test_a_start_that_emits_no_record_is_refitted_all_the_same():
+    rigid = ProfileHMM([{"MM": 1}] * 5, np.eye(4))
+    assert np.isfinite(fit_profile(["ACT", "AACGTT"], start=rigid).log_likelihood)
+
+
+@pytest.mark.parametrize("length", [25, 90])
+def test_clades_count_as_their_founders(length):
+    truth = family(6, length, gaps=0.03)
+    fit = fit_profile(clades(truth, [6] * 25, 0.92, seed=0), start=truth)
+    table = fit.table().join(true_values(truth)).dropna()
+    assert 18 < fit.effective_count < 42
+    assert table.truth.between(table.low, table.high).mean() > 0.9
+
+
+def test_independent_words_of_a_conserved_profile_are_not_relatives():
+    truth = family(7, 40, gaps=0.01, conserved=0.95)
+    assert fit_profile(truth.sample(150, seed=0), start=truth).effective_count > 140
+
+
+def test_one_large_clade_does_not_swamp_the_rest():
+    truth = family(8, 60, alphabet=PROTEIN, conserved=0.5, gaps=0.02)
+    fit = fit_profile(clades(truth, [60] + [1] * 20, 0.95, seed=0), alphabet=PROTEIN)
+    assert fit.weights[:60].sum() < 3 * fit.weights[60:].mean() and 17 < fit.effective_count < 25
+
+
+def test_windows_agree_with_the_whole_information():
+    truth = family(9, 60)
+    layout = Layout(truth.arrays, "shared")
+    values, rng = layout.normalised(layout.gather(truth.arrays)), np.random.default_rng(0)
+    windowed = error_bars.retained(layout, values, "ACGT", 100, rng, int)
+    ratios = np.sqrt(windowed / truth.expected_information(samples=20_000).retained)
+    assert abs(np.median(ratios) - 1) < 0.02 and np.quantile(abs(ratios - 1), 0.95) < 0.1
+
+
+def test_error_bars_wait_until_they_are_asked_for(monkeypatch):
+    monkeypatch.setattr(error_bars, "retained", lambda *_: 1 / 0)
+    fit = fit_profile(["GATTACA", "GATACA", "GACTACA"])
+    assert "match states" in repr(fit) and "match states" in fit._repr_html_()
+    with pytest.raises(ZeroDivisionError):
+        fit.table()
+
+
+def test_progress_shows_for_long_fits_and_on_request(capsys, monkeypatch):
+    words, stages = ["GATTACA", "GATACA", "GACTACA"], []
+
+    def shown(**options):
+        fit_profile(words, **options)
+        return "Finding the columns" in capsys.readouterr().err
+
+    assert shown(progress=True) and not shown()
+    monkeypatch.setattr(progress, "_LONG", 1000)
+    assert shown() and not shown(progress=False) and not shown(progress=stages.append)
+    assert stages[0] == "Finding the columns" and stages[-1] == "Fitting the probabilities"
+
+
+def test_the_passes_do_not_grow_with_the_length():
+    passes = {length: [] for length in (300, 600)}
+    for length, stages in passes.items():
+        fit_profile(family(0, length).sample(16, seed=0), progress=stages.append)
+    assert len(passes[600]) <= len(passes[300]) < 40
+
+
+@pytest.mark.parametrize("seed", [[1, 2], np.random.SeedSequence(3), np.random.default_rng(4), None])
+def test_every_kind_of_seed(seed):
+    assert fit_profile(Sequences(["GATTACA", "GATTACA", "GACTACA"]), 7, seed).length == 7
 
 
 @pytest.mark.parametrize("words", [["A"], ["", "", "ACGT"], ["NNNN", "ANNA"], ["AAAA"] * 3 + ["A" * 60]])
@@ -86,10 +190,15 @@ def test_the_seed_alone_decides_the_result():
         (["ACGT"], {"topology": "plan9"}, "topology must be"),
         (["ACGT", "AC"], {"length": 3, "topology": "no-delete"}, "'seq2' has 2 letters"),
         (["ACGT"], {"insert": "tied"}, "insert must be"),
-        (["AC-GT"], {}, "gaps"),
+        (["--", "."], {}, "no letters"),
+        (["ACGT"], {"length": True}, "whole number"),
+        (["ACGT"], {"start": family(0, 3), "length": 4}, "keeps the 3 match states"),
+        (["ACGT"], {"start": family(0, 3), "alphabet": PROTEIN}, "start is over ACGT"),
+        (["ACGT"], {"start": "MADE1.hmm"}, "one ProfileHMM"),
+        (["ACGT"], {"progress": "yes"}, "progress must be"),
         (["MKVLE"], {}, "proteins need"),
     ],
 )
 def test_bad_requests(words, options, message):
-    with pytest.raises(ValueError, match=message):
+    with pytest.raises((ValueError, TypeError), match=message):
         fit_profile(words, **options)

@@ -1,110 +1,46 @@
-"""Learning a profile from unaligned sequences, with error bars."""
+"""Learning a profile from unaligned sequences."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from numbers import Integral
-from statistics import NormalDist
-from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from scipy.special import chdtri
 
-from hmmlib.display import summary_html
-from hmmlib.formulas import estimability
-from hmmlib.profiles.alphabets import checked_alphabet
-from hmmlib.profiles.inference.scheduler import MAX_STORED_CELLS, Records
-from hmmlib.profiles.information import MAX_PARAMETERS, ProfileInformation
+from hmmlib.profiles.alphabets import DNA, checked_alphabet
+from hmmlib.profiles.inference.scheduler import Records
 from hmmlib.profiles.layout import Floats, InsertRule
 from hmmlib.profiles.model import ProfileHMM
 from hmmlib.profiles.parameters import TOPOLOGIES, Arrays, Value, checked_emissions, node_keys
+from hmmlib.seeds import Seed, generator
 from hmmlib.sequences import Sequences, SequencesLike, as_sequences
 from hmmlib.tools.profile_fit.baum_welch import Estimate, Trainer
-from hmmlib.tools.profile_fit.search import Search
+from hmmlib.tools.profile_fit.family import Family, family_of, without_gaps
+from hmmlib.tools.profile_fit.kinship import kinship
+from hmmlib.tools.profile_fit.prior import Prior
+from hmmlib.tools.profile_fit.progress import Progress, ProgressLike
+from hmmlib.tools.profile_fit.result import ProfileFit
+from hmmlib.tools.profile_fit.search import ColumnSearch
 
-if TYPE_CHECKING:
-    import pandas as pd
-    from matplotlib.axes import Axes
-
-MAX_LENGTH = 2_000
-FEWEST_TRIALS, CLEARANCE = 5, 2
-_START_CELLS, _SURGERY_CELLS = 2e5, 5e7
-
-
-@dataclass(frozen=True, repr=False, eq=False)
-class ProfileFit:
-    """A profile learned from `count` sequences.
-
-    `names`, `estimate` and `stderr` have an entry for each fitted probability. `stderr` is NaN for those
-    that the data do not determine, and `notes` says so. `information` is that of the fitted `model`.
-    """
-
-    model: ProfileHMM
-    count: int
-    log_likelihood: float
-    names: tuple[str, ...]
-    estimate: Floats
-    stderr: Floats
-    information: ProfileInformation | None
-    notes: tuple[str, ...]
-
-    @property
-    def length(self) -> int:
-        """The number of match states."""
-        return self.model.length
-
-    @property
-    def undetermined(self) -> list[str]:
-        """The parameters that have no error bar."""
-        return [name for name, error in zip(self.names, self.stderr, strict=True) if np.isnan(error)]
-
-    def interval(self, level: float = 0.95) -> tuple[Floats, Floats]:
-        """Low and high ends for each parameter, inside [0, 1]; NaN where there is no error bar."""
-        if not 0 < level < 1:
-            raise ValueError(f"level must be between 0 and 1, not {level}")
-        trials = estimability.labelled_variance(self.estimate, 1) / self.stderr**2
-        return estimability.score_interval(self.estimate, trials, NormalDist().inv_cdf((1 + level) / 2))
-
-    def table(self, level: float = 0.95) -> pd.DataFrame:
-        """A row for each parameter: estimate, standard error and interval."""
-        import pandas as pd
-
-        low, high = self.interval(level)
-        columns = {"estimate": self.estimate, "stderr": self.stderr, "low": low, "high": high}
-        return pd.DataFrame(columns, pd.Index(self.names, name="parameter"))
-
-    def plot(self, ax: Axes | None = None, **options: Any) -> Axes:
-        """Draw the fitted profile's state diagram."""
-        return self.model.plot(ax, **options)
-
-    def _summary(self) -> dict[str, object]:
-        alphabet, columns = self.model.alphabet, self.model.arrays.match.argmax(1)
-        return {
-            "sequences": f"{self.count:,}",
-            "match states": self.length,
-            "topology": self.model.topology,
-            "consensus": "".join(alphabet[column] for column in columns),
-            "log-likelihood": f"{self.log_likelihood:,.1f}",
-        } | ({"notes": " ".join(self.notes)} if self.notes else {})
-
-    def __repr__(self) -> str:
-        return "\n".join(["ProfileFit", *(f"  {key}: {value}" for key, value in self._summary().items())])
-
-    def _repr_html_(self) -> str:
-        return summary_html("Fitted profile HMM", self._summary())
+MAX_FITTED_LENGTH = 2_000
+MAX_RECORD_CELLS = 5_000_000  # letters times nodes
+FEWEST_FOR_STANDARD = 200  # records; fewer cannot show edges between insert and delete states
+_START_CELLS, _SURGERY_CELLS, _FEWEST_SEARCHED = 2e5, 5e7, 150
+_SPARE_CELLS, _MOST_CELLS, _CELLS_A_CALL = 2e7, 6e8, 1e5
 
 
 def _check_request(seqs: Sequences, length: int | None, topology: str | None) -> None:
     if not len(seqs.letters):
         raise ValueError("there are no letters to fit a profile to")
-    if length is not None and (not isinstance(length, Integral) or length < 1):
+    if length is not None and (isinstance(length, bool) or not isinstance(length, Integral) or length < 1):
         raise ValueError(f"length must be a whole number, 1 or more, not {length!r}")
-    if (size := length or int(np.median(seqs.lengths))) > MAX_LENGTH:
+    if (size := length or int(np.median(seqs.lengths))) > MAX_FITTED_LENGTH:
         raise ValueError(
-            f"a profile of about {size:,} match states is past the limit of {MAX_LENGTH:,} for a fit"
+            f"a profile of about {size:,} match states is past the limit of {MAX_FITTED_LENGTH:,} for a fit"
         )
-    if (longest := seqs.lengths.max()) > (limit := MAX_STORED_CELLS // (size + 1)):
+    if (longest := seqs.lengths.max()) > (limit := MAX_RECORD_CELLS // (size + 1)):
         raise ValueError(
             f"a record has {longest:,} letters, past the limit of {limit:,} for {size:,} match states"
         )
@@ -116,109 +52,206 @@ def _check_request(seqs: Sequences, length: int | None, topology: str | None) ->
         )
 
 
-def _simplest(trainer: Trainer, estimate: Estimate) -> tuple[Trainer, Estimate]:
+def _check_start(start: ProfileHMM, length: int | None, alphabet: str | None) -> None:
+    if not isinstance(start, ProfileHMM):
+        hint = "; pass its .model" if isinstance(start, ProfileFit) else ""
+        raise TypeError(f"start must be one ProfileHMM, not a {type(start).__name__}{hint}")
+    if length not in (None, start.length):
+        raise ValueError(
+            f"a refit keeps the {start.length} match states of start, so length cannot be {length}"
+        )
+    if alphabet is not None and checked_alphabet(alphabet) != start.alphabet:
+        raise ValueError(f"start is over {start.alphabet}, so the alphabet cannot be {alphabet!r}")
+
+
+def _insert_rule(
+    insert: str | Iterable[Value], alphabet: str, background: Floats
+) -> tuple[InsertRule, Floats]:
+    if not isinstance(insert, str):
+        row = np.array(checked_emissions(insert, alphabet, "the insert row"), float)
+        if not row.all():
+            raise ValueError("a known insert row must give every letter a positive probability")
+        return "known", row / row.sum()
+    if insert not in ("shared", "per-node"):
+        raise ValueError(f"insert must be 'shared', 'per-node' or a row of probabilities, not {insert!r}")
+    return ("shared" if insert == "shared" else "per-node"), background
+
+
+def _passes(trainer: Trainer, length: int, count: float) -> int:
+    """How many passes over `trainer`'s records one stage of a fit to `count` records may take.
+
+    Few records for their length cannot tell close profiles apart, and a long climb only learns their
+    accidents. So the effort grows with the records a node, from a tenth of a second up to a few seconds.
+    """
+    cells = trainer.cells(length) + _CELLS_A_CALL
+    return int(min(_SPARE_CELLS / cells + count**2 / (5 * length), _MOST_CELLS / cells))
+
+
+def _searched(family: Family, trainer: Trainer, lengths: range, rng: np.random.Generator) -> Estimate:
+    """The search looks at a few records, and goes on with more."""
+    sizes, count = trainer.records.lengths, trainer.count
+    # The shortest is always among them, since it bounds the length of a profile without deletes.
+    rows = np.append(sizes.argmin(), rng.permutation(np.arange(len(sizes)).repeat(family.draws)))
+    length = int(np.clip(np.median(sizes), lengths[0], lengths[-1]))
+    few, more = (
+        max(int(cells * len(sizes) / trainer.cells(length)), _FEWEST_SEARCHED)
+        for cells in (_START_CELLS, _SURGERY_CELLS)
+    )
+
+    def search(size: int, length: int) -> ColumnSearch:
+        part = trainer
+        if size < count:
+            chosen, draws = np.unique(rows[:size], return_counts=True)
+            records = Records(family.distinct.take(chosen.tolist()), trainer.prior.alphabet)
+            part = replace(trainer, records=records, weights=draws.astype(float))
+        return ColumnSearch(part, lengths, _passes(part, length, count))
+
+    estimate = search(few, length).start(rng)
+    # A profile much shorter than its records affords a longer search than they seemed to.
+    if few < min(count, more) or 2 * estimate.length < length:
+        return search(more, estimate.length).resume(estimate.counts)
+    return estimate
+
+
+def _simplest(trainer: Trainer, estimate: Estimate, worth: float, passes: int) -> tuple[Trainer, Estimate]:
     """The smallest topology that a likelihood ratio test at about 1% does not reject."""
-    for topology in list(TOPOLOGIES)[:-1]:
+    smaller = list(TOPOLOGIES)[: list(TOPOLOGIES).index(trainer.topology)]
+    for topology in smaller:
         if topology == "no-delete" and trainer.records.lengths.min() < estimate.length:
             continue
-        smaller = replace(trainer, topology=topology)
-        rival = smaller.train(estimate.counts, 200)
+        simpler = replace(trainer, topology=topology)
+        rival = simpler.train(estimate.counts, passes)
         dropped = estimate.layout.free - rival.layout.free
         # An absent edge is on the boundary, where half of its chance gains would need a negative probability.
-        if 2 * (estimate.log_likelihood - rival.log_likelihood) < chdtri(dropped / 2, 0.01):
-            return smaller, rival
+        if 2 * worth * (estimate.log_likelihood - rival.log_likelihood) < chdtri(dropped / 2, 0.01):
+            return simpler, rival
     return trainer, estimate
 
 
-def _swappable(estimate: Estimate, trials: Floats) -> Floats:
-    """1 for each transition beside a match state that the data cannot tell from an insert state.
-
-    Without deletes, the gaps on the two sides of such a state can trade places (Theorem 2.1). The
-    information is local, and does not see that twin.
-    """
-    layout = estimate.layout
-    model, uses = layout.scatter(estimate.values), layout.scatter(trials, 0.0).match
-    distance = (uses * (model.match - model.insert[1:]) ** 2 / model.insert[1:]).sum(1)
-    background = np.pad(distance < chdtri(model.match.shape[1] - 1, 1e-3), 1)
-    marks = Arrays(*map(np.zeros_like, model))
-    marks.transitions[background[:-1] | background[1:]] = 1
-    return layout.gather(marks)
+def _first_topology(family: Family, start: ProfileHMM | None) -> str:
+    if start is None:
+        return "standard" if family.draws.sum() >= FEWEST_FOR_STANDARD else "plan7"
+    too_short = start.topology == "no-delete" and family.distinct.lengths.min() < start.length
+    return "plan7" if too_short else start.topology
 
 
-def _with_errors(model: ProfileHMM, estimate: Estimate, count: int, rng: np.random.Generator) -> ProfileFit:
-    layout, values = estimate.layout, estimate.values
-    notes = [] if estimate.converged else ["Baum-Welch was still improving slowly when it stopped."]
-    information, stderr = None, np.full(len(values), np.nan)
-    if layout.free > MAX_PARAMETERS:
-        notes.append(
-            f"No error bars: {layout.free:,} free parameters are past the limit of {MAX_PARAMETERS:,}."
-        )
-    else:
-        information = model.expected_information(layout.insert, seed=rng)
-        # The data are worth `trials` uses of a row with the path in view. A singular model lies about
-        # sqrt(retained) away, so the second test asks that the error, 1 / sqrt(trials), be well below that.
-        trials = count * information.visits * information.retained
-        determined = (trials >= FEWEST_TRIALS) & (trials * information.retained >= CLEARANCE)
-        if model.topology == "no-delete":
-            determined &= _swappable(estimate, trials) == 0
-        stderr[determined] = information.stderr(count)[determined]
-        if not determined.all():
-            notes.append(
-                f"The information is singular, or nearly so at this sample size: {(~determined).sum()} of "
-                f"{len(values)} probabilities are not determined, and have no error bar (see `undetermined`)."
-            )
-    names = tuple(layout.names(model.alphabet))
-    return ProfileFit(model, count, estimate.log_likelihood, names, values, stderr, information, tuple(notes))
+def _counts_under(start: ProfileHMM, trainer: Trainer) -> Arrays:
+    """The records' counts under `start`, blurred a little so that it can emit every one of them."""
+    edges = trainer.layout(start.length).template
+    tables = [(table + 1e-3) * (allowed > 0) for table, allowed in zip(start.arrays, edges, strict=True)]
+    blurred = Arrays(*(table / table.sum(-1, keepdims=True).clip(1e-100) for table in tables))
+    return trainer.records.expected_counts(blurred, weights=trainer.weights)[1]
 
 
 def fit_profile(
     seqs: SequencesLike,
     length: int | None = None,
-    seed: int | None = 0,
+    seed: Seed = 0,
     *,
+    start: ProfileHMM | None = None,
+    progress: ProgressLike = None,
     topology: str | None = None,
     insert: str | Iterable[Value] = "shared",
-    alphabet: str = "ACGT",
+    alphabet: str | None = None,
 ) -> ProfileFit:
-    """Learn a profile from whole, unaligned members of one family, by Baum-Welch and model surgery.
+    """Learn a profile from whole members of one family, by Baum-Welch and model surgery.
 
-    `length`, the number of match states, and `topology` (`"no-delete"`, `"plan7"` or `"standard"`) are
-    chosen from the data unless given. `insert` is `"shared"` or `"per-node"` to learn the insert
-    emissions, or their known row. For proteins pass `alphabet="ACDEFGHIKLMNPQRSTVWY"`.
+    Parameters
+    ----------
+    seqs : sequences
+        Unaligned, or the rows of an alignment, whose gaps (`-`, `.` and `~`) are dropped.
+    length : int, optional
+        The number of match states. By default it is chosen from the data.
+    seed : int, list of int, SeedSequence, Generator or None
+        The result depends on it, and not on the number of cores.
+    start : ProfileHMM, optional
+        A profile to refit. Its nodes, alphabet and topology are kept, and its probabilities are learned anew.
+    progress : bool or callable, optional
+        By default a long fit shows a line of progress, and erases it at the end. True always shows it and
+        False never. A function is called instead, after each pass over the records, with the stage's name.
+    topology : {"no-delete", "plan7", "standard"}, optional
+        By default the smallest that the data do not reject.
+    insert : "shared", "per-node" or array of shape (letters,)
+        Learn one row of insert emissions, learn one for each node, or take this row as known.
+    alphabet : str, optional
+        That of `start`, or else `"ACGT"`. For proteins pass `"ACDEFGHIKLMNPQRSTVWY"`.
+
+    Returns
+    -------
+    ProfileFit
+        The profile, with error bars that allow for relatives and are computed when first asked for.
+
+    References
+    ----------
+    Notebook 15 derives the prior's formulas and the error bars.
+
+    Examples
+    --------
+    >>> rows = ["GATTACA-G", "GATTACACG", "GAT-ACA-G", "GACTACA-G", "GATTATA-G", "CATTACA-G"]
+    >>> fit = hmmlib.fit_profile(rows)
+    >>> "".join("ACGT"[letter] for letter in fit.model.arrays.match.argmax(1))
+    'GATTACAG'
+    >>> hmmlib.fit_profile(rows[:4], start=fit.model).length
+    8
     """
-    seqs, alphabet, rng = as_sequences(seqs), checked_alphabet(alphabet), np.random.default_rng(seed)
+    if start is not None:
+        _check_start(start, length, alphabet)
+        length, alphabet = start.length, start.alphabet
+    alphabet, rng, meter = (
+        checked_alphabet(DNA if alphabet is None else alphabet),
+        generator(seed),
+        Progress(progress),
+    )
+    seqs = without_gaps(as_sequences(seqs), alphabet)
     _check_request(seqs, length, topology)
-    records = Records(seqs, alphabet)
-    background = np.bincount(records.codes, minlength=len(alphabet))[: len(alphabet)] + 1.0
-    rule: InsertRule = "known"
-    if not isinstance(insert, str):
-        background = np.array(checked_emissions(insert, alphabet, "the insert row"), float)
-        if not background.all():
-            raise ValueError("a known insert row must give every letter a positive probability")
-    elif insert in ("shared", "per-node"):
-        rule = insert  # type: ignore[assignment]
-    else:
-        raise ValueError(f"insert must be 'shared', 'per-node' or a row of probabilities, not {insert!r}")
-    trainer = Trainer(records, topology or "standard", rule, background / background.sum())
+    family = family_of(seqs, alphabet)
+    records, draws = Records(family.distinct, alphabet), family.draws.astype(float)
+    letters = np.bincount(records.codes, draws.repeat(records.lengths), len(alphabet))[: len(alphabet)] + 1
+    prior = Prior(alphabet, letters / letters.sum())
+    rule, row = _insert_rule(insert, alphabet, prior.background)
+    trainer = Trainer(
+        records, draws, prior, topology or _first_topology(family, start), rule, row, meter.advance
+    )
+    longest = min(seqs.lengths.min() if topology == "no-delete" else seqs.lengths.max(), MAX_FITTED_LENGTH)
+    lengths = range(length or 1, (length or longest) + 1)
 
-    # The search looks at a few records, surgery at more, and the last climb at all of them.
-    # The shortest is always among them, since it bounds the length of a profile without deletes.
-    order = np.argsort(np.where(np.arange(len(seqs)) == seqs.lengths.argmin(), -1, rng.random(len(seqs))))
-    cells = (seqs.lengths.mean() + 1) * ((length or np.median(seqs.lengths)) + 1)
-    few, more = (order[: max(int(budget / cells), 150)] for budget in (_START_CELLS, _SURGERY_CELLS))
+    with meter:
+        meter.stage = "Finding the columns"
+        if start is None:
+            estimate = _searched(family, trainer, lengths, rng)
+        else:
+            passes = _passes(trainer, start.length, trainer.count)
+            estimate = trainer.train(_counts_under(start, trainer), int(np.clip(passes, 8, 40)))
 
-    def search(chosen: Iterable[int]) -> Search:
-        return Search(replace(trainer, records=Records(seqs.take(chosen), alphabet)), length)
+        meter.stage = "Weighing relatives"
+        kin = kinship(family.distinct, estimate.arrays, trainer, rng)
+        trainer = replace(trainer, weights=kin.weights)
+        worth, passes = min(kin.for_gaps / trainer.count, 1), _passes(trainer, estimate.length, trainer.count)
+        if start is None and worth < 0.8:
+            estimate = ColumnSearch(trainer, lengths, passes, worth).resume(estimate.counts)
 
-    estimate = search(few).start(rng)
-    if len(more) > len(few):
-        estimate = search(more).resume(estimate)
-    if topology is None:
-        trainer, estimate = _simplest(trainer, trainer.train(estimate.counts, 100))
-    estimate = trainer.train(estimate.counts, 2000, 1e-3)
-    model = ProfileHMM.from_arrays(estimate.layout.scatter(estimate.values), alphabet)
-    fit = _with_errors(model, estimate, len(seqs), rng)
+        meter.stage = "Fitting the probabilities"
+        estimate = trainer.train(estimate.counts, int(np.clip(passes // 4, 2, 100)))
+        if topology is None and start is None:
+            trainer, estimate = _simplest(trainer, estimate, worth, int(np.clip(passes // 4, 3, 200)))
+        estimate = trainer.train(estimate.counts, int(np.clip(passes // 2, 3, 2000)), 1e-3)
+
+    remarks = []
+    if estimate.last_gain * worth > 0.01 * estimate.layout.free:
+        remarks.append("Baum-Welch was still improving when it stopped; pass the model as start to go on.")
     if topology is None and trainer.topology != "standard":
-        caveat = f"Error bars assume the {trainer.topology} topology; topology='standard' allows every edge."
-        return replace(fit, notes=(*fit.notes, caveat))
-    return fit
+        remarks.append(
+            f"Error bars assume the {trainer.topology} topology; topology='standard' allows every edge."
+        )
+    return ProfileFit(
+        ProfileHMM.from_arrays(estimate.arrays, alphabet),
+        len(seqs),
+        float(estimate.logs[family.which].sum()),
+        estimate.values,
+        (kin.weights / np.bincount(family.which))[family.which],
+        estimate.layout,
+        kin,
+        tuple(remarks),
+        int(rng.integers(2**63)),
+        False if callable(progress) else progress,
+    )

@@ -10,152 +10,128 @@ from itertools import pairwise, product
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import chdtri
 
-from hmmlib.profiles.layout import Floats
-from hmmlib.profiles.parameters import Arrays, D, I, M
+from hmmlib.profiles.parameters import Arrays
 from hmmlib.threads import map_threads
 from hmmlib.tools.profile_fit.baum_welch import Estimate, Trainer
+from hmmlib.tools.profile_fit.starts import DRAFT_PASSES, draft, leaning, middling_record, reshaped
+from hmmlib.tools.profile_fit.surgery import Edit, edited, occupied, opened
 
-_USUAL_MOVES = np.array([[0.9, 0.05, 0.05], [0.03, 0.03, 0.005], [0.03, 0.005, 0.015]])  # uses a word
-_TRIAL_STEPS, _SETTLING_STEPS = 8, 40
-_CELLS_A_ROUND = 3e8
+_TRIAL_PASSES, _SETTLING_PASSES, _FEWEST_PASSES = 8, 40, 3
 _WORTHWHILE = 0.5  # nats
+_IDLE = 8  # nats: a column that gains less over the background may be needless
 
 
-class Edit(NamedTuple):
-    """Remove match state `node`, or add one after it: before its insert state, or `late`, after."""
+class Scored(NamedTuple):
+    """An estimate with its log-evidence."""
 
-    node: int
-    change: int
-    late: bool = False
+    score: float
+    estimate: Estimate
 
 
-class Search:
-    """The search among `trainer`'s profiles of this length or, if it is None, of any length.
+class ColumnSearch:
+    """The search for the profile of most evidence with a length in `lengths`, in about so many `passes`.
 
-    A node must then pay for itself: it must raise the likelihood as a needless node does once in 10,000
-    tries. A few dozen records cannot show that for many true columns, so up to the records' median
-    length the price is at most a quarter of a nat a record. An insert state that most records use
-    pays half the price, or every weak column would become one.
+    A record of weight 1 is `worth` independent ones.
     """
 
-    def __init__(self, trainer: Trainer, length: int | None) -> None:
-        self.trainer, self.length, self.lengths = trainer, length, trainer.records.lengths
-        self.count = len(self.lengths)
-        self.longest = int(self.lengths.min() if trainer.topology == "no-delete" else self.lengths.max())
-        self.typical = min(np.median(self.lengths), self.longest)
-        self.full_price = chdtri(trainer.layout(3).free - trainer.layout(2).free, 1e-4) / 2
-        self.price = min(self.full_price, self.count / 4)
+    def __init__(self, trainer: Trainer, lengths: range, passes: int, worth: float = 1.0) -> None:
+        self.trainer, self.lengths, self.passes, self.worth = trainer, lengths, passes, worth
+        self.settling = int(np.clip(passes // 15, _FEWEST_PASSES, _SETTLING_PASSES))
 
-    def score(self, estimate: Estimate) -> float:
-        """The estimate's objective, less the price of its nodes."""
-        if self.length:
-            return estimate.objective
-        surplus = max(estimate.length - self.typical, 0)
-        nodes = estimate.length - surplus + (self._opened(estimate.counts) > 0.5).sum() / 2
-        return estimate.objective - self.price * nodes - self.full_price * surplus
+    def _train(self, starts: Iterable[Arrays], passes: int) -> list[Scored]:
+        def train(counts: Arrays) -> Scored:
+            estimate = self.trainer.train(counts, passes, 0.1)
+            return Scored(self.trainer.evidence(estimate, self.worth), estimate)
 
-    def _opened(self, counts: Arrays) -> Floats:
-        """The share of the records that use each insert state."""
-        return (counts.transitions[:, M, I] + counts.transitions[:, D, I]) / self.count
-
-    def _train(self, starts: Iterable[Arrays], steps: int) -> list[Estimate]:
-        return map_threads(lambda counts: self.trainer.train(counts, steps, 0.1), starts)
-
-    def _affordable(self, length: int) -> int:
-        """How many passes over the data a round may take."""
-        return int(_CELLS_A_ROUND / (self.lengths.sum() + self.count) / (length + 1))
-
-    def _seeded(self, length: int, rng: np.random.Generator) -> Arrays:
-        """Counts whose columns lean towards a stretch of one record of middling length."""
-        records, background = self.trainer.records, self.trainer.background
-        nearest = np.argsort(abs(self.lengths - np.median(self.lengths)), kind="stable")
-        letters = records.members[records.record(rng.choice(nearest[: self.count // 2 + 1]))]
-        spare = len(letters) - length
-        match = np.tile(background, (length, 1))
-        if len(letters):
-            inside = np.linspace(0, len(letters) - 1, length).round().astype(int)
-            chosen = letters[rng.binomial(spare, 0.5) + np.arange(length) if spare > 0 else inside]
-            match += chosen / chosen.sum(1, keepdims=True) / 2
-        moves = np.tile(_USUAL_MOVES, (length + 1, 1, 1))
-        if (flank := (self.lengths.mean() - length) / 2) > 1:
-            moves[[0, -1], M, I] = moves[[0, -1], I, M] = 1
-            moves[[0, -1], I, I] = flank
-        return Arrays(
-            moves * self.count, match * self.count, np.tile(background, (length + 1, 1)) * self.count
-        )
+        found = map_threads(train, starts)
+        self.passes -= sum(each.estimate.passes for each in found)
+        return found
 
     def start(self, rng: np.random.Generator) -> Estimate:
-        """The best of several seeded starts, after surgery."""
-        sizes = [self.length or max(round(self.typical * share), 1) for share in (1, 0.9, 0.7, 1, 0.5, 0.3)]
-        tries = int(np.clip(self._affordable(sizes[0]) // _SETTLING_STEPS, 3, 18))
-        found = self._train([self._seeded(sizes[i % len(sizes)], rng) for i in range(tries)], _SETTLING_STEPS)
-        found.sort(key=self.score, reverse=True)
+        """The best of several starts, after surgery."""
+        trainer, typical = self.trainer, np.median(self.trainer.records.lengths)
+        # A draft has a node for each letter of a record, which is no use for a far shorter profile.
+        drafts = (
+            int(np.clip(self.passes // (2 * DRAFT_PASSES), 1, 2)) if typical <= 2 * self.lengths[-1] else 0
+        )
+        seeds = [middling_record(trainer, rng) for _ in range(drafts)]
+        starts = map_threads(lambda letters: draft(trainer, letters, self.lengths), seeds)
+        self.passes -= drafts * DRAFT_PASSES
+        # Shorter starts find a family that is a motif between flanks.
+        tries = np.clip(self.passes // (2 * _SETTLING_PASSES), 0 if drafts else 3, 16)
+        shares = np.resize([0.9, 0.5, 0.7, 0.3, 1, 1], tries)
+        sizes = (typical * shares).round().clip(self.lengths[0], self.lengths[-1])
+        starts += [leaning(trainer, int(size), rng) for size in sizes]
+        found = sorted(self._train(starts, self.settling), key=lambda each: -each.score)
         # Starts with like scores have reached the same profile.
-        others = [b for a, b in pairwise(found) if self.score(a) - self.score(b) > 4 * _WORTHWHILE]
-        return max(map(self._climb, [found[0], *others][: max(tries // 8, 1)]), key=self.score)
+        others = [b for a, b in pairwise(found) if a.score - b.score > 4 * _WORTHWHILE]
+        climbed = map(self._climb, [found[0], *others][: max(len(starts) // 8, 1)])
+        return max(climbed, key=lambda each: each.score).estimate
 
-    def _edited(self, counts: Arrays, edits: Iterable[Edit]) -> Arrays:
-        moves, match, insert = (list(table) for table in counts)
-        usual, background = _USUAL_MOVES * self.count, self.trainer.background
-        for k, change, late in sorted(edits, reverse=True):
-            if change > 0:
-                # Counts near 0 would take long to grow again, so the nodes at a cut regain some of each.
-                moves[k : k + 1] = [usual, moves[k] + usual][:: -1 if late else 1]
-                match.insert(k, (insert[k] + background) / (insert[k].sum() + 1) * self.count)
-                insert.insert(k, insert[k])
-            else:
-                moves[k - 1 : k + 1] = [moves[k - 1] + moves[k] + usual]
-                insert[k - 1 : k + 1] = [insert[k - 1] + insert[k]]
-                del match[k - 1]
-        return Arrays(np.array(moves), np.array(match), np.array(insert))
+    def resume(self, counts: Arrays) -> Estimate:
+        """Carry on from counts that came from fewer records, or from other weights."""
+        [settled] = self._train([counts], self.settling)
+        counts = reshaped(settled.estimate.counts, self.lengths, self.trainer.prior.background)
+        if not np.array_equal(counts.match, settled.estimate.counts.match):
+            settled = max(settled, *self._train([counts], self.settling), key=lambda each: each.score)
+        return self._climb(settled).estimate
+
+    def _climb(self, base: Scored) -> Scored:
+        """Operate until no operation helps, or the passes are spent."""
+        while self.passes > 4 * self.settling and (
+            better := self._plain_surgery(base) or self._tried_surgery(base)
+        ):
+            base = better
+        return base
 
     def _ranked(self, counts: Arrays) -> tuple[list[Edit], list[Edit], int, int]:
-        """Additions where most words insert, and removals of the emptiest columns; and how many are plain."""
-        opened = self._opened(counts)
-        occupied = counts.match.sum(1) / self.count
-        odds = (counts.match + 1e-9) / (counts.match.sum(1, keepdims=True) + 1e-9) / self.trainer.background
-        worth = (counts.match * np.log(odds)).sum(1)
-        idle = (occupied < 0.5) | (worth < self.price)
-        additions = [Edit(int(k), 1) for k in np.argsort(-opened, kind="stable")]
-        removals = [Edit(int(k) + 1, -1) for k in np.lexsort((worth * occupied**2, ~idle))]
-        return additions, removals, int((opened > 0.5).sum()), int(idle.sum())
+        """Additions at the busiest inserts, removals of the emptiest columns, and how many are plain."""
+        inserting, matching = opened(counts), occupied(counts)
+        odds = (counts.match + 1e-9) / (counts.match.sum(1, keepdims=True) + 1e-9) / self.trainer.insert_row
+        gain = (counts.match * np.log(odds)).sum(1)
+        idle = (matching < 0.5) | (gain < min(_IDLE, self.trainer.count / 4))
+        additions = [Edit(int(k), 1) for k in np.argsort(-inserting, kind="stable")]
+        removals = [Edit(int(k) + 1, -1) for k in np.lexsort((gain * matching**2, ~idle))]
+        return additions, removals, int((inserting > 0.5).sum()), int(idle.sum())
 
-    def _allowed(self, length: int, edits: Sequence[Edit]) -> bool:
-        length += sum(edit.change for edit in edits)
-        return bool(edits) and (length == self.length if self.length else 1 <= length <= self.longest)
+    def _operate(self, base: Scored, plans: Iterable[Iterable[Edit]], passes: int) -> list[Scored]:
+        counts, background = base.estimate.counts, self.trainer.prior.background
+        return self._train([edited(counts, plan, background) for plan in plans], passes)
 
-    def _best(self, base: Estimate, plans: Iterable[Sequence[Edit]]) -> Estimate | None:
+    def _best(self, base: Scored, plans: Iterable[Sequence[Edit]]) -> Scored | None:
         """The best of these operations, if any improves on `base`."""
-        distinct = dict.fromkeys(frozenset(plan) for plan in plans if self._allowed(base.length, plan))
-        found = self._train([self._edited(base.counts, plan) for plan in distinct], _SETTLING_STEPS)
-        best = max(found, key=self.score, default=base)
-        return best if self.score(best) > self.score(base) + _WORTHWHILE else None
+        length = base.estimate.length
+        allowed = (
+            plan for plan in plans if plan and length + sum(edit.change for edit in plan) in self.lengths
+        )
+        found = self._operate(base, dict.fromkeys(map(frozenset, allowed)), self.settling)
+        best = max(found, key=lambda each: each.score, default=base)
+        return best if best.score > base.score + _WORTHWHILE else None
 
-    def _plain_surgery(self, base: Estimate) -> Estimate | None:
-        """Operate at once wherever most words insert, or a column is mostly deleted or says nothing."""
-        additions, removals, busy, idle = self._ranked(base.counts)
+    def _plain_surgery(self, base: Scored) -> Scored | None:
+        """Operate at once wherever most records insert, or a column is mostly deleted or says nothing."""
+        additions, removals, busy, idle = self._ranked(base.estimate.counts)
         sizes = [(busy, idle), (busy, 0), (0, idle), (0, idle // 2), (busy, busy), (idle, idle)]
         return self._best(
             base, [additions[:more] + removals[:fewer] for more, fewer in sizes if more <= busy + 1]
         )
 
-    def _tried_surgery(self, base: Estimate) -> Estimate | None:
+    def _tried_surgery(self, base: Scored) -> Scored | None:
         """Try the likeliest single edits briefly, then the best of them alone, in pairs and together."""
-        additions, removals, _, _ = self._ranked(base.counts)
-        limit = max(self._affordable(base.length) // (3 * _TRIAL_STEPS), 4)
+        length, limit = base.estimate.length, self.passes // (12 * _TRIAL_PASSES)
+        if limit < 1:
+            return None
+        additions, removals, _, _ = self._ranked(base.estimate.counts)
         edits = [edit._replace(late=late) for edit in additions[:limit] for late in (False, True)]
-        edits += removals[:limit]
-        edits = [edit for edit in edits if base.length + edit.change >= 1]
-        if self.trainer.topology == "no-delete" and base.length == self.longest:
+        if self.trainer.topology == "no-delete" and length == self.trainer.records.lengths.min():
             # No node can be added until one is removed.
-            pairs = product(edits[: 2 * limit][:8], removals[:3])
+            pairs = product(edits[:8], removals[:3])
             return self._best(base, [[edit] for edit in removals[:3]] + [list(pair) for pair in pairs])
-        trials = self._train([self._edited(base.counts, [edit]) for edit in edits], _TRIAL_STEPS)
-        gains = {
-            edit: self.score(trial) - self.score(base) for edit, trial in zip(edits, trials, strict=True)
-        }
+        if length > 1:
+            edits += removals[:limit]
+        trials = self._operate(base, [[edit] for edit in edits], _TRIAL_PASSES)
+        gains = {edit: trial.score - base.score for edit, trial in zip(edits, trials, strict=True)}
         apart: dict[int, list[Edit]] = {1: [], -1: []}
         for edit in sorted(gains, key=lambda edit: -gains[edit]):
             if all(abs(edit.node - other.node) > 1 for other in apart[edit.change]):
@@ -171,13 +147,3 @@ class Search:
         return self._best(base, [gainful, paired, more[:1], fewer[:1]]) or self._best(
             base, [more[1:2], fewer[1:2], *product(more[:3], fewer[:2])]
         )
-
-    def resume(self, estimate: Estimate) -> Estimate:
-        """Carry on from an estimate made on fewer records."""
-        return self._climb(self.trainer.train(estimate.counts, 2 * _SETTLING_STEPS))
-
-    def _climb(self, estimate: Estimate) -> Estimate:
-        """Operate until no operation helps."""
-        while better := self._plain_surgery(estimate) or self._tried_surgery(estimate):
-            estimate = better
-        return estimate
