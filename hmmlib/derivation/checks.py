@@ -1,108 +1,316 @@
-"""Comparisons that keep their evidence."""
+"""Comparisons that keep their evidence. Each passes, fails, or says that it is undecided."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
+from fractions import Fraction
+from numbers import Number
 from typing import Any
 
 import numpy as np
 import sympy as sp
-from sympy.core.function import AppliedUndef
+from sympy.logic.boolalg import Boolean
 
-from hmmlib.derivation.outcome import Check
+from hmmlib.derivation.outcome import Check, Outcome, Strength
+from hmmlib.derivation.prover import balls
+from hmmlib.derivation.prover.comparing import identical
+from hmmlib.derivation.prover.deciding import Finding, Plan, shortened
+from hmmlib.derivation.prover.facts import decide_exactly
+from hmmlib.derivation.prover.statements import written_out
+
+_SEQUENCES = list | tuple | range | sp.Tuple | sp.NDimArray
+
+
+class _Mismatch(Exception):
+    """Two values differ in their shapes or keys."""
 
 
 def same(left: Any, right: Any, what: str = "") -> Check:
-    """Whether two exact values are identical: expressions, equations, matrices, or lists of them.
+    """Whether two exact values are equal wherever both are defined.
 
-    An equation stands for its left side minus its right. A difference must be shown by a number: when
-    sympy can neither reduce it to zero nor evaluate it, this raises rather than report a mismatch.
+    Parameters
+    ----------
+    left, right : sympy expression, exact number, relation, matrix, or a list or dict of them
+        Shapes and keys must agree, but a row or a column matches a flat list. Two relations are the same if
+        they hold at the same points. Against an expression, an equation stands for its left side minus its right.
+    what : str, optional
+        What is compared, for the evidence.
+
+    Returns
+    -------
+    Check
+        A failure's `details` give both sides, their difference, the case and a point where they differ.
+
+    Examples
+    --------
+    >>> import sympy as sp
+    >>> from hmmlib.derivation import same
+    >>> m = sp.Symbol("m", negative=True)
+    >>> same(sp.log(m**2), 2 * sp.log(-m))
+    passes (identical)
+    >>> same([m, m], [m, sp.Abs(m)]).outcome
+    'fail'
     """
-    if isinstance(left, Mapping) and isinstance(right, Mapping) and set(left) != set(right):
-        return Check("fail", _about(what, "different keys"))
-    pairs = list(zip(_entries(left), _entries(right), strict=True))
+
+    def check(outcome: Outcome, evidence: str, finding: Finding | None = None, case: str = "") -> Check:
+        details = (f"case: {case}\n" if case else "") + (finding.details if finding else "")
+        point = finding.point if finding else None
+        return Check(outcome, _about(what, evidence), "exact", sides=(left, right), details=details, point=point)
+
+    try:
+        pairs = list(_pairs(left, right, ""))
+    except _Mismatch as mismatch:
+        return check("fail", str(mismatch))
     if not pairs:
         raise ValueError("there is nothing to compare")
-    for one, other in pairs:
-        if not _is_zero(one - other):
-            small = one.is_number and other.is_number and len(f"{one}{other}") < 40
-            return Check(
-                "fail",
-                _about(what, f"{one} against {other}" if small else "not identical"),
-                "exact",
-                sides=(left, right),
-            )
-    return Check(
-        "pass",
-        _about(what, "identical" if len(pairs) == 1 else f"identical in {len(pairs)} cases"),
-        "exact",
-        sides=(left, right),
-    )
+    if any(side.has(sp.Float) for _, *sides in pairs for side in sides):
+        raise TypeError("same() is for exact values; compare floats with close()")
+    open_case = None
+    for case, one, other in pairs:
+        finding = identical(one, other)
+        if finding.outcome == "fail":
+            small = one.is_number and other.is_number and len(text := f"{shortened(one)} against {shortened(other)}") < 49
+            return check("fail", text if small else "not identical", finding, case)
+        if finding.outcome == "undecided":
+            open_case = open_case or (finding, case)
+    if open_case:
+        return check("undecided", "neither shown to be identical nor to differ", *open_case)
+    return check("pass", "identical" if len(pairs) == 1 else f"identical in {len(pairs)} cases")
+
+
+def _pairs(left: Any, right: Any, case: str) -> Iterator[tuple[str, Any, Any]]:
+    """The entries that correspond, each with its place."""
+    left, right = _as_container(left), _as_container(right)
+    where = f" at {case}" if case else ""
+    if isinstance(left, Mapping) and isinstance(right, Mapping):
+        if set(left) != set(right):
+            raise _Mismatch(f"different keys{where}")
+        for key in sorted(left, key=str):
+            yield from _pairs(left[key], right[key], f"{case}[{key!r}]")
+        return
+    if isinstance(left, np.ndarray) and isinstance(right, np.ndarray) and left.ndim == right.ndim:
+        if left.shape != right.shape:
+            raise _Mismatch(f"shape {left.shape} against {right.shape}{where}")
+    left, right = _as_list(left, right), _as_list(right, left)
+    if isinstance(left, list) and isinstance(right, list):
+        if len(left) != len(right):
+            raise _Mismatch(f"{len(left)} entries against {len(right)}{where}")
+        for place, pair in enumerate(zip(left, right, strict=True)):
+            yield from _pairs(*pair, f"{case}[{place}]")
+    elif isinstance(left, list | Mapping) or isinstance(right, list | Mapping):
+        raise _Mismatch(f"different shapes{where}")
+    else:
+        yield case, sp.sympify(left, strict=True), sp.sympify(right, strict=True)
+
+
+def _as_container(value: Any) -> Any:
+    if isinstance(value, sp.MatrixBase | sp.MatrixExpr) and all(sp.sympify(n).is_Integer for n in value.shape):
+        return np.array(written_out(value).tolist(), object).reshape(value.shape)
+    if isinstance(value, np.ndarray | np.generic) and not value.ndim:
+        return value.item()
+    return list(value) if isinstance(value, _SEQUENCES) else value
+
+
+def _as_list(value: Any, other: Any) -> Any:
+    """An array as nested lists. A row or a column is flat against something flat, and 1 x 1 against a number."""
+    if not isinstance(value, np.ndarray):
+        return value
+    if not isinstance(other, list | np.ndarray | Mapping):
+        return value.item() if value.size == 1 else value.tolist()
+    if isinstance(other, np.ndarray):
+        flat = other.ndim == 1
+    else:
+        flat = not any(isinstance(_as_container(item), list | np.ndarray) for item in other)
+    return (value.ravel() if flat and value.ndim == 2 and 1 in value.shape else value).tolist()
 
 
 def close(value: Any, target: Any, what: str = "", *, rtol: float = 1e-9, atol: float = 0.0) -> Check:
-    """Whether `value` is within `rtol` times the largest entry of `target`, plus `atol`, of `target`."""
-    values, targets = np.broadcast_arrays(np.asarray(value, float), np.asarray(target, float))
-    if not values.size or not (np.isfinite(values).all() and np.isfinite(targets).all()):
-        raise ValueError("only finite numbers can be compared, and at least one")
-    errors = np.abs(values - targets)
-    if errors.max() <= rtol * np.abs(targets).max() + atol:
-        tolerance = f"{atol:g}" if atol else f"a relative {rtol:g}"
-        return Check("pass", _about(what, f"equal to within {tolerance}"))
-    # The first of the near-worst entries, rounded, so that noise does not change the stored text.
-    worst = np.argmax(errors >= 0.999 * errors.max())
-    found, wanted = (
-        x if abs(x) > 1e-9 * errors.max() else 0.0 for x in (values.flat[worst], targets.flat[worst])
-    )
-    return Check("fail", _about(what, f"{found:.4g} against {wanted:.4g}"))
+    """Whether each entry of `value` is within `atol + rtol * abs(entry of target)` of that entry.
+
+    Parameters
+    ----------
+    value, target : number or array-like of numbers
+        Floats, complex numbers, Fractions and sympy numbers, which are never rounded. Shapes must agree, but
+        one number stands for each entry, and a row or a column matches a flat list.
+    what : str, optional
+        What is compared, for the evidence.
+    rtol, atol : float, optional
+        Where the target is 0, only `atol` allows any error.
+
+    Returns
+    -------
+    Check
+        Undecided if an entry is nan, and no other entry fails.
+
+    Examples
+    --------
+    >>> from hmmlib.derivation import close
+    >>> close([1.0, 0.1 + 0.2], [1.0, 0.3])
+    passes (equal to within a relative 1e-09)
+    >>> close([1.0, -1e-15], [1.0, 1e-15]).outcome
+    'fail'
+    """
+    if not (0 <= rtol < np.inf and 0 <= atol < np.inf):
+        raise ValueError(f"rtol and atol must be finite and at least 0, and are {rtol} and {atol}")
+
+    def check(outcome: Outcome, evidence: str, details: str = "") -> Check:
+        return Check(outcome, _about(what, evidence), "numeric", sides=(value, target), details=details)
+
+    values, targets = _numbers(value), _numbers(target)
+    if not values.size or not targets.size:
+        raise ValueError("there is nothing to compare")
+    if {values.ndim, targets.ndim} == {1, 2} and 1 in max(values.shape, targets.shape, key=len):
+        values, targets = values.ravel(), targets.ravel()
+    if values.ndim and targets.ndim and values.shape != targets.shape:
+        return check("fail", f"shape {np.shape(_numbers(value))} against {np.shape(_numbers(target))}")
+    values, targets = np.broadcast_arrays(values, targets)
+    within, beyond = _within(values, targets, rtol, atol)
+    parts = ([f"a relative {float(rtol):g}"] if rtol else []) + ([f"{float(atol):g}"] if atol or not rtol else [])
+    tolerance = " plus ".join(parts)
+    if within.all():
+        return check("pass", f"equal to within {tolerance}")
+    first = np.unravel_index(np.argmax(beyond if beyond.any() else ~within), within.shape)
+    found, wanted = values[first], targets[first]
+    lines = [f"case: {list(map(int, first))}, one of {np.sum(beyond if beyond.any() else ~within)} in {within.size}"] if first else []
+    lines += [f"value: {shortened(found)}", f"target: {shortened(wanted)}"]
+    if not beyond.any():
+        return check("undecided", "an entry is not a number that can be compared", "\n".join(lines))
+    lines += [f"difference: {_rounded(_exact(found) - _exact(wanted))}", f"allowed: {tolerance}"]
+    return check("fail", f"{_rounded(_exact(found))} against {_rounded(_exact(wanted))}", "\n".join(lines))
 
 
-def that(condition: Any, statement: str) -> Check:
-    """Whether `condition`, a computed truth value or array of them, holds. `statement` words it."""
-    truths = np.asarray(bool(condition) if isinstance(condition, sp.Basic | Check) else condition)
-    if truths.dtype != bool or not truths.size:
+def _numbers(value: Any) -> np.ndarray:
+    """An array of floats or complex numbers, or of objects if any entry would lose by rounding."""
+    array = np.asarray(value.tolist() if isinstance(value, sp.MatrixBase | sp.NDimArray) else value)
+    if array.dtype.kind in "iuf" and not isinstance(value, np.ndarray | float):
+        whole = [entry for entry in np.asarray(value, object).flat if isinstance(entry, int | np.integer)]
+        array = np.asarray(value, object) if any(abs(int(entry)) > 2**53 for entry in whole) else array
+    if array.dtype.kind in "iu" and array.size and max(int(array.max()), -int(array.min())) > 2**53:
+        array = array.astype(object)
+    if array.dtype.kind in "biufc":
+        return array.astype(np.result_type(array.dtype, float))
+    for entry in array.flat:
+        if not (isinstance(entry, Number) or (isinstance(entry, sp.Expr) and entry.is_number)):
+            raise TypeError(f"close() compares numbers, and got {entry!r}; compare symbols with same()")
+    return array
+
+
+def _exact(number: Any) -> Any:
+    if isinstance(number, complex | np.complexfloating):
+        return _exact(number.real) + sp.I * _exact(number.imag)
+    if isinstance(number, sp.Basic) or not hasattr(number, "as_integer_ratio") or number != number or abs(number) == np.inf:
+        number = sp.sympify(number)
+        return number.xreplace({each: sp.Rational(each) for each in number.atoms(sp.Float)})
+    return sp.Rational(Fraction(*number.as_integer_ratio()))
+
+
+def _within(values: np.ndarray, targets: np.ndarray, rtol: float, atol: float) -> tuple[np.ndarray, np.ndarray]:
+    """Which entries are shown to be within the tolerance, and which beyond it. A nan is neither."""
+    if object not in (values.dtype, targets.dtype):
+        with np.errstate(all="ignore"):
+            near = np.abs(values - targets) <= float(atol) + float(rtol) * np.abs(targets)
+        within = np.asarray((values == targets) | (near & np.isfinite(values) & np.isfinite(targets)))
+        return within, np.asarray(~within & ~np.isnan(values) & ~np.isnan(targets))
+    truths = [_is_near(_exact(a), _exact(b), rtol, atol) for a, b in zip(values.flat, targets.flat, strict=True)]
+    within, beyond = (np.reshape([truth is wanted for truth in truths], values.shape) for wanted in (True, False))
+    return within, beyond
+
+
+def _is_near(value: Any, target: Any, rtol: float, atol: float) -> bool | None:
+    if sp.Tuple(value, target).has(sp.nan, sp.zoo):
+        return None
+    if value == target or sp.oo in (abs(value), abs(target)):
+        return bool(value == target)
+    size, error = (abs(x) if x.is_Rational else sp.Abs(x, evaluate=False) for x in (target, value - target))
+    found = balls.compare(_exact(atol) + _exact(rtol) * size - error, ">=")
+    if found is None and not all(balls.ball(x).is_finite() for x in (value, target)):
+        # Arb has no rule for some function here, so sympy's digits stand in.
+        digits = [x.evalf(50) for x in (value, target)]
+        if all(part.is_Number for x in digits for part in x.as_real_imag()):
+            return _is_near(_exact(digits[0]), _exact(digits[1]), rtol, atol)
+    return found
+
+
+def _rounded(number: Any) -> str:
+    """Four digits, so that noise does not change the stored text."""
+    digits = number.evalf(15)
+    if digits.is_Number and (digits == 0 or not digits.is_finite or 1e-300 < abs(digits) < 1e300):
+        return f"{float(digits):.4g}"
+    return str(number.evalf(4))
+
+
+def that(condition: Any, statement: str = "") -> Check:
+    """Whether a condition holds. A sympy statement must hold for all values of its symbols, as in `prove`.
+
+    Parameters
+    ----------
+    condition : bool, sympy statement, Check, or an array or list of them
+        None, which is sympy's answer when it does not know, and nan are undecided.
+    statement : str, optional
+        The condition in words, for the evidence.
+
+    Returns
+    -------
+    Check
+
+    Examples
+    --------
+    >>> import sympy as sp
+    >>> from hmmlib.derivation import that
+    >>> x = sp.Symbol("x", real=True)
+    >>> that(x**4 + 1 > x, "the curve stays above the line")
+    passes (the curve stays above the line)
+    >>> that(x**2 >= x, "squares are larger").outcome
+    'fail'
+    """
+    parts = list(_conditions(condition, ""))
+    if not parts:
         raise TypeError(f"expected truth values, got {condition!r}")
-    return Check("pass", statement) if truths.all() else Check("fail", f"it is not so that {statement}")
+    symbolic = isinstance(condition, Boolean)
+    words = statement or (str(condition) if symbolic else "the condition holds")
+    strength: Strength = "exact" if all(_is_exact(part) for _, part in parts) else "numeric"
+    findings = [(case, _truth(part)) for case, part in parts]
+    case, worst = min(findings, key=lambda each: ["fail", "undecided", "pass"].index(each[1].outcome))
+    evidence = {"pass": words, "fail": f"it is not so that {words}", "undecided": f"it is not known whether {words}"}
+    details = "" if worst.outcome == "pass" else "\n".join(filter(None, [case and f"case: {case}", worst.details]))
+    rests_on = tuple(dict.fromkeys(a for _, part in parts if isinstance(part, Check) for a in part.rests_on))
+    return Check(
+        worst.outcome, evidence[worst.outcome], strength, condition if symbolic else None,
+        rests_on=rests_on, details=details, point=worst.point,
+    )
+
+
+def _conditions(condition: Any, case: str) -> Iterator[tuple[str, Any]]:
+    if isinstance(condition, list | tuple | sp.Tuple):
+        for place, part in enumerate(condition):
+            yield from _conditions(part, f"{case}[{place}]")
+    elif hasattr(condition, "__array__") and not isinstance(condition, sp.Basic):
+        array = np.asarray(condition)
+        if array.dtype != bool:
+            yield from _conditions(array.tolist(), case)
+        elif array.size:
+            first = np.unravel_index(np.argmin(array), array.shape)
+            yield case + "".join(f"[{k}]" for k in first), bool(array[first])
+    else:
+        yield case, condition
+
+
+def _is_exact(condition: Any) -> bool:
+    if isinstance(condition, Check):
+        return condition.strength != "numeric"
+    return isinstance(condition, Boolean) and bool(condition.args) and not condition.has(sp.Float)
+
+
+def _truth(condition: Any) -> Finding:
+    if isinstance(condition, Check):
+        condition.consume()
+        return Finding(condition.outcome, condition.details, condition.point)
+    if condition is None:
+        return Finding("undecided", "the condition is None, which is how sympy says that it does not know")
+    if isinstance(condition, bool) or condition is sp.true or condition is sp.false:
+        return Finding("pass" if condition else "fail")
+    return decide_exactly(condition, (), Plan())
 
 
 def _about(what: str, finding: str) -> str:
     return f"{what}: {finding}" if what else finding
-
-
-def _entries(value: Any) -> Iterator[Any]:
-    if isinstance(value, sp.Equality):
-        value = [value.lhs - value.rhs]
-    elif isinstance(value, Mapping):
-        value = [value[key] for key in sorted(value, key=str)]
-    elif isinstance(value, np.ndarray):
-        value = value.ravel().tolist()
-    if isinstance(value, list | tuple | sp.MatrixBase):
-        for item in value:
-            yield from _entries(item)
-    else:
-        yield sp.sympify(value, strict=True)
-
-
-def _is_zero(difference: Any) -> bool:
-    if difference.has(sp.Float):
-        raise TypeError("same() is for exact values; compare floats with close()")
-    if difference == 0 or difference.is_Rational:
-        return bool(difference == 0)
-    difference = difference.doit()
-    if _is_nonzero_at_a_point(difference):
-        return False
-    numerator = sp.together(difference).as_numer_denom()[0]
-    if sp.expand(numerator) == 0 or sp.expand(difference) == 0 or sp.simplify(difference) == 0:
-        return True
-    raise ValueError(f"sympy cannot decide whether this is zero: {difference}")
-
-
-def _is_nonzero_at_a_point(expression: Any) -> bool:
-    # An unknown function and its derivatives take independent values at a point.
-    unknowns = sorted(expression.free_symbols | expression.atoms(AppliedUndef, sp.Derivative), key=str)
-    point = {
-        x: sp.Integer(k + 2) if x.is_integer else sp.Rational(k + 2, sp.prime(k + 9))
-        for k, x in enumerate(unknowns)
-    }
-    sample = expression.xreplace(point).doit().evalf(40, chop=1e-60)
-    return bool(sample.is_number and sample.is_finite and sample != 0)

@@ -1,0 +1,119 @@
+"""Side conditions, by z3. Every atom is an unknown number, and only `unsat` is believed."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import cache, lru_cache
+from math import lcm
+from typing import Any, NamedTuple
+
+import sympy as sp
+import z3
+
+from hmmlib.derivation.prover.kernel.atoms import Kind
+from hmmlib.derivation.prover.kernel.language import Stuck
+from hmmlib.derivation.prover.kernel.ratios import Ratio, Table
+
+# A budget of steps and not of seconds, so that every machine agrees.
+STEPS = 400_000
+# A few of z3's loops count no steps. This ends them, and the answer is then "unknown".
+LAST_RESORT_MILLISECONDS = 20_000
+HIGHEST_DEGREE = 60
+MOST_TERMS = 600
+
+
+class Formula(NamedTuple):
+    """A condition on atoms, in SMT-LIB."""
+
+    text: str
+    atoms: tuple[Any, ...] = ()
+    linear: bool = True
+
+
+def joined(connective: str, parts: Iterable[Formula]) -> Formula:
+    """The formula that applies a connective to `parts`."""
+    parts = list(parts)
+    atoms = tuple(dict.fromkeys(atom for part in parts for atom in part.atoms))
+    text = " ".join(part.text for part in parts)
+    return Formula(f"({connective} {text})", atoms, all(part.linear for part in parts))
+
+
+def compared(polynomial: Ratio, operator: str) -> Formula:
+    """That a real polynomial is "==", "!=", ">" or ">=" to 0. A positive integer is at least 1."""
+    degree = max((sum(powers.values()) for _, powers in polynomial.terms), default=0)
+    if degree > HIGHEST_DEGREE or len(polynomial.terms) > MOST_TERMS:
+        raise Stuck("a condition is too large for z3")
+    table, scale = polynomial.table, lcm(*(c.q for c, _ in polynomial.terms))
+    names = {atom: f"@{table.atoms.index(atom)}" for atom in polynomial.atoms}
+    terms = []
+    for coefficient, powers in polynomial.terms:
+        whole = coefficient.p * scale // coefficient.q
+        number = str(whole) if whole >= 0 else f"(- {-whole})"
+        factors = " ".join(names[atom] for atom, k in powers.items() for _ in range(k))
+        terms.append(f"(* {number} {factors})" if powers else number)
+    total = f"(+ 0 {' '.join(terms)})" if terms else "0"
+    if operator == ">" and all(table.kinds[atom] == Kind.INTEGER for atom in names):
+        return Formula(f"(>= {total} 1)", polynomial.atoms, degree <= 1)
+    symbol = {"==": "=", "!=": "distinct", ">": ">", ">=": ">="}[operator]
+    return Formula(f"({symbol} {total} 0)", polynomial.atoms, degree <= 1)
+
+
+def contradictory(formulas: Sequence[Formula], table: Table) -> bool:
+    """Whether z3 shows that no values of the atoms satisfy all the formulas."""
+    text, atoms = _problem(formulas, table)
+    sorts = tuple("Int" if table.kinds[atom] == Kind.INTEGER else "Real" for atom in atoms)
+    if all(formula.linear for formula in formulas):
+        return _solve(text, sorts, "linear")[0] == "unsat"
+    # What has no real solution has no integer one, and over the reals z3 has a complete method.
+    if _solve(text, ("Real",) * len(atoms), "nlsat")[0] == "unsat":
+        return True
+    return "Int" in sorts and _solve(text, sorts, "smt")[0] == "unsat"
+
+
+def suggestion(formulas: Sequence[Formula], table: Table) -> dict[Any, Any]:
+    """Values of the atoms that may satisfy the formulas. They prove nothing until they are evaluated."""
+    text, atoms = _problem(formulas, table)
+    sorts = tuple("Int" if table.kinds[atom] == Kind.INTEGER else "Real" for atom in atoms)
+    values = _solve(text, sorts, "smt" if "Int" in sorts else "nlsat")[1]
+    return {atoms[place]: value for place, value in values}
+
+
+def _problem(formulas: Sequence[Formula], table: Table) -> tuple[str, list[Any]]:
+    # Atoms are numbered as they appear, so that one answer serves every problem of the same form.
+    order: dict[str, int] = {}
+    text = "".join(f"(assert {formula.text})" for formula in formulas)
+    text = re.sub(r"@(\d+)", lambda name: f"v{order.setdefault(name[1], len(order))}", text)
+    return text, [table.atoms[int(place)] for place in order]
+
+
+@cache
+def _linear_solver() -> Any:
+    solver = z3.SimpleSolver()
+    solver.set(rlimit=STEPS)
+    return solver
+
+
+@lru_cache(maxsize=1 << 16)
+def _solve(text: str, sorts: tuple[str, ...], method: str) -> tuple[str, list[tuple[int, Any]]]:
+    assertions = z3.parse_smt2_string("".join(f"(declare-const v{k} {s})" for k, s in enumerate(sorts)) + text)
+    if method == "linear":
+        solver = _linear_solver()
+        solver.push()
+        try:
+            solver.add(assertions)
+            return str(solver.check()), []
+        finally:
+            solver.pop()
+    solver = z3.Then("simplify", "nlsat").solver() if method == "nlsat" else z3.SimpleSolver()
+    solver.set(rlimit=STEPS if method == "nlsat" else STEPS // 8, timeout=LAST_RESORT_MILLISECONDS)
+    solver.add(assertions)
+    answer = str(solver.check())
+    if answer != "sat":
+        return answer, []
+    model, values = solver.model(), []
+    for name in model.decls():
+        if re.fullmatch(r"v\d+", name.name()):
+            value = model[name].approx(30) if z3.is_algebraic_value(model[name]) else model[name]
+            values.append((int(name.name()[1:]), sp.Rational(value.as_string())))
+    return answer, values

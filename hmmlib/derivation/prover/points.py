@@ -1,0 +1,417 @@
+"""What a statement means at one point. It shares no rule with the kernel, so each checks the other."""
+
+from __future__ import annotations
+
+import random
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from functools import lru_cache
+from itertools import product
+from math import prod
+from typing import Any
+
+import sympy as sp
+from sympy.core.function import Application, AppliedUndef
+from sympy.logic.boolalg import BooleanAtom, BooleanFunction
+
+from hmmlib.derivation.prover import balls
+from hmmlib.derivation.prover.kernel.atoms import Kind
+from hmmlib.derivation.prover.kernel.language import (
+    Defined, Parameter, WordSum, at_entry, entries, entry_of, every, family, is_entry, is_entrywise, places,
+    put, symbols_in,
+)
+from hmmlib.derivation.prover.kernel.reading import kind_of
+from hmmlib.derivation.prover.statements import Problem
+
+Model = Mapping[Any, Callable[..., Any]]
+
+MOST_TERMS = 20_000  # at one point
+LARGEST_EXPONENT = 5000
+ATTEMPTS = 12
+_KINKED = (sp.Abs, sp.sign, sp.Max, sp.Min, sp.floor, sp.ceiling, sp.Mod, sp.Heaviside, sp.KroneckerDelta)
+
+
+class Inadmissible(Exception):
+    """At this point a hypothesis fails, or the statement has no value that can be computed."""
+
+
+class Point:
+    """Exact values for the symbols and entries of a statement, drawn when they are first asked for.
+
+    Call it on a sympy expression to get its value. `random` is its generator, for a model's own rules.
+    """
+
+    def __init__(self, problem: Problem, model: Model, seed: int, start: Mapping[Any, Any] | None = None) -> None:
+        self.problem, self.model, self.seed, self.start = problem, model, seed, dict(start or {})
+        self.random = random.Random(seed)
+        self.values: dict[Any, Any] = {}
+        self.is_certain = True  # False once a hypothesis has been met only as far as it could be tested
+        self._general = [each for each in problem.given if every in symbols_in(each)]
+        self._displaced: dict[Any, Any] = {}
+        self._met: dict[Any, int] = {}  # the instances of hypotheses on `every`, and when each was met
+        self._polynomials: dict[Any, list[Any]] = {}
+        self._terms = self._in_meaning = 0
+
+    def __call__(self, e: Any) -> Any:
+        return self._value(sp.sympify(e), {})
+
+    def admit(self) -> None:
+        """Draw values that satisfy the hypotheses."""
+        for each in self.problem.given:
+            if each not in self._general:
+                self._satisfy([each])
+        for each in self._general:
+            self.is_certain &= _is_local(each)
+            if not _is_local(each) or not any(map(entries(each).__contains__, self.values)):
+                self._satisfy([_at(each, (sp.S.One,))])
+
+    def truth(self, statement: Any, bound: Mapping[Any, Any] | None = None) -> bool | None:
+        """Whether the statement holds here. None if its sides agree as far as they can be computed."""
+        bound = bound or {}
+        if isinstance(statement, BooleanAtom):
+            return bool(statement)
+        if isinstance(statement, BooleanFunction):
+            truths = [self.truth(part, bound) for part in statement.args]
+            options = product(*((True, False) if truth is None else (truth,) for truth in truths[:12]))
+            if len(truths) > 12:
+                decisive = isinstance(statement, sp.Or)
+                return decisive if isinstance(statement, sp.And | sp.Or) and decisive in truths else None
+            found = {bool(statement.func(*option)) for option in options}
+            return found.pop() if len(found) == 1 else None
+        if not statement.is_Relational:
+            raise Inadmissible
+        left, right = (self._value(side, bound) for side in statement.args)
+        if left.is_Matrix or right.is_Matrix:
+            gaps = _square(left) - _square(right)
+            if not statement.is_Equality or not all(gap.is_Rational for gap in gaps):
+                raise Inadmissible
+            return not any(gaps)
+        gap, operator = left - right, statement.rel_op
+        if operator in ("<", "<="):
+            gap, operator = -gap, operator.replace("<", ">")
+        if not gap.is_Rational:
+            sides = [balls.ball(side) for side in (left, right)]
+            ordered = operator not in ("==", "!=")
+            if not all(side.is_finite() and (side.imag.is_zero() or not ordered) for side in sides):
+                raise Inadmissible
+        return balls.compare(gap, operator, balls.PRECISIONS[:2] if self.values else balls.PRECISIONS)
+
+    # Values
+
+    def _value(self, e: Any, bound: Mapping[Any, Any]) -> Any:
+        if e.is_Rational:
+            return e
+        if e in bound:
+            return bound[e]
+        if isinstance(e, sp.Symbol):
+            if self._in_meaning and not isinstance(e, Parameter):
+                raise TypeError(f"a meaning or a model's rule reads {e}, which is no Parameter; pass it as an argument")
+            return self._leaf(e)
+        if is_entry(e):
+            return self._entry(family(e), tuple(self._value(place, bound) for place in places(e)), bound)
+        if isinstance(e, sp.Sum | sp.Product):
+            return self._fold(e, e.limits, bound)
+        if isinstance(e, WordSum):
+            length, letters = (self._integer(size, bound) for size in e.args[2:])
+            if length < 0 or letters < 1 or length > 20:
+                raise Inadmissible
+            self._spend(letters**length)
+            words = product(map(sp.Integer, range(1, letters + 1)), repeat=length)
+            return sp.Add(*(self._value(e.args[0], {**bound, e.args[1]: word}) for word in words))
+        if isinstance(e, sp.Derivative):
+            return self._derivative(e.expr, [v for v, n in e.variable_count for _ in range(self._integer(n, bound))], bound)
+        if isinstance(e, sp.Subs):
+            at = {old: self._value(new, bound) for old, new in zip(e.variables, e.point, strict=True)}
+            return self._value(e.expr, {**bound, **at})
+        if isinstance(e, sp.Piecewise):
+            for value, condition in e.args:
+                if (holds := self.truth(condition, bound)) is None:
+                    break
+                if holds:
+                    return self._value(value, bound)
+            raise Inadmissible
+        if e.is_NumberSymbol or e == sp.I:
+            return e
+        if not (e.is_Add or e.is_Mul or e.is_Pow or isinstance(e, Application)) or e.is_Matrix:
+            raise Inadmissible
+        return _applied(e, [self._value(part, bound) for part in e.args])
+
+    def _integer(self, e: Any, bound: Mapping[Any, Any]) -> int:
+        if not (value := self._value(e, bound)).is_Integer:
+            raise Inadmissible
+        return int(value)
+
+    def _spend(self, terms: int) -> None:
+        self._terms += terms
+        if self._terms > MOST_TERMS:
+            raise Inadmissible
+
+    def _fold(self, e: Any, limits: Sequence[Any], bound: Mapping[Any, Any]) -> Any:
+        if not limits:
+            return self._value(e.function, bound)
+        if len(limits[-1]) != 3:
+            raise Inadmissible
+        index, low, high = limits[-1][0], *(self._integer(end, bound) for end in limits[-1][1:])
+        if high < low - 1:  # conventions differ, so such a point refutes nothing
+            raise Inadmissible
+        self._spend(high - low + 1)
+        terms = [self._fold(e, limits[:-1], {**bound, index: sp.Integer(k)}) for k in range(low, high + 1)]
+        return _combined(isinstance(e, sp.Sum), terms)
+
+    def _derivative(self, body: Any, by: list[Any], bound: Mapping[Any, Any]) -> Any:
+        if not by:
+            return self._value(body, bound)
+        variable, step = by[-1], sp.Dummy(real=True)
+        if variable.is_integer or not isinstance(variable, sp.Symbol | sp.Indexed):
+            raise Inadmissible
+        here = self._value(variable, bound)
+        self._value(body, bound)  # so that nothing is first drawn while the variable is displaced
+        if variable in bound:
+            moved = self._derivative(body, by[:-1], {**bound, variable: here + step})
+        else:
+            if isinstance(variable, sp.Indexed):
+                variable = entry_of(variable.base, [self._value(index, bound) for index in variable.indices])
+            with self._moving(variable, here + step):
+                moved = self._derivative(body, by[:-1], bound)
+        return _finite(moved.diff(step).xreplace({step: sp.S.Zero}))
+
+    @contextmanager
+    def _moving(self, leaf: Any, value: Any) -> Iterator[None]:
+        before, self._displaced = self._displaced, {**self._displaced, leaf: value}
+        try:
+            yield
+        finally:
+            self._displaced = before
+
+    def taylor(self, function: Any, variable: Any, order: int) -> Any:
+        """The coefficient of `variable**order` in a rational function."""
+        if order < 0:
+            return sp.S.Zero
+        step = sp.Dummy()
+        top, bottom = (sp.Poly(part, step).all_coeffs()[::-1] for part in sp.together(self._value(function, {variable: step})).as_numer_denom())
+        found: list[Any] = []
+        for k in range(order + 1):
+            earlier = sum(c * found[k - r] for r, c in enumerate(bottom) if 0 < r <= k)
+            found.append(_finite(((top[k] if k < len(top) else 0) - earlier) / bottom[0]))
+        return found[-1]
+
+    def _entry(self, owner: Any, at: tuple[Any, ...], bound: Mapping[Any, Any]) -> Any:
+        if owner in bound:
+            if len(at) != 1 or not at[0].is_Integer:
+                raise Inadmissible
+            return bound[owner][at[0] - 1] if 1 <= at[0] <= len(bound[owner]) else sp.S.One
+        entry = _entry_of(owner, at)
+        if isinstance(entry, Defined):
+            if any(isinstance(name, sp.IndexedBase) for name in bound):
+                raise Inadmissible
+            value = _finite(self._ask(owner.meaning, at))
+            if value.is_number and not _fits(value, _assumptions(entry)):
+                raise ValueError(f"the meaning of {entry} gives {value}, which is not of its kind")
+        elif isinstance(entry, AppliedUndef) and self.seed % 2 and not entry.is_integer:
+            value = self._smooth(entry, at)
+        elif all(place.is_Rational for place in at):
+            return self._leaf(entry)
+        else:
+            raise Inadmissible
+        if not self._displaced and not all(self.truth(each) for each in self._unmet(entry)):
+            raise Inadmissible
+        return value
+
+    def _ask(self, rule: Callable[..., Any], at: Sequence[Any]) -> Any:
+        self._in_meaning += 1
+        try:
+            value = sp.sympify(rule(self, *at))
+        except ZeroDivisionError:
+            raise Inadmissible from None
+        finally:
+            self._in_meaning -= 1
+        if value.has(sp.Float):
+            raise TypeError(f"a meaning or a model's rule must give exact values, and gave {value}")
+        return value.as_immutable() if value.is_Matrix else value
+
+    def _smooth(self, entry: Any, at: Sequence[Any]) -> Any:
+        """A function without a formula is, at every other point, one random polynomial."""
+        owner, names = family(entry), sp.symbols(f"u:{len(at)}")
+        if (key := (owner, len(at))) not in self._polynomials:
+            linear = (sum(self.random.randint(1, 9) * u for u in (*names, 1)) / sp.Integer(7) for _ in range(4))
+            polynomial = sum(form**k for k, form in enumerate(linear, 1))
+            self._polynomials[key] = [names, polynomial**2 + 1 if entry.is_nonnegative else polynomial]
+        self.values[owner(*names)] = self._polynomials[key][1]
+        value = self._polynomials[key][1].xreplace(dict(zip(names, at, strict=True)))
+        if not self._displaced and value.is_number and not _fits(value, _assumptions(entry)):
+            raise Inadmissible
+        return value
+
+    # Drawing
+
+    def _leaf(self, leaf: Any) -> Any:
+        if leaf in self._displaced:
+            return self._displaced[leaf]
+        if leaf not in self.values:
+            if conditions := self._unmet(leaf):
+                self._satisfy(conditions, leaf)
+            else:
+                self.values[leaf] = self._draw(leaf)
+        return self.values[leaf]
+
+    def _unmet(self, entry: Any) -> list[Any]:
+        """The instances of the hypotheses on `every` that speak of this entry, and have not been taken up."""
+        found = []
+        for each in self._general if is_entry(entry) else ():
+            for general in entries(each):
+                if family(general) == family(entry) and every in symbols_in(general):
+                    place = next(k for k, index in enumerate(places(general)) if every in symbols_in(index))
+                    at = places(entry) if is_entrywise(each) else places(entry)[place : place + 1]
+                    if at and (_is_local(each) or (at[0].is_Integer and abs(at[0]) <= 12)):
+                        found.append(_at(each, at))
+        found = [each for each in dict.fromkeys(found) if each not in self._met]
+        self._met.update(dict.fromkeys(found, len(self.values)))
+        return found
+
+    def _satisfy(self, conditions: list[Any], first: Any = None) -> None:
+        """Redraw what the conditions are the first to ask for, until they hold."""
+        known, met, in_meaning, self._in_meaning = len(self.values), dict(self._met), self._in_meaning, 0
+        try:
+            for _ in range(ATTEMPTS):
+                with suppress(Inadmissible):
+                    if first is not None:
+                        self.values[first] = self._draw(first)
+                    for each in conditions:
+                        if each.is_Equality and self.truth(each) is False:
+                            self._solve(each, list(self.values)[known:])
+                    if all(self.truth(each) for each in conditions):
+                        return
+                if len(self.values) == known:
+                    break
+                for leaf in list(self.values)[known:]:
+                    del self.values[leaf]
+                    self.start.pop(leaf, None)
+                self._met = dict(met)
+            raise Inadmissible
+        finally:
+            self._in_meaning = in_meaning
+
+    def _solve(self, equation: Any, leaves: list[Any]) -> None:
+        """Move one of the leaves to a rational root of the equation, if it has one that the leaf may take."""
+        unknown = sp.Dummy()
+        for leaf in reversed(leaves):
+            if not self.values[leaf].is_Rational or getattr(leaf, "base", leaf) in self.model:
+                continue
+            with suppress(Inadmissible, sp.PolynomialError, sp.CoercionFailed):
+                with self._moving(leaf, unknown):
+                    top = sp.together(self(equation.lhs) - self(equation.rhs)).as_numer_denom()[0]
+                roots = list(sp.Poly(top, unknown, domain=sp.QQ).ground_roots()) if top.has(unknown) else []
+                if roots := [root for root in roots if self._may_be(leaf, root)]:
+                    before, self.values[leaf] = self.values[leaf], self.random.choice(roots)
+                    if all(self.truth(each) for each in list(self._met) if each != equation and not each.has(sp.Sum)):
+                        return
+                    self.values[leaf] = before
+
+    def _may_be(self, leaf: Any, value: Any) -> bool:
+        kind = kind_of(leaf, self.problem.declared)
+        if (kind == Kind.INTEGER and not value.is_Integer) or (kind == Kind.REAL and not value.is_real):
+            return False
+        return _fits(value, _assumptions(leaf))
+
+    def _draw(self, leaf: Any) -> Any:
+        if rule := self.model.get(getattr(leaf, "base", leaf)):
+            value = self._ask(rule, getattr(leaf, "indices", ()))
+            if not (value.is_Matrix or self._may_be(leaf, value)):
+                raise Inadmissible
+            return value
+        if not leaf.is_commutative:
+            return sp.ImmutableMatrix(3, 3, lambda *_: self.random.randint(-5, 5))
+        if leaf in self.start and self._may_be(leaf, self.start[leaf]):
+            return self.start[leaf]
+        for attempt in range(60):
+            if self._may_be(leaf, value := self._candidate(kind_of(leaf, self.problem.declared), attempt)):
+                return value
+        raise Inadmissible
+
+    def _candidate(self, kind: Kind, attempt: int) -> Any:
+        """The first points are small and ordinary. Later ones reach edges, large values and the complex plane."""
+        draw, wild = self.random, self.seed >= 12 or attempt >= 30
+        if kind == Kind.INTEGER:
+            top = 2 + self.seed % 4 if not wild else draw.choice((3, 5, 8, 12, 12, 40))
+            return sp.Integer(draw.randint(-top if wild and draw.random() < 0.4 else 0 if self.seed % 2 else 1, top))
+        ordinary = sp.Rational(draw.randint(1, draw.choice((4, 16, 16, 40))), 17)
+        if not wild:
+            return -ordinary if self.seed > 1 and draw.random() < 0.25 else ordinary
+        edges = [sp.Integer(draw.randint(-2, 2)), sp.S.Half, ordinary * 10 ** draw.randint(1, 3), ordinary / 1000]
+        value = draw.choice([ordinary, ordinary, *edges]) * draw.choice((1, -1))
+        if kind == Kind.COMPLEX and self.seed >= 40 and draw.random() < 0.5:
+            return value + sp.I * draw.choice((1, -1, 4, ordinary))
+        return value * sp.sqrt(2) if attempt >= 50 else value
+
+
+@lru_cache(maxsize=1 << 14)
+def _entry_of(owner: Any, at: tuple[Any, ...]) -> Any:
+    return entry_of(owner, at)
+
+
+@lru_cache(maxsize=1 << 14)
+def _at(condition: Any, at: tuple[Any, ...]) -> Any:
+    return at_entry(condition, at) if is_entrywise(condition) else put(condition, {every: at[0]})
+
+
+@lru_cache(maxsize=1024)
+def _is_local(condition: Any) -> bool:
+    """Whether the condition speaks of one row at a time, so that copies of a good row satisfy it everywhere."""
+    rows = [entry for entry in entries(condition) if places(entry)[:1] == (every,)]
+    if any(isinstance(entry, Defined) or any(every in symbols_in(p) for p in places(entry)[1:]) for entry in rows):
+        return False
+    return every not in symbols_in(condition.xreplace({entry: sp.Dummy(real=True) for entry in rows}))
+
+
+@lru_cache(maxsize=1 << 14)
+def _assumptions(leaf: Any) -> frozenset[tuple[str, bool]]:
+    if isinstance(leaf, Defined):
+        return frozenset({("real", True)})
+    if isinstance(leaf, AppliedUndef):
+        return frozenset((k, v) for k, v in leaf.func.default_assumptions.items() if v is not None)
+    return frozenset((leaf.base if isinstance(leaf, sp.Indexed) else leaf).assumptions0.items())
+
+
+@lru_cache(maxsize=1 << 14)
+def _fits(value: Any, assumptions: frozenset[tuple[str, bool]]) -> bool:
+    if assumptions == {("real", True)}:
+        return value.is_real is not False
+    return all(getattr(value, f"is_{name}") == wanted for name, wanted in assumptions)
+
+
+def _square(value: Any) -> Any:
+    return value if value.is_Matrix else value * sp.ImmutableMatrix.eye(3)
+
+
+def _finite(value: Any) -> Any:
+    if not value.is_Rational and value.has(sp.nan, sp.zoo, sp.oo, -sp.oo):
+        raise Inadmissible
+    return value
+
+
+def _combined(adding: bool, parts: list[Any]) -> Any:
+    if not any(part.is_Matrix for part in parts):
+        return sp.Add(*parts) if adding else sp.Mul(*parts)
+    return sum(map(_square, parts[1:]), _square(parts[0])) if adding else prod(parts)
+
+
+def _applied(e: Any, parts: list[Any]) -> Any:
+    """The operation at the head of `e`, on these values."""
+    if e.is_Add or e.is_Mul:
+        return _combined(e.is_Add, parts)
+    if any(part.is_Matrix for part in parts):
+        if e.is_Pow and parts[1].is_Integer and (parts[1] >= 0 or parts[0].det() != 0):
+            return parts[0] ** parts[1]
+        raise Inadmissible
+    if isinstance(e, _KINKED) and not all(part.is_number for part in parts):
+        raise Inadmissible
+    sizes = parts[1:] if e.is_Pow else () if isinstance(e, (*_KINKED, sp.log)) else parts
+    if any(size.is_Rational and abs(size) > LARGEST_EXPONENT for size in sizes):
+        raise Inadmissible
+    divisor = parts[0] if isinstance(e, sp.log) or (e.is_Pow and not parts[1].is_nonnegative) else sp.S.One
+    if divisor.is_number and not balls.compare(divisor, "!=", balls.PRECISIONS[:2]):
+        raise Inadmissible
+    try:
+        return _finite(e.func(*parts))
+    except (ZeroDivisionError, ValueError, TypeError):
+        raise Inadmissible from None

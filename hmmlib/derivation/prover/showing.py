@@ -1,0 +1,36 @@
+"""A fact as a lemma that a student can read."""
+
+from typing import Any
+
+import sympy as sp
+
+from hmmlib.derivation.outcome import Check
+from hmmlib.derivation.prover.kernel.language import conjuncts, domain, entries, every, family, symbols_in, variables
+
+
+def hypotheses(check: Check) -> list[Any]:
+    """A check's hypotheses, after the signs that its symbols and families carry as assumptions."""
+    whole = sp.Tuple(check.statement, *check.given)
+    families = {family(entry)[every] for entry in entries(whole) if isinstance(entry, sp.Indexed)}
+    carried = [each for leaf in sorted(variables(whole) | families, key=str) for each in domain(leaf)]
+    stated = [part for each in check.given for part in conjuncts(each)]
+    return [each for each in dict.fromkeys(carried + stated) if not (each.is_Relational and each.lhs == each.rhs)]
+
+
+def lemma_markdown(fact: Check, name: str) -> str:
+    """The statement, where it holds, and what it rests on."""
+    assumed = [each for each in fact.rests_on if each.statement == fact.statement]
+    kind = "Lemma" if not assumed else "Cited" if assumed[0].source else "Definition"
+    lines = [f"**{kind}" + (f" ({name})" if name else "") + ".**"]
+    if conditions := hypotheses(fact):
+        lines[0] += " For " + ", ".join(f"${sp.latex(each)}$" for each in conditions)
+        lines[0] += r" (where $\bullet$ is any index)," if every in symbols_in(sp.Tuple(*conditions)) else ","
+    lines += [f"$${sp.latex(part)}$$" for part in conjuncts(fact.statement)]
+    if assumed:
+        source = f" Source: {assumed[0].source}." if assumed[0].source else ""
+        lines.append(f"*Assumed, and tested exactly at small sizes.*{source}")
+    else:
+        names = dict.fromkeys(each.name for each in fact.rests_on)
+        how = "Proved" if fact.strength == "proved" else "Exact"
+        lines.append(f"*{how}, from: {'; '.join(names)}.*" if names else f"*{how}, with nothing assumed.*")
+    return "\n\n".join(lines)

@@ -1,0 +1,170 @@
+"""From what a user writes to what the kernel reads. Each step here keeps the meaning."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import sympy as sp
+from sympy.assumptions import AppliedPredicate
+from sympy.logic.boolalg import Boolean, BooleanFunction
+
+from hmmlib.derivation.prover.kernel.atoms import Kind
+from hmmlib.derivation.prover.kernel.language import (
+    WordSum, conjuncts, entries, every, family, is_entry, is_entrywise, outermost, places, put, relation,
+    symbols_in, variables,
+)
+
+_SIGNS = {"positive": ">", "negative": "<", "nonnegative": ">=", "nonpositive": "<=", "zero": "=="}
+_RELATIONS = {"eq": "==", "ne": "!=", "gt": ">", "ge": ">=", "lt": "<", "le": "<="}
+
+
+def is_real(e: Any) -> Any:
+    """The condition that `e` is defined and real."""
+    return relation(e, ">=", e)
+
+
+def is_whole(e: Any) -> Any:
+    """The condition that `e` is an integer."""
+    return relation(sp.floor(e, evaluate=False), "==", e)
+
+
+def condition(value: Any) -> Any:
+    """A truth value or a sympy statement, with predicates and matrix equations as relations between numbers."""
+    if isinstance(value, bool | np.bool_):
+        return sp.true if value else sp.false
+    if not isinstance(value, Boolean) or isinstance(value, sp.Expr):
+        raise TypeError(f"expected a statement, such as Eq(a, b) or a < b, and got {value!r}")
+    if isinstance(value, AppliedPredicate):
+        return _predicate(value)
+    if isinstance(value, BooleanFunction):
+        parts = [condition(part) for part in value.args]
+        return value if parts == list(value.args) else value.func(*parts)
+    if isinstance(value, sp.Eq | sp.Ne) and all(side.is_Matrix for side in value.args):
+        left, right = value.args
+        if all(sp.sympify(size).is_Integer for size in (*left.shape, *right.shape)):
+            if left.shape != right.shape:
+                return sp.false if value.is_Equality else sp.true
+            pairs = zip(written_out(left), written_out(right), strict=True)
+            join = sp.And if value.is_Equality else sp.Or
+            return join(*(relation(a, value.rel_op, b) for a, b in pairs))
+    return value
+
+
+def written_out(matrix: Any) -> Any:
+    """A matrix of known shape, entry by entry. An entry of a MatrixSymbol becomes one of a family."""
+    explicit = matrix.as_explicit() if isinstance(matrix, sp.MatrixExpr) else matrix
+    elements = explicit.atoms(sp.matrices.expressions.matexpr.MatrixElement)
+    return explicit.xreplace({e: sp.IndexedBase(f"{e.parent}_{e.parent.shape}")[e.i, e.j] for e in elements if e.parent.is_symbol})
+
+
+def _predicate(applied: Any) -> Any:
+    name, (e, *other) = applied.function.name, applied.arguments
+    if name in _RELATIONS:
+        return relation(e, _RELATIONS[name], *other)
+    if name in _SIGNS:
+        return relation(e, _SIGNS[name])
+    if name in ("even", "odd"):
+        return relation(sp.Mod(e, 2, evaluate=False), "==", 1 if name == "odd" else 0)
+    return {"real": is_real, "integer": is_whole}[name](e) if name in ("real", "integer") else applied
+
+
+@dataclass(frozen=True)
+class Problem:
+    """A statement and its hypotheses, as the kernel and the evaluator read them."""
+
+    statement: Any
+    given: tuple[Any, ...]
+
+    @classmethod
+    def of(cls, statement: Any, given: Iterable[Any] = ()) -> Problem:
+        """Moves a premise to the hypotheses, and adds that whatever is a limit or an index is an integer."""
+        statement, hypotheses = condition(statement), [condition(each) for each in given]
+        while isinstance(statement, sp.Implies):
+            premise, statement = statement.args
+            hypotheses.append(premise)
+        whole = sp.Tuple(statement, *hypotheses)
+        if any(symbol.name[0] in "#%$" for symbol in symbols_in(whole)):
+            raise ValueError("names that begin with #, % or $ are kept for the prover's own indices")
+        if indices := whole.atoms(sp.Idx):
+            new = {index: sp.Dummy(str(index.label), integer=True) for index in indices if index.label.is_Symbol}
+            for index in sorted(new.keys() & whole.free_symbols, key=str):
+                ends = (index.lower, "<="), (index.upper, ">=")
+                hypotheses += [relation(end, op, new[index]) for end, op in ends if end is not None and end.is_finite is not False]
+            statement, *hypotheses = (part.xreplace(new) for part in (statement, *hypotheses))
+            whole = sp.Tuple(statement, *hypotheses)
+        hypotheses += [is_whole(symbol) for symbol in _counting_symbols(whole)]
+        parts = (part for each in hypotheses for part in conjuncts(each) if part != sp.true)
+        return cls(statement, tuple(dict.fromkeys(parts)))
+
+    @cached_property
+    def whole(self) -> Any:
+        """The statement and the hypotheses together."""
+        return sp.Tuple(self.statement, *self.given)
+
+    @cached_property
+    def declared(self) -> dict[Any, Kind]:
+        """What a hypothesis orders is real, and what equals its floor is an integer."""
+        kinds: dict[Any, Kind] = {}
+        for each in self.given:
+            for side in each.args if each.is_Relational else ():
+                if side.is_Symbol or is_entry(side):
+                    general = is_entry(side) and places(side) == (every,) and is_entrywise(each)
+                    name = family(side) if general else side
+                    if each == is_whole(side):
+                        kinds[name] = Kind.INTEGER
+                    elif each.rel_op not in ("==", "!="):
+                        kinds.setdefault(name, Kind.REAL)
+        return kinds
+
+
+def _counting_symbols(whole: Any) -> list[Any]:
+    """The free symbols that sympy does not know to be integers, though the statement is meaningless otherwise."""
+    counts = [end for each in whole.atoms(sp.Sum, sp.Product) for limit in each.limits for end in limit[1:]]
+    counts += [size for each in whole.atoms(WordSum) for size in each.args[2:]]
+    counts += [index for entry in entries(whole) if isinstance(entry, sp.Indexed) for index in entry.indices]
+    free, found = variables(whole), dict[Any, None]()
+    for count in sorted(set(counts), key=sp.default_sort_key):
+        terms = count.as_coefficients_dict()
+        if all(c.is_Integer for c in terms.values()):
+            found.update({s: None for s, c in terms.items() if s in free and not s.is_integer and abs(c) == 1})
+    return list(found)
+
+
+def where_defined(e: Any) -> Iterator[Any]:
+    """Conditions that hold wherever `e` is defined. It need not find them all."""
+    if isinstance(e, sp.Sum | sp.Product):
+        if len(e.limits[-1]) != 3:
+            return
+        body, index, low, high = outermost(e)
+        yield from (*where_defined(low), *where_defined(high))
+        for each in where_defined(body):
+            if every not in symbols_in(each):
+                forwards, backwards = (low, high), (high + 1, low - 1)
+                for first, last in forwards, backwards:
+                    inside = sp.And(relation(first, "<=", every), relation(every, "<=", last))
+                    if index in symbols_in(each):
+                        yield sp.Implies(inside, put(each, {index: every}), evaluate=False)
+                    else:
+                        yield sp.Implies(relation(first, "<=", last), each, evaluate=False)
+        if isinstance(e, sp.Product) and not (high - low + 1).is_nonnegative:
+            between = sp.Product(body, (index, high + 1, low - 1))
+            yield sp.Implies(relation(high, "<", low - 1), relation(between, "!="), evaluate=False)
+        return
+    if isinstance(e, sp.Piecewise | WordSum | sp.Subs | sp.Integral | sp.Limit | BooleanFunction):
+        return
+    for part in e.args:
+        yield from where_defined(part)
+    if isinstance(e, sp.log) or (e.is_Pow and e.exp.is_Rational and e.exp < 0):
+        yield relation(e.args[0], "!=")
+    elif e.is_Pow and not e.exp.is_number and not e.base.is_nonzero and not e.exp.is_nonnegative:
+        yield sp.Or(relation(e.base, "!="), relation(e.exp, ">="))
+    elif isinstance(e, sp.factorial | sp.harmonic | sp.gamma) and e.args[0].is_integer:
+        yield relation(e.args[0], ">" if isinstance(e, sp.gamma) else ">=")
+    elif isinstance(e, sp.tan | sp.sec | sp.cot | sp.csc):
+        yield relation((sp.cos if isinstance(e, sp.tan | sp.sec) else sp.sin)(e.args[0]), "!=")
+    elif isinstance(e, sp.Mod):
+        yield relation(e.args[1], "!=")
