@@ -5,17 +5,32 @@ from hmmlib.derivation.claims import claim
 from hmmlib.derivation.export import Formulas
 from hmmlib.derivation.journal import verified
 from hmmlib.derivation.names import named, unfolded
+from hmmlib.derivation.prover.facts import Fact, assume, defined, equal, prove
+from hmmlib.derivation.prover.kernel.language import Parameter, WordSum, every, named
+from hmmlib.derivation.prover.steps import coefficients, differentiated, multiplied, summed
 from hmmlib.derivation.showing import show, slider, table
 
 __all__ = [
     "Check",
+    "Fact",
     "Formulas",
+    "Parameter",
+    "WordSum",
+    "assume",
     "claim",
     "close",
+    "coefficients",
+    "defined",
+    "differentiated",
+    "equal",
+    "every",
+    "multiplied",
     "named",
+    "prove",
     "same",
     "show",
     "slider",
+    "summed",
     "table",
     "that",
     "unfolded",

@@ -55,7 +55,9 @@ def same(left: Any, right: Any, what: str = "") -> Check:
     def check(outcome: Outcome, evidence: str, finding: Finding | None = None, case: str = "") -> Check:
         details = (f"case: {case}\n" if case else "") + (finding.details if finding else "")
         point = finding.point if finding else None
-        return Check(outcome, _about(what, evidence), "exact", sides=(left, right), details=details, point=point)
+        return Check(
+            outcome, _about(what, evidence), "exact", sides=(left, right), details=details, point=point
+        )
 
     try:
         pairs = list(_pairs(left, right, ""))
@@ -69,7 +71,11 @@ def same(left: Any, right: Any, what: str = "") -> Check:
     for case, one, other in pairs:
         finding = identical(one, other)
         if finding.outcome == "fail":
-            small = one.is_number and other.is_number and len(text := f"{shortened(one)} against {shortened(other)}") < 49
+            small = (
+                one.is_number
+                and other.is_number
+                and len(text := f"{shortened(one)} against {shortened(other)}") < 49
+            )
             return check("fail", text if small else "not identical", finding, case)
         if finding.outcome == "undecided":
             open_case = open_case or (finding, case)
@@ -104,7 +110,9 @@ def _pairs(left: Any, right: Any, case: str) -> Iterator[tuple[str, Any, Any]]:
 
 
 def _as_container(value: Any) -> Any:
-    if isinstance(value, sp.MatrixBase | sp.MatrixExpr) and all(sp.sympify(n).is_Integer for n in value.shape):
+    if isinstance(value, sp.MatrixBase | sp.MatrixExpr) and all(
+        sp.sympify(n).is_Integer for n in value.shape
+    ):
         return np.array(written_out(value).tolist(), object).reshape(value.shape)
     if isinstance(value, np.ndarray | np.generic) and not value.ndim:
         return value.item()
@@ -165,13 +173,21 @@ def close(value: Any, target: Any, what: str = "", *, rtol: float = 1e-9, atol: 
         return check("fail", f"shape {np.shape(_numbers(value))} against {np.shape(_numbers(target))}")
     values, targets = np.broadcast_arrays(values, targets)
     within, beyond = _within(values, targets, rtol, atol)
-    parts = ([f"a relative {float(rtol):g}"] if rtol else []) + ([f"{float(atol):g}"] if atol or not rtol else [])
+    parts = ([f"a relative {float(rtol):g}"] if rtol else []) + (
+        [f"{float(atol):g}"] if atol or not rtol else []
+    )
     tolerance = " plus ".join(parts)
     if within.all():
         return check("pass", f"equal to within {tolerance}")
     first = np.unravel_index(np.argmax(beyond if beyond.any() else ~within), within.shape)
     found, wanted = values[first], targets[first]
-    lines = [f"case: {list(map(int, first))}, one of {np.sum(beyond if beyond.any() else ~within)} in {within.size}"] if first else []
+    lines = (
+        [
+            f"case: {list(map(int, first))}, one of {np.sum(beyond if beyond.any() else ~within)} in {within.size}"
+        ]
+        if first
+        else []
+    )
     lines += [f"value: {shortened(found)}", f"target: {shortened(wanted)}"]
     if not beyond.any():
         return check("undecided", "an entry is not a number that can be compared", "\n".join(lines))
@@ -198,21 +214,32 @@ def _numbers(value: Any) -> np.ndarray:
 def _exact(number: Any) -> Any:
     if isinstance(number, complex | np.complexfloating):
         return _exact(number.real) + sp.I * _exact(number.imag)
-    if isinstance(number, sp.Basic) or not hasattr(number, "as_integer_ratio") or number != number or abs(number) == np.inf:
+    if (
+        isinstance(number, sp.Basic)
+        or not hasattr(number, "as_integer_ratio")
+        or number != number
+        or abs(number) == np.inf
+    ):
         number = sp.sympify(number)
         return number.xreplace({each: sp.Rational(each) for each in number.atoms(sp.Float)})
     return sp.Rational(Fraction(*number.as_integer_ratio()))
 
 
-def _within(values: np.ndarray, targets: np.ndarray, rtol: float, atol: float) -> tuple[np.ndarray, np.ndarray]:
+def _within(
+    values: np.ndarray, targets: np.ndarray, rtol: float, atol: float
+) -> tuple[np.ndarray, np.ndarray]:
     """Which entries are shown to be within the tolerance, and which beyond it. A nan is neither."""
     if object not in (values.dtype, targets.dtype):
         with np.errstate(all="ignore"):
             near = np.abs(values - targets) <= float(atol) + float(rtol) * np.abs(targets)
         within = np.asarray((values == targets) | (near & np.isfinite(values) & np.isfinite(targets)))
         return within, np.asarray(~within & ~np.isnan(values) & ~np.isnan(targets))
-    truths = [_is_near(_exact(a), _exact(b), rtol, atol) for a, b in zip(values.flat, targets.flat, strict=True)]
-    within, beyond = (np.reshape([truth is wanted for truth in truths], values.shape) for wanted in (True, False))
+    truths = [
+        _is_near(_exact(a), _exact(b), rtol, atol) for a, b in zip(values.flat, targets.flat, strict=True)
+    ]
+    within, beyond = (
+        np.reshape([truth is wanted for truth in truths], values.shape) for wanted in (True, False)
+    )
     return within, beyond
 
 
@@ -271,12 +298,23 @@ def that(condition: Any, statement: str = "") -> Check:
     strength: Strength = "exact" if all(_is_exact(part) for _, part in parts) else "numeric"
     findings = [(case, _truth(part)) for case, part in parts]
     case, worst = min(findings, key=lambda each: ["fail", "undecided", "pass"].index(each[1].outcome))
-    evidence = {"pass": words, "fail": f"it is not so that {words}", "undecided": f"it is not known whether {words}"}
-    details = "" if worst.outcome == "pass" else "\n".join(filter(None, [case and f"case: {case}", worst.details]))
+    evidence = {
+        "pass": words,
+        "fail": f"it is not so that {words}",
+        "undecided": f"it is not known whether {words}",
+    }
+    details = (
+        "" if worst.outcome == "pass" else "\n".join(filter(None, [case and f"case: {case}", worst.details]))
+    )
     rests_on = tuple(dict.fromkeys(a for _, part in parts if isinstance(part, Check) for a in part.rests_on))
     return Check(
-        worst.outcome, evidence[worst.outcome], strength, condition if symbolic else None,
-        rests_on=rests_on, details=details, point=worst.point,
+        worst.outcome,
+        evidence[worst.outcome],
+        strength,
+        condition if symbolic else None,
+        rests_on=rests_on,
+        details=details,
+        point=worst.point,
     )
 
 

@@ -32,7 +32,11 @@ def identical(one: Any, other: Any) -> Finding:
         raise TypeError(f"same() cannot compare {one} with {other}")
     if one.is_Rational and other.is_Rational and one == other:
         return _PASS
-    if sp.oo in (one, -one, other, -other) and one != other and all(s.is_finite is not None for s in (one, other)):
+    if (
+        sp.oo in (one, -one, other, -other)
+        and one != other
+        and all(s.is_finite is not None for s in (one, other))
+    ):
         return Finding("fail", f"left: {shortened(one)}\nright: {shortened(other)}")
     if one == other or _cancels(one, other):
         return _PASS
@@ -54,7 +58,9 @@ def _cancels(one: Any, other: Any) -> bool:
                 memo[e] = sum(rest, first) if e.is_Add else prod(rest, start=first)
             elif e.is_Pow and e.exp.is_Integer:
                 memo[e] = ratio(e.base) ** e.exp
-            elif isinstance(e, sp.Symbol) or (isinstance(e, sp.Indexed) and all(k.is_Atom for k in e.indices)):
+            elif isinstance(e, sp.Symbol) or (
+                isinstance(e, sp.Indexed) and all(k.is_Atom for k in e.indices)
+            ):
                 memo[e] = table.atom(e, Kind.COMPLEX)
             else:
                 raise Stuck
@@ -68,7 +74,11 @@ def _cancels(one: Any, other: Any) -> bool:
 def _equivalent(one: Any, other: Any) -> Finding:
     if one == other:
         return _PASS
-    if one.is_Relational and other.is_Relational and not any(side.is_Matrix for side in (*one.args, *other.args)):
+    if (
+        one.is_Relational
+        and other.is_Relational
+        and not any(side.is_Matrix for side in (*one.args, *other.args))
+    ):
         for form in other, other.reversed:
             if one.rel_op == form.rel_op and (one.rel_op in ("==", "!=") or one.args == form.args):
                 if identical(one.lhs - one.rhs, form.lhs - form.rhs).outcome == "pass":

@@ -15,20 +15,32 @@ from hmmlib.derivation.prover.kernel.atoms import readable
 from hmmlib.derivation.prover.kernel.bounds import about
 from hmmlib.derivation.prover.kernel.goals import LeftOver, Lemma, equip, hypothesis, is_empty, settle
 from hmmlib.derivation.prover.kernel.language import (
-    Defined, Parameter, Stuck, conjuncts, entries, every, has_plain_domain, is_entry, places, relation, symbols_in,
+    Defined,
+    Named,
+    Parameter,
+    Stuck,
+    conjuncts,
+    entries,
+    every,
+    has_plain_domain,
+    is_entry,
+    places,
+    relation,
+    symbols_in,
     variables,
 )
 from hmmlib.derivation.prover.kernel.reading import read
 from hmmlib.derivation.prover.kernel.scope import Scope, Theory
 from hmmlib.derivation.prover.kernel.solver import Formula, joined, suggestion
 from hmmlib.derivation.prover.matching import Rule
-from hmmlib.derivation.prover.points import Inadmissible, Model, Point
+from hmmlib.derivation.prover.points import WILD, Inadmissible, Model, Point
 from hmmlib.derivation.prover.search import Search, instances_for
 from hmmlib.derivation.prover.statements import Problem, where_defined
 
 FIRST_POINTS = 6
 MORE_POINTS, MORE_POINTS_OF_A_MODEL = 120, 20
 SEEDS_A_POINT = 40
+FEWEST_POINTS, STEPS_A_SEARCH = 3, 12_000  # costly statements are evaluated at fewer points
 LONGEST_MESSAGE = 600
 
 
@@ -64,11 +76,15 @@ def free_to_vary(problem: Problem, constrained: bool) -> frozenset[Any]:
 def derive(problem: Problem, plan: Plan) -> None:
     """Return only if the kernel proves the statement. Otherwise raise Stuck. No point is evaluated."""
     if plan.lenient:
-        problem = replace(problem, given=tuple(dict.fromkeys((*problem.given, *where_defined(problem.statement)))))
+        problem = replace(
+            problem, given=tuple(dict.fromkeys((*problem.given, *where_defined(problem.statement))))
+        )
     try:
         _attempt(problem, plan)
     except Stuck:
-        if plan.induction or not any(_by_induction(problem, plan, *each) for each in _inductions(problem, plan)):
+        if plan.induction or not any(
+            _by_induction(problem, plan, *each) for each in _inductions(problem, plan)
+        ):
             raise
 
 
@@ -79,8 +95,8 @@ def _root(problem: Problem, plan: Plan) -> Scope:
 def _attempt(problem: Problem, plan: Plan) -> None:
     try:
         root, rules = _root(problem, plan), list(plan.rules)
-        for each in root.universal:
-            if each.is_Equality:
+        for each in problem.given:
+            if each.is_Equality and (every in symbols_in(each) or each.lhs.has(sp.Sum, sp.Indexed, Named)):
                 rules.append(Rule(Lemma(each, (), frozenset({every}))))
         if plan.induction:
             varied, measures = free_to_vary(problem, plan.constrained), tuple(plan.induction)
@@ -99,13 +115,26 @@ def _attempt(problem: Problem, plan: Plan) -> None:
 def _inductions(problem: Problem, plan: Plan) -> Iterator[tuple[Any, Any]]:
     """Integers that count something in the statement, each with a measure that falls when it does."""
     statement, varied = problem.statement, free_to_vary(problem, plan.constrained)
-    ranges = [limit for each in statement.atoms(sp.Sum, sp.Product) for limit in each.limits if len(limit) == 3]
+    ranges = [
+        limit for each in statement.atoms(sp.Sum, sp.Product) for limit in each.limits if len(limit) == 3
+    ]
     counts = [high for _, _, high in ranges] + [power.exp for power in statement.atoms(sp.Pow)]
-    counts += [argument for each in statement.atoms(sp.factorial, sp.binomial, sp.harmonic) for argument in each.args]
+    counts += [
+        argument for each in statement.atoms(sp.factorial, sp.binomial, sp.harmonic) for argument in each.args
+    ]
     counts += [place for entry in entries(statement) for place in places(entry) if plan.rules]
-    whole = {k for count in counts for k in symbols_in(count) & varied if k.is_integer or problem.declared.get(k) == 0}
+    whole = {
+        k
+        for count in counts
+        for k in symbols_in(count) & varied
+        if k.is_integer or problem.declared.get(k) == 0
+    }
     for k in sorted(whole, key=lambda k: (-sum(k in symbols_in(count) for count in counts), k.name))[:3]:
-        lengths = [high - low for _, low, high in ranges if (high - low).coeff(k) == 1 and variables(high - low) <= varied]
+        lengths = [
+            high - low
+            for _, low, high in ranges
+            if (high - low).coeff(k) == 1 and variables(high - low) <= varied
+        ]
         yield k, min(lengths, key=sp.default_sort_key, default=k)
 
 
@@ -129,23 +158,30 @@ def _by_induction(problem: Problem, plan: Plan, k: Any, length: Any) -> bool:
     return True
 
 
-def evaluate(problem: Problem, model: Model, wanted: int, first: int = 0, starts: Iterable[Any] = ()) -> Finding:
+def evaluate(
+    problem: Problem, model: Model, wanted: int, first: int = 0, starts: Iterable[Any] = ()
+) -> Finding:
     """Look for a counterexample. The outcome is "pass" if admissible points were found and none is one."""
-    found = 0
+    found = steps = 0
     constant = not variables(problem.whole) and not entries(problem.whole)
     seeds = range(first, first + (1 if constant else wanted * SEEDS_A_POINT))
     for seed, start in chain(((first + 1, start) for start in starts), ((seed, None) for seed in seeds)):
+        if steps > (STEPS_A_SEARCH if found >= FEWEST_POINTS else 5 * STEPS_A_SEARCH):
+            break
         point = Point(problem, model, seed, start)
         try:
             point.admit()
             truth = point.truth(problem.statement)
+            certain = truth is False and point.is_certain()
         except Inadmissible:
             if not found and seed > first + 10 * SEEDS_A_POINT:
                 break
             continue
+        finally:
+            steps += point.steps
         if truth is False:
             details = _counterexample(problem.statement, point)
-            if point.is_certain:
+            if certain:
                 return Finding("fail", details, dict(point.values), found)
             reason = "it is false at a point, but a hypothesis on `every` could be tested only in part there"
             return Finding("undecided", f"{reason}\n{details}", dict(point.values), found)
@@ -159,7 +195,7 @@ def evaluate(problem: Problem, model: Model, wanted: int, first: int = 0, starts
 
 def decide(problem: Problem, plan: Plan) -> Finding:
     """Fail at a counterexample, pass by the kernel, or say what is left."""
-    first = evaluate(problem, plan.model, FIRST_POINTS)
+    first = evaluate(problem, plan.model, FEWEST_POINTS + 1 if problem.is_costly else FIRST_POINTS)
     if first.point is not None:
         return first
     if not symbols_in(problem.whole) and not entries(problem.whole) and first.points:
@@ -168,8 +204,8 @@ def decide(problem: Problem, plan: Plan) -> Finding:
     try:
         derive(problem, plan)
     except Stuck as stuck:
-        wanted = MORE_POINTS_OF_A_MODEL if problem.whole.has(Defined) else MORE_POINTS
-        more = evaluate(problem, plan.model, wanted, 12, _suggestions(problem, plan, stuck))
+        wanted = MORE_POINTS_OF_A_MODEL if problem.is_costly else MORE_POINTS
+        more = evaluate(problem, plan.model, wanted, WILD, _suggestions(problem, plan, stuck))
         if more.point is not None:
             return more
         return Finding("undecided", _explanation(problem, stuck), points=first.points + more.points)
@@ -179,7 +215,9 @@ def decide(problem: Problem, plan: Plan) -> Finding:
         return first
     defined = tuple(where_defined(problem.statement)) if plan.lenient else ()
     if is_empty(_root(replace(problem, given=problem.given + defined), plan)):
-        return Finding("undecided", "there is no point at which the hypotheses hold and the statement has a value")
+        return Finding(
+            "undecided", "there is no point at which the hypotheses hold and the statement has a value"
+        )
     return Finding("pass")
 
 
@@ -196,8 +234,10 @@ def _suggestions(problem: Problem, plan: Plan, stuck: Stuck) -> Iterator[dict[An
                 values = suggestion([denial, *scope.near(denial, deep=True)], scope.table)
                 yield {atom: value for atom, value in values.items() if atom.is_Symbol or is_entry(atom)}
     numbers = sorted(problem.whole.atoms(sp.Rational), key=abs, reverse=True)[:4]
-    for symbol in sorted(variables(problem.whole), key=str)[:4] if not problem.whole.has(Defined) else ():
-        yield from ({symbol: sign * number + step} for number in numbers for sign in (1, -1) for step in (0, 1, -1))
+    for symbol in sorted(variables(problem.whole), key=str)[:4] if not problem.is_costly else ():
+        yield from (
+            {symbol: sign * number + step} for number in numbers for sign in (1, -1) for step in (0, 1, -1)
+        )
 
 
 def shortened(value: Any) -> str:
@@ -213,8 +253,14 @@ def shortened(value: Any) -> str:
 
 def _explanation(problem: Problem, stuck: Stuck) -> str:
     cases = stuck.case.scope.conditions if isinstance(stuck, LeftOver) else []
-    added = [str(readable(each.lhs)) + f" {each.rel_op} 0" for each in cases if each not in problem.given and each.is_Relational and each.rhs == 0]
-    return shortened(stuck) + (f"\nin the case: {shortened(', '.join(dict.fromkeys(added)))}" if added else "")
+    added = [
+        str(readable(each.lhs)) + f" {each.rel_op} 0"
+        for each in cases
+        if each not in problem.given and each.is_Relational and each.rhs == 0
+    ]
+    return shortened(stuck) + (
+        f"\nin the case: {shortened(', '.join(dict.fromkeys(added)))}" if added else ""
+    )
 
 
 def _counterexample(statement: Any, point: Point) -> str:
@@ -223,13 +269,19 @@ def _counterexample(statement: Any, point: Point) -> str:
     if part.is_Relational:
         left, right = (point(side) for side in part.args)
         gap = left - right if left.is_Matrix == right.is_Matrix else "a matrix"
-        for name, form, value in ("left", part.lhs, left), ("right", part.rhs, right), ("difference", None, gap):
+        for name, form, value in (
+            ("left", part.lhs, left),
+            ("right", part.rhs, right),
+            ("difference", None, gap),
+        ):
             form = part.lhs - part.rhs if form is None else form
             shown = shortened(form)
             lines.append(f"{name}: {shown}" + (f"\n  = {shortened(value)} there" if form != value else ""))
     else:
         lines.append(f"false: {shortened(part)}")
     if point.values:
-        where = ", ".join(f"{leaf} = {shortened(point.values[leaf])}" for leaf in sorted(point.values, key=str))
+        where = ", ".join(
+            f"{leaf} = {shortened(point.values[leaf])}" for leaf in sorted(point.values, key=str)
+        )
         lines.append(f"point: {where[: 3 * LONGEST_MESSAGE]}")
     return "\n".join(lines)

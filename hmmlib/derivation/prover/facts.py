@@ -14,7 +14,15 @@ from hmmlib.derivation.outcome import Assumption, Check, Strength
 from hmmlib.derivation.prover.deciding import Finding, Plan, decide, evaluate, free_to_vary
 from hmmlib.derivation.prover.kernel.goals import Lemma
 from hmmlib.derivation.prover.kernel.language import (
-    Defined, Stuck, conjuncts, domain, entries, put, relation, symbols_in, variables,
+    Defined,
+    Stuck,
+    conjuncts,
+    domain,
+    entries,
+    put,
+    relation,
+    symbols_in,
+    variables,
 )
 from hmmlib.derivation.prover.matching import Rule
 from hmmlib.derivation.prover.points import Model
@@ -101,7 +109,9 @@ class Fact(Check):
                 conditions.append(is_real(value) if symbol.is_real else relation(value, "==", value))
             conditions += domain(symbol)
         try:
-            given = [c if c.lhs == c.rhs else put(c, new) for c in conditions] + [put(c, new) for c in problem.given]
+            given = [c if c.lhs == c.rhs else put(c, new) for c in conditions] + [
+                put(c, new) for c in problem.given
+            ]
             statement = put(problem.statement, new)
         except Stuck as stuck:
             raise TypeError(str(stuck)) from None
@@ -211,7 +221,9 @@ def prove(
         raise TypeError("`using` takes facts from prove() or assume(), and hypotheses only with `induction`")
     rests_on = tuple(dict.fromkeys(assumption for fact in facts for assumption in fact.rests_on))
     rules = [rule for fact in facts for rule in fact.rules]
-    model = {key: rule for source in (*(fact.model for fact in facts), model or {}) for key, rule in source.items()}
+    model = {
+        key: rule for source in (*(fact.model for fact in facts), model or {}) for key, rule in source.items()
+    }
     plan = Plan(rules, measures, (), model, constrained=_constrains(rests_on))
     if measures:
         varied = free_to_vary(Problem.of(statement, given), plan.constrained)
@@ -232,8 +244,17 @@ def prove(
         strength, evidence = "proved", f"proved for all {names or 'values'}"
     shown = tuple(sp.sympify(each) for each in given if each not in (True, sp.true))
     return Fact(
-        finding.outcome, evidence, strength, statement, None, shown, rests_on, finding.details, finding.point,
-        name=name, model=model,
+        finding.outcome,
+        evidence,
+        strength,
+        statement,
+        None,
+        shown,
+        rests_on,
+        finding.details,
+        finding.point,
+        name=name,
+        model=model,
     )
 
 
@@ -241,7 +262,9 @@ def _is_same_statement(one: Any, other: Any) -> bool:
     return any(a in (b, getattr(b, "reversed", b)) for a in conjuncts(one) for b in conjuncts(other))
 
 
-def assume(name: str, statement: Any, given: Any = (), model: Model | None = None, *, source: str = "") -> Fact:
+def assume(
+    name: str, statement: Any, given: Any = (), model: Model | None = None, *, source: str = ""
+) -> Fact:
     """Take a model's defining recursion, or a cited textbook fact, on trust.
 
     It is evaluated at small points, through the brute-force meanings of its defined functions. Every fact
@@ -281,7 +304,10 @@ def assume(name: str, statement: Any, given: Any = (), model: Model | None = Non
     if finding.outcome == "pass" and not problem.whole.has(Defined) and not model:
         harder = decide(problem, Plan())  # nothing here is the model's, so it is simply true or false
         finding = harder if harder.point is not None else finding
-    statement, shown = sp.sympify(statement), tuple(sp.sympify(each) for each in given if each not in (True, sp.true))
+    statement, shown = (
+        sp.sympify(statement),
+        tuple(sp.sympify(each) for each in given if each not in (True, sp.true)),
+    )
     evidence = {
         "pass": f"assumed, and true at {finding.points} small {'point' if finding.points == 1 else 'points'}",
         "fail": "there is a counterexample",
@@ -289,8 +315,17 @@ def assume(name: str, statement: Any, given: Any = (), model: Model | None = Non
     }[finding.outcome]
     assumption = Assumption(name, statement, shown, source, finding.points)
     return Fact(
-        finding.outcome, evidence, "exact", statement, None, shown, (assumption,), finding.details, finding.point,
-        name=name, model=model,
+        finding.outcome,
+        evidence,
+        "exact",
+        statement,
+        None,
+        shown,
+        (assumption,),
+        finding.details,
+        finding.point,
+        name=name,
+        model=model,
     )
 
 

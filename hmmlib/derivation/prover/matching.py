@@ -16,7 +16,14 @@ from hmmlib.derivation.prover.kernel.bounds import about
 from hmmlib.derivation.prover.kernel.derivatives import carried_out
 from hmmlib.derivation.prover.kernel.goals import Lemma
 from hmmlib.derivation.prover.kernel.language import (
-    Defined, Stuck, WordSum, entries, family, is_entry, places, symbols_in,
+    Defined,
+    Stuck,
+    WordSum,
+    entries,
+    family,
+    is_entry,
+    places,
+    symbols_in,
 )
 from hmmlib.derivation.prover.kernel.reading import read
 from hmmlib.derivation.prover.kernel.scope import Scope, Theory
@@ -65,7 +72,9 @@ class Rule:
     @cached_property
     def is_about_entries(self) -> bool:
         """Whether matching finds all its useful instances, as it is about values of defined functions."""
-        return bool(self.triggers) and all(isinstance(t, Defined) or t.func.__name__ == "Slope" for t in self.triggers)
+        return bool(self.triggers) and all(
+            isinstance(t, Defined) or t.func.__name__ == "Slope" for t in self.triggers
+        )
 
     def instances(self, scope: Scope, atom: Any) -> Iterator[dict[Any, Any]]:
         """Values of the variables at which a trigger is `atom`."""
@@ -79,7 +88,7 @@ class Rule:
 
 
 def _is_arithmetic(e: Any) -> bool:
-    return e.is_Atom or ((e.is_Add or e.is_Mul or e.is_Pow) and all(map(_is_arithmetic, e.args)))
+    return not e.args or ((e.is_Add or e.is_Mul or e.is_Pow) and all(map(_is_arithmetic, e.args)))
 
 
 def _aligned(pattern: Any, term: Any, inside: bool = False) -> Iterator[Pairs]:
@@ -107,7 +116,11 @@ def _solved(scope: Scope, pairs: Pairs, free: frozenset[Any]) -> dict[Any, Any] 
         found.update({other: other for other in unknown if other != name})
         if name is not None:
             sign = pattern.coeff(name)
-            found[name] = term if pattern == name else sp.expand((term - (pattern - sign * name).xreplace(found)) * sign)
+            found[name] = (
+                term
+                if pattern == name
+                else sp.expand((term - (pattern - sign * name).xreplace(found)) * sign)
+            )
     if any(_is_bound(value) for value in found.values()):
         return None
     values = {name: scope.table.ratios.get(value) or scope.read(value) for name, value in found.items()}

@@ -17,17 +17,30 @@ from sympy.logic.boolalg import BooleanAtom, BooleanFunction
 from hmmlib.derivation.prover import balls
 from hmmlib.derivation.prover.kernel.atoms import Kind
 from hmmlib.derivation.prover.kernel.language import (
-    Defined, Parameter, WordSum, at_entry, entries, entry_of, every, family, is_entry, is_entrywise, places,
-    put, symbols_in,
+    Defined,
+    Named,
+    Parameter,
+    WordSum,
+    at_entry,
+    entries,
+    entry_of,
+    every,
+    family,
+    is_entry,
+    is_entrywise,
+    places,
+    put,
+    symbols_in,
 )
 from hmmlib.derivation.prover.kernel.reading import kind_of
 from hmmlib.derivation.prover.statements import Problem
 
 Model = Mapping[Any, Callable[..., Any]]
 
-MOST_TERMS = 20_000  # at one point
+MOST_STEPS = 20_000  # at one point
 LARGEST_EXPONENT = 5000
 ATTEMPTS = 12
+WILD = 200  # the first seed that leaves the small, ordinary values
 _KINKED = (sp.Abs, sp.sign, sp.Max, sp.Min, sp.floor, sp.ceiling, sp.Mod, sp.Heaviside, sp.KroneckerDelta)
 
 
@@ -41,16 +54,19 @@ class Point:
     Call it on a sympy expression to get its value. `random` is its generator, for a model's own rules.
     """
 
-    def __init__(self, problem: Problem, model: Model, seed: int, start: Mapping[Any, Any] | None = None) -> None:
+    def __init__(
+        self, problem: Problem, model: Model, seed: int, start: Mapping[Any, Any] | None = None
+    ) -> None:
         self.problem, self.model, self.seed, self.start = problem, model, seed, dict(start or {})
         self.random = random.Random(seed)
         self.values: dict[Any, Any] = {}
-        self.is_certain = True  # False once a hypothesis has been met only as far as it could be tested
+        self._is_costly = bool(model) or problem.is_costly
         self._general = [each for each in problem.given if every in symbols_in(each)]
         self._displaced: dict[Any, Any] = {}
         self._met: dict[Any, int] = {}  # the instances of hypotheses on `every`, and when each was met
         self._polynomials: dict[Any, list[Any]] = {}
-        self._terms = self._in_meaning = 0
+        self._memo: dict[Any, Any] = {}
+        self.steps = self._in_meaning = 0
 
     def __call__(self, e: Any) -> Any:
         return self._value(sp.sympify(e), {})
@@ -60,10 +76,18 @@ class Point:
         for each in self.problem.given:
             if each not in self._general:
                 self._satisfy([each])
-        for each in self._general:
-            self.is_certain &= _is_local(each)
-            if not _is_local(each) or not any(map(entries(each).__contains__, self.values)):
-                self._satisfy([_at(each, (sp.S.One,))])
+
+    def is_certain(self) -> bool:
+        """Whether the hypotheses on `every` can be met at all indices, and not only at those that were drawn."""
+        self.model = {}
+        drawn = {family(leaf): places(leaf) for leaf in self.values if is_entry(leaf)}
+        for each in filter(_is_local, self._general):
+            at = next(
+                (drawn[family(e)] for e in entries(each) if family(e) in drawn and is_entrywise(each)),
+                (sp.S.One,),
+            )
+            self._satisfy([_at(each, at)])
+        return all(map(_is_local, self._general))
 
     def truth(self, statement: Any, bound: Mapping[Any, Any] | None = None) -> bool | None:
         """Whether the statement holds here. None if its sides agree as far as they can be computed."""
@@ -104,22 +128,36 @@ class Point:
         if e in bound:
             return bound[e]
         if isinstance(e, sp.Symbol):
-            if self._in_meaning and not isinstance(e, Parameter):
-                raise TypeError(f"a meaning or a model's rule reads {e}, which is no Parameter; pass it as an argument")
+            if self._in_meaning and e.is_commutative and not isinstance(e, Parameter):
+                raise TypeError(
+                    f"a meaning or a model's rule reads {e}, which is no Parameter; pass it as an argument"
+                )
             return self._leaf(e)
+        inside = symbols_in(e)
+        key = e, *((name, value) for name, value in bound.items() if getattr(name, "label", name) in inside)
+        if key not in (memo := self._memo):
+            self._spend(1)
+            memo[key] = self._compound(e, bound)
+        return memo[key]
+
+    def _compound(self, e: Any, bound: Mapping[Any, Any]) -> Any:
         if is_entry(e):
             return self._entry(family(e), tuple(self._value(place, bound) for place in places(e)), bound)
         if isinstance(e, sp.Sum | sp.Product):
             return self._fold(e, e.limits, bound)
         if isinstance(e, WordSum):
             length, letters = (self._integer(size, bound) for size in e.args[2:])
-            if length < 0 or letters < 1 or length > 20:
+            if length < 0 or letters < 1 or length > 20 or e.has(Defined):
                 raise Inadmissible
-            self._spend(letters**length)
+            self._spend(letters**length * 50)
             words = product(map(sp.Integer, range(1, letters + 1)), repeat=length)
             return sp.Add(*(self._value(e.args[0], {**bound, e.args[1]: word}) for word in words))
         if isinstance(e, sp.Derivative):
-            return self._derivative(e.expr, [v for v, n in e.variable_count for _ in range(self._integer(n, bound))], bound)
+            return self._derivative(
+                e.expr, [v for v, n in e.variable_count for _ in range(self._integer(n, bound))], bound
+            )
+        if isinstance(e, Named):
+            return self._value(e.args[0], bound)
         if isinstance(e, sp.Subs):
             at = {old: self._value(new, bound) for old, new in zip(e.variables, e.point, strict=True)}
             return self._value(e.expr, {**bound, **at})
@@ -142,9 +180,9 @@ class Point:
         return int(value)
 
     def _spend(self, terms: int) -> None:
-        self._terms += terms
-        if self._terms > MOST_TERMS:
+        if self.steps + terms > MOST_STEPS:
             raise Inadmissible
+        self.steps += 1
 
     def _fold(self, e: Any, limits: Sequence[Any], bound: Mapping[Any, Any]) -> Any:
         if not limits:
@@ -177,18 +215,22 @@ class Point:
 
     @contextmanager
     def _moving(self, leaf: Any, value: Any) -> Iterator[None]:
-        before, self._displaced = self._displaced, {**self._displaced, leaf: value}
+        before = self._displaced, self._memo
+        self._displaced, self._memo = {**self._displaced, leaf: value}, {}
         try:
             yield
         finally:
-            self._displaced = before
+            self._displaced, self._memo = before
 
     def taylor(self, function: Any, variable: Any, order: int) -> Any:
         """The coefficient of `variable**order` in a rational function."""
         if order < 0:
             return sp.S.Zero
         step = sp.Dummy()
-        top, bottom = (sp.Poly(part, step).all_coeffs()[::-1] for part in sp.together(self._value(function, {variable: step})).as_numer_denom())
+        top, bottom = (
+            sp.Poly(part, step).all_coeffs()[::-1]
+            for part in sp.together(self._value(function, {variable: step})).as_numer_denom()
+        )
         found: list[Any] = []
         for k in range(order + 1):
             earlier = sum(c * found[k - r] for r, c in enumerate(bottom) if 0 < r <= k)
@@ -202,9 +244,9 @@ class Point:
             return bound[owner][at[0] - 1] if 1 <= at[0] <= len(bound[owner]) else sp.S.One
         entry = _entry_of(owner, at)
         if isinstance(entry, Defined):
-            if any(isinstance(name, sp.IndexedBase) for name in bound):
-                raise Inadmissible
-            value = _finite(self._ask(owner.meaning, at))
+            if (entry,) not in (memo := self._memo):
+                memo[entry,] = _finite(self._ask(owner.meaning, at))
+            value = memo[entry,]
             if value.is_number and not _fits(value, _assumptions(entry)):
                 raise ValueError(f"the meaning of {entry} gives {value}, which is not of its kind")
         elif isinstance(entry, AppliedUndef) and self.seed % 2 and not entry.is_integer:
@@ -233,7 +275,9 @@ class Point:
         """A function without a formula is, at every other point, one random polynomial."""
         owner, names = family(entry), sp.symbols(f"u:{len(at)}")
         if (key := (owner, len(at))) not in self._polynomials:
-            linear = (sum(self.random.randint(1, 9) * u for u in (*names, 1)) / sp.Integer(7) for _ in range(4))
+            linear = (
+                sum(self.random.randint(1, 9) * u for u in (*names, 1)) / sp.Integer(7) for _ in range(4)
+            )
             polynomial = sum(form**k for k, form in enumerate(linear, 1))
             self._polynomials[key] = [names, polynomial**2 + 1 if entry.is_nonnegative else polynomial]
         self.values[owner(*names)] = self._polynomials[key][1]
@@ -287,6 +331,7 @@ class Point:
                     del self.values[leaf]
                     self.start.pop(leaf, None)
                 self._met = dict(met)
+                self._memo.clear()
             raise Inadmissible
         finally:
             self._in_meaning = in_meaning
@@ -303,9 +348,15 @@ class Point:
                 roots = list(sp.Poly(top, unknown, domain=sp.QQ).ground_roots()) if top.has(unknown) else []
                 if roots := [root for root in roots if self._may_be(leaf, root)]:
                     before, self.values[leaf] = self.values[leaf], self.random.choice(roots)
-                    if all(self.truth(each) for each in list(self._met) if each != equation and not each.has(sp.Sum)):
+                    self._memo.clear()
+                    if all(
+                        self.truth(each)
+                        for each in list(self._met)
+                        if each != equation and not each.has(sp.Sum)
+                    ):
                         return
                     self.values[leaf] = before
+                    self._memo.clear()
 
     def _may_be(self, leaf: Any, value: Any) -> bool:
         kind = kind_of(leaf, self.problem.declared)
@@ -330,16 +381,27 @@ class Point:
 
     def _candidate(self, kind: Kind, attempt: int) -> Any:
         """The first points are small and ordinary. Later ones reach edges, large values and the complex plane."""
-        draw, wild = self.random, self.seed >= 12 or attempt >= 30
+        draw, wild = self.random, self.seed >= WILD or attempt >= 30
         if kind == Kind.INTEGER:
-            top = 2 + self.seed % 4 if not wild else draw.choice((3, 5, 8, 12, 12, 40))
-            return sp.Integer(draw.randint(-top if wild and draw.random() < 0.4 else 0 if self.seed % 2 else 1, top))
+            top = (
+                draw.choice((3, 5, 7) if self._is_costly else (3, 5, 8, 12, 12, 40))
+                if wild
+                else 2 + self.seed % 4
+            )
+            return sp.Integer(
+                draw.randint(-top if wild and draw.random() < 0.4 else 0 if self.seed % 2 else 1, top)
+            )
         ordinary = sp.Rational(draw.randint(1, draw.choice((4, 16, 16, 40))), 17)
         if not wild:
             return -ordinary if self.seed > 1 and draw.random() < 0.25 else ordinary
-        edges = [sp.Integer(draw.randint(-2, 2)), sp.S.Half, ordinary * 10 ** draw.randint(1, 3), ordinary / 1000]
+        edges = [
+            sp.Integer(draw.randint(-2, 2)),
+            sp.S.Half,
+            ordinary * 10 ** draw.randint(1, 3),
+            ordinary / 1000,
+        ]
         value = draw.choice([ordinary, ordinary, *edges]) * draw.choice((1, -1))
-        if kind == Kind.COMPLEX and self.seed >= 40 and draw.random() < 0.5:
+        if kind == Kind.COMPLEX and self.seed >= WILD + 30 and draw.random() < 0.5:
             return value + sp.I * draw.choice((1, -1, 4, ordinary))
         return value * sp.sqrt(2) if attempt >= 50 else value
 
@@ -358,7 +420,9 @@ def _at(condition: Any, at: tuple[Any, ...]) -> Any:
 def _is_local(condition: Any) -> bool:
     """Whether the condition speaks of one row at a time, so that copies of a good row satisfy it everywhere."""
     rows = [entry for entry in entries(condition) if places(entry)[:1] == (every,)]
-    if any(isinstance(entry, Defined) or any(every in symbols_in(p) for p in places(entry)[1:]) for entry in rows):
+    if any(
+        isinstance(entry, Defined) or any(every in symbols_in(p) for p in places(entry)[1:]) for entry in rows
+    ):
         return False
     return every not in symbols_in(condition.xreplace({entry: sp.Dummy(real=True) for entry in rows}))
 

@@ -37,7 +37,9 @@ def _polynomial_anchors(term: Ratio, j: Any) -> list[tuple[tuple[str, int, int],
     for factor in [f.expr for f, k in term.factors[1] if k < 0 or len(term.factors[1]) == 1] + inside:
         slope = factor.coeff(j) if isinstance(factor, sp.Expr) else sp.S.Zero
         if slope.is_Integer and slope != 0 and j not in symbols_in(rest := factor - slope * j):
-            shift = sp.Add(*(c // abs(slope) * m for m, c in rest.as_coefficients_dict().items() if m.is_integer))
+            shift = sp.Add(
+                *(c // abs(slope) * m for m, c in rest.as_coefficients_dict().items() if m.is_integer)
+            )
             if not any(s.name[0] == "%" for s in symbols_in(shift)):
                 anchors.append((("", abs(int(slope)), -1 if slope > 0 else 1), shift))
     return anchors

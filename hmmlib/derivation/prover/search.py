@@ -29,7 +29,9 @@ IDENTITIES = {
 GENERATION, DEAREST = 4, 19
 MOST_MERGES = 3
 
-Move = tuple[int, Any, Callable[[], bool], int]  # its cost, its name, itself, and the age of the atoms it brings
+Move = tuple[
+    int, Any, Callable[[], bool], int
+]  # its cost, its name, itself, and the age of the atoms it brings
 
 
 class Search:
@@ -58,7 +60,9 @@ class Search:
                 return
 
     def _as_stated(self, rule: Rule) -> bool:
-        return self.case.use(rule.lemma, {name: self.case.scope.read(value) for name, value in rule.preset.items()})
+        return self.case.use(
+            rule.lemma, {name: self.case.scope.read(value) for name, value in rule.preset.items()}
+        )
 
     def _is_open_as_stated(self, rule: Rule) -> bool:
         """Use the rule as it stands. True if that takes a split which matching would not ask for."""
@@ -123,9 +127,13 @@ class Search:
         case, scope, left = self.case, self.case.scope, self.case.atoms
         for atom in dict.fromkeys((*left, *case.seen)):
             age = self.ages.setdefault(atom, 0)
-            base, where = (GENERATION * age, "left") if atom in left else (GENERATION * age + ELSEWHERE, "elsewhere")
+            base, where = (
+                (GENERATION * age, "left") if atom in left else (GENERATION * age + ELSEWHERE, "elsewhere")
+            )
             if atom not in self.matches:
-                self.matches[atom] = [(rule, values) for rule in self.rules for values in rule.instances(scope, atom)]
+                self.matches[atom] = [
+                    (rule, values) for rule in self.rules for values in rule.instances(scope, atom)
+                ]
             for rule, values in self.matches[atom]:
                 name = where, rule, frozenset(values.items())
                 cost = base + (RECURSION if rule.recursive else CLOSED_FORM)
@@ -134,7 +142,12 @@ class Search:
                 for identity, cost in IDENTITIES.items():
                     others = [other for other in left if other.func == atom.func]
                     name = where, identity, atom, *(others if not cost else ())
-                    yield base + cost if cost else 0, name, partial(self._add, identity, atom, others), age + 1
+                    yield (
+                        base + cost if cost else 0,
+                        name,
+                        partial(self._add, identity, atom, others),
+                        age + 1,
+                    )
         for rule in self.waiting:
             yield HINT, ("hint", rule), partial(self._as_stated, rule), 0
         merges = sum(name[0] == "merge" for name in self.done)
@@ -152,9 +165,13 @@ class Search:
         return added or (not self.case.goal.is_Equality and len(self.case.scope.notes) > notes)
 
 
-def instances_for(rules: Sequence[Rule], equations: bool) -> Callable[[Scope, Any], Iterator[tuple[Any, Any]]]:
+def instances_for(
+    rules: Sequence[Rule], equations: bool
+) -> Callable[[Scope, Any], Iterator[tuple[Any, Any]]]:
     """For the kernel's rewriting and citing: the instances of closed forms, or of inequalities, at an atom."""
-    chosen = [rule for rule in rules if bool(rule.lemma.statement.is_Equality) == equations and not rule.recursive]
+    chosen = [
+        rule for rule in rules if bool(rule.lemma.statement.is_Equality) == equations and not rule.recursive
+    ]
 
     def instances(scope: Scope, atom: Any) -> Iterator[tuple[Any, Any]]:
         for rule in chosen:

@@ -5,7 +5,15 @@ from typing import Any
 import sympy as sp
 
 from hmmlib.derivation.outcome import Check
-from hmmlib.derivation.prover.kernel.language import conjuncts, domain, entries, every, family, symbols_in, variables
+from hmmlib.derivation.prover.kernel.language import (
+    conjuncts,
+    domain,
+    entries,
+    every,
+    family,
+    symbols_in,
+    variables,
+)
 
 
 def hypotheses(check: Check) -> list[Any]:
@@ -14,7 +22,9 @@ def hypotheses(check: Check) -> list[Any]:
     families = {family(entry)[every] for entry in entries(whole) if isinstance(entry, sp.Indexed)}
     carried = [each for leaf in sorted(variables(whole) | families, key=str) for each in domain(leaf)]
     stated = [part for each in check.given for part in conjuncts(each)]
-    return [each for each in dict.fromkeys(carried + stated) if not (each.is_Relational and each.lhs == each.rhs)]
+    return [
+        each for each in dict.fromkeys(carried + stated) if not (each.is_Relational and each.lhs == each.rhs)
+    ]
 
 
 def lemma_markdown(fact: Check, name: str) -> str:

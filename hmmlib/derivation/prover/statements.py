@@ -14,8 +14,21 @@ from sympy.logic.boolalg import Boolean, BooleanFunction
 
 from hmmlib.derivation.prover.kernel.atoms import Kind
 from hmmlib.derivation.prover.kernel.language import (
-    WordSum, conjuncts, entries, every, family, is_entry, is_entrywise, outermost, places, put, relation,
-    symbols_in, variables,
+    Defined,
+    Named,
+    WordSum,
+    conjuncts,
+    entries,
+    every,
+    family,
+    is_entry,
+    is_entrywise,
+    outermost,
+    places,
+    put,
+    relation,
+    symbols_in,
+    variables,
 )
 
 _SIGNS = {"positive": ">", "negative": "<", "nonnegative": ">=", "nonpositive": "<=", "zero": "=="}
@@ -58,7 +71,9 @@ def written_out(matrix: Any) -> Any:
     """A matrix of known shape, entry by entry. An entry of a MatrixSymbol becomes one of a family."""
     explicit = matrix.as_explicit() if isinstance(matrix, sp.MatrixExpr) else matrix
     elements = explicit.atoms(sp.matrices.expressions.matexpr.MatrixElement)
-    return explicit.xreplace({e: sp.IndexedBase(f"{e.parent}_{e.parent.shape}")[e.i, e.j] for e in elements if e.parent.is_symbol})
+    return explicit.xreplace(
+        {e: sp.IndexedBase(f"{e.parent}_{e.parent.shape}")[e.i, e.j] for e in elements if e.parent.is_symbol}
+    )
 
 
 def _predicate(applied: Any) -> Any:
@@ -90,10 +105,16 @@ class Problem:
         if any(symbol.name[0] in "#%$" for symbol in symbols_in(whole)):
             raise ValueError("names that begin with #, % or $ are kept for the prover's own indices")
         if indices := whole.atoms(sp.Idx):
-            new = {index: sp.Dummy(str(index.label), integer=True) for index in indices if index.label.is_Symbol}
+            new = {
+                index: sp.Dummy(str(index.label), integer=True) for index in indices if index.label.is_Symbol
+            }
             for index in sorted(new.keys() & whole.free_symbols, key=str):
                 ends = (index.lower, "<="), (index.upper, ">=")
-                hypotheses += [relation(end, op, new[index]) for end, op in ends if end is not None and end.is_finite is not False]
+                hypotheses += [
+                    relation(end, op, new[index])
+                    for end, op in ends
+                    if end is not None and end.is_finite is not False
+                ]
             statement, *hypotheses = (part.xreplace(new) for part in (statement, *hypotheses))
             whole = sp.Tuple(statement, *hypotheses)
         hypotheses += [is_whole(symbol) for symbol in _counting_symbols(whole)]
@@ -104,6 +125,11 @@ class Problem:
     def whole(self) -> Any:
         """The statement and the hypotheses together."""
         return sp.Tuple(self.statement, *self.given)
+
+    @cached_property
+    def is_costly(self) -> bool:
+        """Whether evaluating it takes brute force."""
+        return bool(self.whole.has(Defined, WordSum))
 
     @cached_property
     def declared(self) -> dict[Any, Kind]:
@@ -130,7 +156,9 @@ def _counting_symbols(whole: Any) -> list[Any]:
     for count in sorted(set(counts), key=sp.default_sort_key):
         terms = count.as_coefficients_dict()
         if all(c.is_Integer for c in terms.values()):
-            found.update({s: None for s, c in terms.items() if s in free and not s.is_integer and abs(c) == 1})
+            found.update(
+                {s: None for s, c in terms.items() if s in free and not s.is_integer and abs(c) == 1}
+            )
     return list(found)
 
 
@@ -156,7 +184,7 @@ def where_defined(e: Any) -> Iterator[Any]:
         return
     if isinstance(e, sp.Piecewise | WordSum | sp.Subs | sp.Integral | sp.Limit | BooleanFunction):
         return
-    for part in e.args:
+    for part in e.args[:1] if isinstance(e, Named) else e.args:
         yield from where_defined(part)
     if isinstance(e, sp.log) or (e.is_Pow and e.exp.is_Rational and e.exp < 0):
         yield relation(e.args[0], "!=")

@@ -12,7 +12,18 @@ from hmmlib.derivation.prover.deciding import Plan, derive, evaluate
 from hmmlib.derivation.prover.facts import Fact, defined, equal
 from hmmlib.derivation.prover.kernel.derivatives import depends, derivative
 from hmmlib.derivation.prover.kernel.language import (
-    Defined, Parameter, Stuck, WordSum, entries, every, is_entrywise, places, relation, symbols_in, variables,
+    Defined,
+    Parameter,
+    Stuck,
+    WordSum,
+    conjuncts,
+    entries,
+    every,
+    is_entrywise,
+    places,
+    relation,
+    symbols_in,
+    variables,
 )
 from hmmlib.derivation.prover.statements import Problem
 
@@ -51,7 +62,11 @@ def summed(fact: Fact, index: Any, low: Any, high: Any) -> Fact:
     statement = problem.statement
     if not statement.is_Relational or statement.rel_op == "!=":
         raise TypeError(f"only an equation or an inequality can be summed, and {statement} is neither")
-    if index not in fact.variables or index != sp.Symbol(index.name, integer=True) or index in symbols_in(low - high) | symbols_in(low):
+    if (
+        index not in fact.variables
+        or index != sp.Symbol(index.name, integer=True)
+        or index in symbols_in(low - high) | symbols_in(low)
+    ):
         raise TypeError(f"{index} must be a plain integer symbol of the fact, and no part of the limits")
     kept = [each for each in problem.given if index not in variables(each)]
     in_range = [*kept, relation(index, ">=", low), relation(index, "<=", high)]
@@ -64,7 +79,9 @@ def summed(fact: Fact, index: Any, low: Any, high: Any) -> Fact:
     left, right = (sp.Sum(side, (index, low, high)) for side in statement.args)
     operator = {">": ">=", "<": "<="}.get(statement.rel_op, statement.rel_op)
     given = (*kept, relation(high, ">=", low - 1))
-    return replace(fact, statement=relation(left, operator, right), given=given, name="", chosen=fact.chosen - {index})
+    return replace(
+        fact, statement=relation(left, operator, right), given=given, name="", chosen=fact.chosen - {index}
+    )
 
 
 def differentiated(fact: Fact, variable: Any) -> Fact:
@@ -89,16 +106,26 @@ def differentiated(fact: Fact, variable: Any) -> Fact:
     >>> differentiated(prove(equal((1 + z) ** 2, 1 + 2 * z + z**2)), z).statement
     Eq(Derivative((z + 1)**2, z), Derivative(z**2 + 2*z + 1, z))
     """
-    problem = _equation(fact)
+    problem = fact.established()
+    if not all(part.is_Equality for part in conjuncts(problem.statement)):
+        raise TypeError("only equations can be differentiated")
     if not isinstance(variable, Parameter | sp.Indexed) or variable.is_rational or variable.is_irrational:
         raise TypeError(f"differentiate by a real Parameter or an entry of a family, and not by {variable}")
-    for each in (*problem.given, *(c for assumption in fact.rests_on for c in assumption.given if c.has(Defined))):
+    for each in (
+        *problem.given,
+        *(c for assumption in fact.rests_on for c in assumption.given if c.has(Defined)),
+    ):
         if depends(each, variable) and not _is_open(each, variable):
             raise TypeError(f"the equation may hold only where {each}, which ties {variable} down")
     for assumption in fact.rests_on:
         if depends(assumption.statement, variable) and not _defines(assumption):
             raise TypeError(f"the equation rests on {assumption.name!r}, which may tie {variable} down")
-    statement = equal(*(sp.Derivative(side, variable) for side in problem.statement.args))
+    statement = sp.And(
+        *(
+            equal(*(sp.Derivative(side, variable) for side in part.args))
+            for part in conjuncts(problem.statement)
+        )
+    )
     # A model's rule may keep the variable on a constraint that no hypothesis shows. The points leave it.
     finding = evaluate(Problem.of(statement, problem.given), fact.model, 4)
     if finding.point is not None:
@@ -111,7 +138,11 @@ def _is_open(condition: Any, variable: Any) -> bool:
         return False
     if every in symbols_in(condition):  # infinitely many conditions, of which only one may move
         own = [entry for entry in entries(condition) if depends(entry, variable)]
-        if not (isinstance(variable, sp.Indexed) and is_entrywise(condition) and all(places(e) == (every,) for e in own)):
+        if not (
+            isinstance(variable, sp.Indexed)
+            and is_entrywise(condition)
+            and all(places(e) == (every,) for e in own)
+        ):
             return False
     try:
         derivative(condition.lhs - condition.rhs, variable)
@@ -184,7 +215,9 @@ def coefficients(name: str, function: Any, variable: Any) -> tuple[Any, Fact]:
         raise TypeError("the coefficients must be exact, and depend only on Parameters and fixed entries")
     if not function.is_rational_function(variable):
         raise TypeError(f"{function} is not a rational function of {variable}")
-    top, bottom = (sp.Poly(part, variable).all_coeffs()[::-1] for part in sp.together(function).as_numer_denom())
+    top, bottom = (
+        sp.Poly(part, variable).all_coeffs()[::-1] for part in sp.together(function).as_numer_denom()
+    )
     if not all(each.is_real for each in (*top, *bottom)):
         raise TypeError("the coefficients must be real; declare the symbols real")
     k = sp.Symbol("k", integer=True)

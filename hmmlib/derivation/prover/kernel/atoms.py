@@ -102,4 +102,6 @@ def readable(e: Any) -> Any:
         **{Log: sp.log, Floor: sp.floor, Remainder: sp.Mod, Sine: sp.sin, Cosine: sp.cos, Modulus: sp.Abs},
     }
     names = {s: sp.Symbol(f"j{s.name[1:]}", integer=True) for s in symbols_in(e) if s.name[0] in "#%"}
-    return e.xreplace(names).replace(lambda part: part.func in forms, lambda part: forms[part.func](*part.args))
+    return e.xreplace(names).replace(
+        lambda part: part.func in forms, lambda part: forms[part.func](*part.args)
+    )

@@ -12,7 +12,16 @@ from hmmlib.derivation.prover import balls
 from hmmlib.derivation.prover.kernel import atoms
 from hmmlib.derivation.prover.kernel.atoms import Kind
 from hmmlib.derivation.prover.kernel.language import (
-    Stuck, at_entry, domain, entries, every, family, is_entry, is_entrywise, places, symbols_in,
+    Stuck,
+    at_entry,
+    domain,
+    entries,
+    every,
+    family,
+    is_entry,
+    is_entrywise,
+    places,
+    symbols_in,
 )
 from hmmlib.derivation.prover.kernel.scope import Scope
 from hmmlib.derivation.prover.kernel.solver import Formula, joined
@@ -58,7 +67,10 @@ def _enclosed(scope: Scope, atom: Any) -> Iterator[Formula]:
     """A constant lies in its ball. Only atoms whose readable form is their meaning are enclosed."""
     inside = [part for part in sp.preorder_traversal(atom) if isinstance(part, atoms.Atom)]
     signed = (atoms.Log, atoms.RealPower)
-    if all(isinstance(p, atoms.Sine | atoms.Cosine) or (isinstance(p, signed) and _is_positive(p.args[0])) for p in inside):
+    if all(
+        isinstance(p, atoms.Sine | atoms.Cosine) or (isinstance(p, signed) and _is_positive(p.args[0]))
+        for p in inside
+    ):
         if ends := balls.bounds(atoms.readable(atom)):
             value = scope.table.ratios[atom]
             yield from (scope.encode(gap, ">=") for gap in (value - ends[0], -value + ends[1]))
@@ -87,7 +99,11 @@ def _by_head(scope: Scope, atom: Any, deep: bool) -> Iterator[Formula]:
             for side in (1, -1) if deep or base.constant else ():  # b**e - 1 has the sign of (b - 1) e
                 for way in 1, -1:
                     for op in ">", ">=":
-                        yield _implies(scope, [((base - 1) * side, op), (exponent * way, op)], ((value - 1) * side * way, op))
+                        yield _implies(
+                            scope,
+                            [((base - 1) * side, op), (exponent * way, op)],
+                            ((value - 1) * side * way, op),
+                        )
             if deep and isinstance(atom, atoms.RealPower) and (root := exponent.terms[0][0].q) > 1:
                 yield holds(value**root - scope.read(atom.func(base.expr, (exponent * root).expr)), "==")
         elif base == -1:
@@ -123,10 +139,15 @@ def _by_head(scope: Scope, atom: Any, deep: bool) -> Iterator[Formula]:
 
 def _monotone(scope: Scope, atom: Any) -> Iterator[Formula]:
     """Logarithms increase, and so do powers, in the base if the exponent is positive and in the exponent if b > 1."""
-    if not isinstance(atom, atoms.Log | atoms.Power | atoms.RealPower) or scope.table.kinds[atom] == Kind.COMPLEX:
+    if (
+        not isinstance(atom, atoms.Log | atoms.Power | atoms.RealPower)
+        or scope.table.kinds[atom] == Kind.COMPLEX
+    ):
         return
     for other in [a for a in scope.table.atoms if a.func == atom.func and a != atom]:
-        if scope.table.kinds[other] == Kind.COMPLEX or any(s.name[0] == "#" for s in symbols_in(other) - symbols_in(atom)):
+        if scope.table.kinds[other] == Kind.COMPLEX or any(
+            s.name[0] == "#" for s in symbols_in(other) - symbols_in(atom)
+        ):
             continue
         with suppress(Stuck):
             (u, *e), (v, *f) = (map(scope.read, each.args) for each in (atom, other))

@@ -9,10 +9,32 @@ import sympy as sp
 from sympy.core.function import AppliedUndef
 
 from hmmlib.derivation.prover.kernel.atoms import Slope
-from hmmlib.derivation.prover.kernel.language import Defined, Parameter, Stuck, WordSum, renamed, symbols_in
+from hmmlib.derivation.prover.kernel.language import (
+    Defined,
+    Named,
+    Parameter,
+    Stuck,
+    WordSum,
+    renamed,
+    symbols_in,
+)
 
 # Each is differentiable wherever it and the formula for its derivative are defined.
-SMOOTH = (sp.Add, sp.Mul, sp.Pow, sp.exp, sp.log, sp.sin, sp.cos, sp.tan, sp.sinh, sp.cosh, sp.tanh, sp.atan, sp.erf)
+SMOOTH = (
+    sp.Add,
+    sp.Mul,
+    sp.Pow,
+    sp.exp,
+    sp.log,
+    sp.sin,
+    sp.cos,
+    sp.tan,
+    sp.sinh,
+    sp.cosh,
+    sp.tanh,
+    sp.atan,
+    sp.erf,
+)
 
 
 def depends(e: Any, variable: Any) -> bool:
@@ -41,6 +63,8 @@ def derivative(e: Any, variable: Any) -> Any:
             return Slope(function, *earlier, variable)
     elif isinstance(e, AppliedUndef):
         return sp.Add(*(_partial(e.func, k)(*e.args) * derivative(a, variable) for k, a in enumerate(e.args)))
+    elif isinstance(e, Named):
+        return derivative(e.args[0], variable)
     elif isinstance(e, sp.Derivative):
         return derivative(carried_out(e), variable)
     elif isinstance(e, sp.Sum | sp.Product):
@@ -91,7 +115,9 @@ def _partial(function: Any, place: int) -> Any:
 
 @cache
 def _derived(root: Any, taken: tuple[int, ...]) -> Any:
-    function = sp.Function(f"∂{len(_ORIGINS)}{root.__name__}", **({"real": True} if root.is_real is True else {}))
+    function = sp.Function(
+        f"∂{len(_ORIGINS)}{root.__name__}", **({"real": True} if root.is_real is True else {})
+    )
     _ORIGINS[function] = root, taken
     return function
 

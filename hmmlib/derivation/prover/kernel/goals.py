@@ -12,7 +12,14 @@ import sympy as sp
 
 from hmmlib.derivation.prover.kernel.atoms import Atom, Kind, readable
 from hmmlib.derivation.prover.kernel.language import (
-    Defined, Stuck, at_entry, conjuncts, domain, every, is_entrywise, symbols_in,
+    Defined,
+    Stuck,
+    at_entry,
+    conjuncts,
+    domain,
+    every,
+    is_entrywise,
+    symbols_in,
 )
 from hmmlib.derivation.prover.kernel.ratios import Ratio
 from hmmlib.derivation.prover.kernel.reading import kind_of
@@ -45,7 +52,9 @@ def hypothesis(scope: Scope, lemma: Lemma) -> Lemma:
     """The lemma, once its measures are shown to be integers with a lower bound, which cannot fall forever."""
     for measure in map(scope.read, lemma.measures):
         if measure.kind != Kind.INTEGER or not scope.shows(measure - LOWEST_MEASURE, ">="):
-            raise Stuck(f"induction needs an integer with a lower bound, and none is shown for {measure.expr}")
+            raise Stuck(
+                f"induction needs an integer with a lower bound, and none is shown for {measure.expr}"
+            )
     return lemma
 
 
@@ -171,7 +180,9 @@ class Case:
     def _add(self, zero: Ratio, pivot: Any = None) -> bool:
         """Solve an equation for an atom, dividing only by what is shown not to vanish."""
         self.seen.update(dict.fromkeys(zero.atoms))
-        self.scope.notes.append(Note(self.scope, set(zero.atoms), lambda deep: [(zero, "==")] if deep else []))
+        self.scope.notes.append(
+            Note(self.scope, set(zero.atoms), lambda deep: [(zero, "==")] if deep else [])
+        )
         rest = self._reduced(zero).numerator
         if rest == 0:
             return False
@@ -184,7 +195,13 @@ class Case:
         for atom in rest.atoms:
             powers = rest.by_powers(atom)
             if powers.keys() <= {0, degree := max(powers)}:
-                rank = atom != pivot, degree, not atom.has(Defined), not isinstance(atom, Atom), atom.is_Symbol
+                rank = (
+                    atom != pivot,
+                    degree,
+                    not atom.has(Defined),
+                    not isinstance(atom, Atom),
+                    atom.is_Symbol,
+                )
                 options.append((rank, len(powers[degree].terms), atom, degree, powers))
         for _, _, atom, degree, powers in sorted(options, key=lambda option: option[:2]):
             if self.scope.shows(powers[degree], "!="):
@@ -216,7 +233,9 @@ class Case:
         first, operator = self._goal
         gap = self._reduced(first)
         if operator == "==":
-            if gap == 0 or any((gap.numerator / zero).denominator == 1 for zero in self.unsolved if zero.atoms):
+            if gap == 0 or any(
+                (gap.numerator / zero).denominator == 1 for zero in self.unsolved if zero.atoms
+            ):
                 return True
             if not thorough or len(gap.terms) > 40:
                 return False
@@ -233,7 +252,11 @@ class LeftOver(Stuck):
         if self.reason is not None:
             return str(self.reason)
         gap = self.case.gap
-        return "z3 does not confirm it" if gap is None else f"this is left of the difference: {readable(gap.expr)}"
+        return (
+            "z3 does not confirm it"
+            if gap is None
+            else f"this is left of the difference: {readable(gap.expr)}"
+        )
 
 
 def settle(root: Scope, statement: Any, search: Callable[[Case], None]) -> None:
@@ -273,7 +296,9 @@ def equip(theory: Theory, closed_forms: Instances, inequalities: Instances) -> N
     """Let every scope use lemmas unasked: equations inside sums, and inequalities in side conditions."""
     busy: set[Lemma] = set()
 
-    def usable(scope: Scope, atom: Any, instances: Instances, use: Callable[[Any, Values], Any]) -> Iterator[Any]:
+    def usable(
+        scope: Scope, atom: Any, instances: Instances, use: Callable[[Any, Values], Any]
+    ) -> Iterator[Any]:
         for lemma, values in instances(scope, atom):
             if lemma not in busy:
                 busy.add(lemma)

@@ -28,7 +28,9 @@ def algebraic(scope: Scope, atom: Any, others: Sequence[Any]) -> Iterator[Ratio]
         base, exponent = map(scope.read, atom.args)
         scope.need(base, ">" if isinstance(atom, RealPower) else "!=")
         root, unit = atom.args[1].as_coeff_Mul()
-        alike = [a.args[1].as_coeff_Mul() for a in others if a.func == atom.func and a.args[0] == atom.args[0]]
+        alike = [
+            a.args[1].as_coeff_Mul() for a in others if a.func == atom.func and a.args[0] == atom.args[0]
+        ]
         finest = lcm(root.q, *(c.q for c, rest in alike if rest == unit))
         if finest > root.q:
             yield value - power(scope, base, exponent / (finest // root.q)) ** (finest // root.q)
@@ -41,7 +43,12 @@ def algebraic(scope: Scope, atom: Any, others: Sequence[Any]) -> Iterator[Ratio]
 def joined_spans(scope: Scope, atom: Any, others: Sequence[Any]) -> Iterator[Ratio]:
     """A product is the product over a range inside its own, times what lies before and after that."""
     for other in others:
-        if isinstance(atom, Span) and isinstance(other, Span) and other != atom and other.args[:2] == atom.args[:2]:
+        if (
+            isinstance(atom, Span)
+            and isinstance(other, Span)
+            and other != atom
+            and other.args[:2] == atom.args[:2]
+        ):
             low, high, first, last = (scope.read(end) for each in (atom, other) for end in each.args[2:])
             if all(scope.shows(gap, ">=") for gap in (first - low, last - first + 1, high - last)):
                 body, ratios = body_of(*atom.args[:2]), scope.table.ratios
@@ -91,7 +98,9 @@ def through_logarithms(scope: Scope, atom: Any, others: Sequence[Any]) -> Iterat
     elif isinstance(atom, RealPower) and isinstance(inside := atom.args[1], Sigma):
         scope.need(base := scope.read(atom.args[0]), ">")
         body = body_of(*inside.args[:2])
-        yield value - product(scope, lambda inner, j: power(inner, base, body(inner, j)), one, scope.read(inside.args[2]))
+        yield value - product(
+            scope, lambda inner, j: power(inner, base, body(inner, j)), one, scope.read(inside.args[2])
+        )
 
 
 def binomial_theorem(scope: Scope, atom: Any, others: Sequence[Any]) -> Iterator[Ratio]:
@@ -109,7 +118,9 @@ def binomial_theorem(scope: Scope, atom: Any, others: Sequence[Any]) -> Iterator
         scope.need(n, ">=")
         for m in range(int(dict(factors).get(index, 0)) + 1):
             term = sp.binomial(top, index, evaluate=False) * sp.Mul(*(index - k for k in range(m)))
-            total = summation(scope, lambda s, j, term=term: s.read(term, {index: j}) * power(s, rate, j), n * 0, n)  # type: ignore[misc]
+            total = summation(
+                scope, lambda s, j, term=term: s.read(term, {index: j}) * power(s, rate, j), n * 0, n
+            )  # type: ignore[misc]
             if scope.decide(n - m, ">="):
                 total -= prod((n - k for k in range(m)), start=rate**m) * power(scope, rate + 1, n - m)
             yield total
@@ -127,7 +138,9 @@ def merged(scope: Scope, value: Ratio) -> Iterator[Ratio]:
         zero = scope.table.number(0)
 
         def body(inner: Scope, at: Any, parts: Any = parts, zero: Ratio = zero) -> Ratio:
-            return sum((weight * inner.read(atom.args[0], {atom.args[1]: at}) for weight, atom in parts), zero)
+            return sum(
+                (weight * inner.read(atom.args[0], {atom.args[1]: at}) for weight, atom in parts), zero
+            )
 
         ends = [scope.read(size) for size in sizes]
         whole = summation(scope, body, zero + 1, *ends) if len(ends) == 1 else word_sum(scope, body, *ends)  # type: ignore[arg-type]

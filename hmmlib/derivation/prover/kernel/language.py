@@ -8,6 +8,7 @@ from typing import Any
 
 import sympy as sp
 from sympy.core.function import AppliedUndef
+from sympy.core.symbol import Str
 
 every = sp.Symbol(r"\bullet", integer=True)
 
@@ -86,6 +87,56 @@ class WordSum(sp.Expr):
         return rf"\sum_{{{word} \in [{letters}]^{{{length}}}}} {body}"
 
     precedence = 45  # between a sum and a product, so that printers bracket it as a factor
+
+
+class Named(sp.Expr):
+    """An abbreviation. It means its first argument, and is printed as a template filled with the rest."""
+
+    is_commutative = True
+    is_number = False
+
+    def _eval_is_extended_real(self) -> bool | None:
+        return self.args[0].is_extended_real
+
+    def _eval_derivative(self, variable: Any) -> Any:
+        return sp.Derivative(self, variable)
+
+    def _latex(self, printer: Any) -> str:
+        _, template, *parts = self.args
+        return "{" + template.name % tuple(map(printer._print, parts)) + "}"
+
+    def _sympystr(self, printer: Any) -> str:
+        return f"({printer._print(self.args[0])})"
+
+
+def named(template: str, formula: Any, *parts: Any) -> Any:
+    """An abbreviation: checks and proofs read it as `formula`, and it is displayed as `template`.
+
+    Parameters
+    ----------
+    template : str
+        LaTeX, with one `%s` for each part. Show the reader once what it stands for.
+    formula : sympy expression
+    *parts : sympy expression
+        What the name displays, such as an index. Substitution reaches both these and the formula.
+
+    Returns
+    -------
+    sympy expression
+
+    Examples
+    --------
+    >>> import sympy as sp
+    >>> from hmmlib.derivation import named, same
+    >>> y, x = sp.IndexedBase("y", positive=True), sp.Symbol("x", integer=True)
+    >>> f = named("f_{%s}", y[x] / (1 + y[x]), x)
+    >>> sp.latex(1 - f), same(1 - f, 1 / (1 + y[x]))
+    ('1 - {f_{x}}', passes (identical))
+    """
+    formula, *shown = sp.sympify((formula, *parts), strict=True)
+    if not formula.is_commutative or formula.is_Matrix or template.count("%s") != len(parts):
+        raise TypeError("an abbreviation stands for a number, and its template has one %s for each part")
+    return Named(formula, Str(template), *shown)
 
 
 def relation(left: Any, operator: str, right: Any = 0) -> Any:
@@ -181,7 +232,18 @@ def domain(e: Any) -> tuple[Any, ...]:
 
 def has_plain_domain(symbol: Any) -> bool:
     """Whether being an integer or a real, with `domain`, is all that the symbol's assumptions say."""
-    names = "complex real integer positive negative nonnegative nonpositive zero even odd".split()
+    names = [
+        "complex",
+        "real",
+        "integer",
+        "positive",
+        "negative",
+        "nonnegative",
+        "nonpositive",
+        "zero",
+        "even",
+        "odd",
+    ]
     said = {name: True for name in names if getattr(symbol, f"is_{name}")}
     if symbol.is_zero is False:
         said["zero"] = False

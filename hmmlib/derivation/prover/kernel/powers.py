@@ -127,7 +127,13 @@ def cosine_and_sine(scope: Scope, angle: Ratio) -> tuple[Ratio, Ratio]:
     for whole, unit in _multiples(angle):
         if abs(whole) > 64:
             raise Stuck("an angle's multiple is too large to expand")
-        if (unit / scope.read(sp.pi)).constant in (1, sp.S.Half, sp.Rational(1, 3), sp.Rational(1, 4), sp.Rational(1, 6)):
+        if (unit / scope.read(sp.pi)).constant in (
+            1,
+            sp.S.Half,
+            sp.Rational(1, 3),
+            sp.Rational(1, 4),
+            sp.Rational(1, 6),
+        ):
             c, s = scope.read(sp.cos(unit.expr)), scope.read(sp.sin(unit.expr))
         else:
             c, s = (scope.atom(head(unit.expr), max(unit.kind, Kind.REAL)) for head in (Cosine, Sine))

@@ -79,7 +79,9 @@ class Ratio:
 
     def __pow__(self, exponent: Any) -> Ratio:
         k, terms = abs(int(exponent)), max(len(self._top), len(self._bottom))
-        if k > 1 and (k > 10**5 or (terms > 1 and self._terms_of_power(k, terms) * k > 10 * LARGEST_EXPANSION)):
+        if k > 1 and (
+            k > 10**5 or (terms > 1 and self._terms_of_power(k, terms) * k > 10 * LARGEST_EXPANSION)
+        ):
             raise Stuck(f"the power {k} is too large to expand")
         top, bottom = self._top**k, self._bottom**k
         return Ratio(self.table, top, bottom) if exponent >= 0 else Ratio(self.table, bottom, top)

@@ -17,7 +17,16 @@ from hmmlib.derivation.prover.kernel import atoms, powers
 from hmmlib.derivation.prover.kernel.atoms import Kind
 from hmmlib.derivation.prover.kernel.derivatives import carried_out
 from hmmlib.derivation.prover.kernel.language import (
-    Defined, Stuck, WordSum, entry_of, family, is_entry, outermost, places, symbols_in,
+    Defined,
+    Named,
+    Stuck,
+    WordSum,
+    entry_of,
+    family,
+    is_entry,
+    outermost,
+    places,
+    symbols_in,
 )
 from hmmlib.derivation.prover.kernel.ratios import Ratio
 from hmmlib.derivation.prover.kernel.scope import Scope, Values
@@ -149,7 +158,11 @@ def floor(scope: Scope, u: Ratio) -> Ratio:
         for coefficient, monomial in u.terms:
             if (term := u.monomial(monomial)).kind == Kind.INTEGER:
                 whole += term * (coefficient.p // coefficient.q)
-    return whole if (u - whole).constant is not None else whole + scope.atom(atoms.Floor((u - whole).expr), Kind.INTEGER)
+    return (
+        whole
+        if (u - whole).constant is not None
+        else whole + scope.atom(atoms.Floor((u - whole).expr), Kind.INTEGER)
+    )
 
 
 def _modulo(scope: Scope, e: Any, values: Values) -> Ratio:
@@ -174,9 +187,13 @@ def factorial(scope: Scope, n: Ratio) -> Ratio:
     positive = n.kind == Kind.REAL and scope.shows(start + 1, ">") and scope.shows(n + 1, ">")
     if abs(extra) > 64 or not (positive or scope.theory.lenient):
         raise Stuck(f"there is no rule for the factorial of {n.expr}")
-    if not positive and not all(scope.shows(start + k + 1, "!=") for k in range(min(extra, 0), max(extra, 0))):
+    if not positive and not all(
+        scope.shows(start + k + 1, "!=") for k in range(min(extra, 0), max(extra, 0))
+    ):
         start, extra = n, 0
-    value = scope.atom(sp.gamma(start.expr + 1, evaluate=False), Kind.REAL if n.kind == Kind.REAL else Kind.COMPLEX)
+    value = scope.atom(
+        sp.gamma(start.expr + 1, evaluate=False), Kind.REAL if n.kind == Kind.REAL else Kind.COMPLEX
+    )
     for k in range(min(extra, 0), max(extra, 0)):
         value *= (start + k + 1) ** (1 if extra > 0 else -1)
     return value
@@ -223,7 +240,11 @@ def _running(scope: Scope, e: Any, values: Values) -> Ratio:
     high, body = read(scope, end, values), body_of(key, index, values)
     changed = {getattr(name, "label", name) for name in (*values, *scope.pins)} - {index}
     if not changed & symbols_in(key) and high.kind == Kind.INTEGER:
-        kinds = (kind for atom, kind in scope.table.kinds.items() if atom.args[:2] == (key, index) and atom.func == e.func)
+        kinds = (
+            kind
+            for atom, kind in scope.table.kinds.items()
+            if atom.args[:2] == (key, index) and atom.func == e.func
+        )
         return running_value(scope, e.func, key, index, high, next(kinds, Kind.COMPLEX))
 
     def non_zero(inner: Scope, at: Ratio) -> Ratio:
@@ -256,7 +277,9 @@ def _derivative(scope: Scope, e: Any, values: Values) -> Ratio:
 
 
 def _substitution(scope: Scope, e: Any, values: Values) -> Ratio:
-    if e.has(Defined) or not all(isinstance(old, sp.Symbol) and old.assumptions0 == {"commutative": True} for old in e.variables):
+    if e.has(Defined) or not all(
+        isinstance(old, sp.Symbol) and old.assumptions0 == {"commutative": True} for old in e.variables
+    ):
         raise Stuck(f"there is no rule for {e}")
     new = {old: read(scope, value, values) for old, value in zip(e.variables, e.point, strict=True)}
     return read(scope, e.expr, {**values, **new})
@@ -294,8 +317,12 @@ RULES: dict[Any, Callable[[Scope, Any, Values], Ratio]] = {
     sp.Pow: _of_arguments(powers.power),
     sp.exp: _of_arguments(powers.exponential),
     sp.log: _logarithm,
-    **dict.fromkeys((sp.cos, atoms.Cosine), _of_arguments(lambda scope, u: powers.cosine_and_sine(scope, u)[0])),
-    **dict.fromkeys((sp.sin, atoms.Sine), _of_arguments(lambda scope, u: powers.cosine_and_sine(scope, u)[1])),
+    **dict.fromkeys(
+        (sp.cos, atoms.Cosine), _of_arguments(lambda scope, u: powers.cosine_and_sine(scope, u)[0])
+    ),
+    **dict.fromkeys(
+        (sp.sin, atoms.Sine), _of_arguments(lambda scope, u: powers.cosine_and_sine(scope, u)[1])
+    ),
     **dict.fromkeys((sp.Abs, sp.sign, sp.Heaviside), _by_sign),
     **dict.fromkeys((sp.Max, sp.Min), _extreme),
     **dict.fromkeys((sp.floor, atoms.Floor), _of_arguments(floor, real=True)),
@@ -310,6 +337,7 @@ RULES: dict[Any, Callable[[Scope, Any, Values], Ratio]] = {
     sp.harmonic: _harmonic,
     **dict.fromkeys((sp.Sum, sp.Product), _range),
     WordSum: _word_sum,
+    Named: lambda scope, e, values: read(scope, e.args[0], values),
     sp.Derivative: _derivative,
     sp.Subs: _substitution,
     **dict.fromkeys((atoms.Sigma, atoms.Pi), _running),

@@ -12,7 +12,16 @@ from typing import Any
 import sympy as sp
 from sympy.logic.boolalg import BooleanAtom
 
-from hmmlib.derivation.prover.kernel.atoms import Atom, Kind, Modulus, Pi, Power, RealPower, open_index, readable
+from hmmlib.derivation.prover.kernel.atoms import (
+    Atom,
+    Kind,
+    Modulus,
+    Pi,
+    Power,
+    RealPower,
+    open_index,
+    readable,
+)
 from hmmlib.derivation.prover.kernel.language import Parameter, Stuck, conjuncts, every, relation, symbols_in
 from hmmlib.derivation.prover.kernel.ratios import Ratio, Table
 from hmmlib.derivation.prover.kernel.solver import Formula, compared, contradictory, joined
@@ -151,7 +160,9 @@ class Scope:
     def _pin(self, gap: Ratio) -> bool:
         """Where `gap` is 0, an atom in which it is linear can be replaced by the rest, everywhere."""
         gap, index = gap.numerator, open_index(self.depth)
-        for atom in sorted(gap.atoms, key=lambda atom: (bool(self.depth) == atom.is_Symbol, isinstance(atom, Parameter))):
+        for atom in sorted(
+            gap.atoms, key=lambda atom: (bool(self.depth) == atom.is_Symbol, isinstance(atom, Parameter))
+        ):
             plain = isinstance(atom, sp.Symbol | sp.Indexed) and atom not in self.pins
             if not plain or atom == index or (self.depth and index not in symbols_in(atom)):
                 continue
@@ -219,7 +230,9 @@ class Scope:
                 raise Stuck(f"{readable(gap.expr)} may not be real")
             product = self.table.number(1)
             for factor, _ in gap.numerator.factors[1]:
-                product *= factor if factor.kind < Kind.COMPLEX else self.table.atom(Modulus(factor.expr), Kind.REAL)
+                product *= (
+                    factor if factor.kind < Kind.COMPLEX else self.table.atom(Modulus(factor.expr), Kind.REAL)
+                )
             formula = compared(product, operator)
             return formula._replace(atoms=formula.atoms + gap.atoms)
         top = gap.numerator

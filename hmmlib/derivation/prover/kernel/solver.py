@@ -96,7 +96,9 @@ def _linear_solver() -> Any:
 
 @lru_cache(maxsize=1 << 16)
 def _solve(text: str, sorts: tuple[str, ...], method: str) -> tuple[str, list[tuple[int, Any]]]:
-    assertions = z3.parse_smt2_string("".join(f"(declare-const v{k} {s})" for k, s in enumerate(sorts)) + text)
+    assertions = z3.parse_smt2_string(
+        "".join(f"(declare-const v{k} {s})" for k, s in enumerate(sorts)) + text
+    )
     if method == "linear":
         solver = _linear_solver()
         solver.push()

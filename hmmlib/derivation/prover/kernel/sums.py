@@ -14,7 +14,17 @@ from typing import Any
 
 import sympy as sp
 
-from hmmlib.derivation.prover.kernel.atoms import IsPositive, IsZero, Kind, Pi, Power, RealPower, Sigma, Span, closed
+from hmmlib.derivation.prover.kernel.atoms import (
+    IsPositive,
+    IsZero,
+    Kind,
+    Pi,
+    Power,
+    RealPower,
+    Sigma,
+    Span,
+    closed,
+)
 from hmmlib.derivation.prover.kernel.language import Stuck, symbols_in
 from hmmlib.derivation.prover.kernel.powers import lone_atom, power, signed_factors
 from hmmlib.derivation.prover.kernel.ratios import Ratio
@@ -76,7 +86,9 @@ def _sum_of_term(scope: Scope, term: Ratio, j: Ratio, low: Ratio, high: Ratio, p
     return upper - lower
 
 
-def signs_of_sum(scope: Scope, inner: Scope, term: Ratio, total: Ratio, count: Ratio, deep: bool) -> Iterator[Test]:
+def signs_of_sum(
+    scope: Scope, inner: Scope, term: Ratio, total: Ratio, count: Ratio, deep: bool
+) -> Iterator[Test]:
     """A sum has the sign that all its terms have, and strictly so if theirs is strict and it has a term."""
     for side in 1, -1:
         if inner.shows(term * side, ">", deep) and scope.shows(count, ">"):
@@ -101,7 +113,9 @@ def product(scope: Scope, body: Body, low: Ratio, high: Ratio, placed: bool = Fa
     except Stuck as stuck:
         if not ordered and not scope.decide(length, ">="):
             return power(scope, product(scope, body, high + 1, low - 1), -one)
-        return prod((product(scope, body, *piece) for piece in _pieces(scope, stuck, j, low, high)), start=one)
+        return prod(
+            (product(scope, body, *piece) for piece in _pieces(scope, stuck, j, low, high)), start=one
+        )
     if not value.mentions(j.expr):
         if not scope.shows(value.denominator, "!=") and ordered and scope.decide(length, "=="):
             return one
@@ -119,7 +133,9 @@ def product(scope: Scope, body: Body, low: Ratio, high: Ratio, placed: bool = Fa
         else:
             key, index = closed(factor.expr, j.expr)
             if k < 0 or not ordered or inner.shows(factor, "!="):
-                upper, lower = (running_value(scope, Pi, key, index, end, factor.kind) for end in (high, low - 1))
+                upper, lower = (
+                    running_value(scope, Pi, key, index, end, factor.kind) for end in (high, low - 1)
+                )
                 total *= (upper / lower) ** k
             else:
                 total *= scope.atom(Span(key, index, low.expr, high.expr), factor.kind) ** k
@@ -167,7 +183,9 @@ def running_value(scope: Scope, head: Any, key: Any, index: Any, end: Ratio, kin
     return sum((step * direction for step in steps), start)
 
 
-def _moved(scope: Scope, fold: Callable[..., Ratio], term: Ratio, j: Ratio, low: Ratio, high: Ratio) -> Ratio | None:
+def _moved(
+    scope: Scope, fold: Callable[..., Ratio], term: Ratio, j: Ratio, low: Ratio, high: Ratio
+) -> Ratio | None:
     """The same terms, counted by k = j + s or k = s - j. Any integer s that is free of j would be sound."""
     direction, shift = standard_position(term, j.expr)
     if (direction, shift) != (1, 0):

@@ -97,7 +97,11 @@ def _key_of_product(inner: Scope, factor: Ratio, word: Any, length: Ratio) -> An
         key, index = atom.args[:2]
     elif isinstance(atom, Power | RealPower) and isinstance(total := atom.args[1], Sigma):
         base = atom.args[0]
-        if total.args[2] != length.expr or word.label in symbols_in(base) or not inner.shows(inner.read(base), ">"):
+        if (
+            total.args[2] != length.expr
+            or word.label in symbols_in(base)
+            or not inner.shows(inner.read(base), ">")
+        ):
             return None
         key, index = atom.func(base, total.args[0]), total.args[1]
     else:
@@ -106,7 +110,9 @@ def _key_of_product(inner: Scope, factor: Ratio, word: Any, length: Ratio) -> An
     return None if word.label in symbols_in(key) else key
 
 
-def _factorised(scope: Scope, running: Any, single: dict[Ratio, Any], length: Ratio, letters: Ratio) -> Ratio | None:
+def _factorised(
+    scope: Scope, running: Any, single: dict[Ratio, Any], length: Ratio, letters: Ratio
+) -> Ratio | None:
     """The distributive law: the sum over words of a product over places is the product of sums over letters.
 
     The places of `single`, each of which has one more factor, must be distinct places of the word.
@@ -121,7 +127,9 @@ def _factorised(scope: Scope, running: Any, single: dict[Ratio, Any], length: Ra
 
     distinct: dict[Ratio, Any] = {}
     for place, extra in single.items():
-        if place.kind != Kind.INTEGER or not (scope.decide(place, ">") and scope.decide(length - place, ">=")):
+        if place.kind != Kind.INTEGER or not (
+            scope.decide(place, ">") and scope.decide(length - place, ">=")
+        ):
             return None
         place = next((other for other in distinct if scope.decide(place - other, "==")), place)
         distinct[place] = distinct.get(place, 1) * extra
