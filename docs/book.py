@@ -44,6 +44,7 @@ MANUAL = [
     "recovery",
     "speed",
     "syllabus",
+    "proving",
     "contributing",
 ]
 APPENDICES = ["CHANGELOG", "hmmlib/data/SOURCES"]

@@ -32,7 +32,7 @@ def same(left: Any, right: Any, what: str = "") -> Check:
     ----------
     left, right : sympy expression, exact number, relation, matrix, or a list or dict of them
         Shapes and keys must agree, but a row or a column matches a flat list. Two relations are the same if
-        they hold at the same points. Against an expression, an equation stands for its left side minus its right.
+        they hold at the same points. Against an expression, an equation stands for left minus right.
     what : str, optional
         What is compared, for the evidence.
 
@@ -94,9 +94,9 @@ def _pairs(left: Any, right: Any, case: str) -> Iterator[tuple[str, Any, Any]]:
         for key in sorted(left, key=str):
             yield from _pairs(left[key], right[key], f"{case}[{key!r}]")
         return
-    if isinstance(left, np.ndarray) and isinstance(right, np.ndarray) and left.ndim == right.ndim:
-        if left.shape != right.shape:
-            raise _Mismatch(f"shape {left.shape} against {right.shape}{where}")
+    arrays = isinstance(left, np.ndarray) and isinstance(right, np.ndarray)
+    if arrays and left.ndim == right.ndim and left.shape != right.shape:
+        raise _Mismatch(f"shape {left.shape} against {right.shape}{where}")
     left, right = _as_list(left, right), _as_list(right, left)
     if isinstance(left, list) and isinstance(right, list):
         if len(left) != len(right):
@@ -120,7 +120,7 @@ def _as_container(value: Any) -> Any:
 
 
 def _as_list(value: Any, other: Any) -> Any:
-    """An array as nested lists. A row or a column is flat against something flat, and 1 x 1 against a number."""
+    """An array as lists. A row or a column is flat against something flat, and 1 x 1 against a number."""
     if not isinstance(value, np.ndarray):
         return value
     if not isinstance(other, list | np.ndarray | Mapping):
@@ -179,15 +179,10 @@ def close(value: Any, target: Any, what: str = "", *, rtol: float = 1e-9, atol: 
     tolerance = " plus ".join(parts)
     if within.all():
         return check("pass", f"equal to within {tolerance}")
-    first = np.unravel_index(np.argmax(beyond if beyond.any() else ~within), within.shape)
+    bad = beyond if beyond.any() else ~within
+    first = np.unravel_index(np.argmax(bad), bad.shape)
     found, wanted = values[first], targets[first]
-    lines = (
-        [
-            f"case: {list(map(int, first))}, one of {np.sum(beyond if beyond.any() else ~within)} in {within.size}"
-        ]
-        if first
-        else []
-    )
+    lines = [f"case: {list(map(int, first))}, the first of {bad.sum()} in {bad.size}"] if first else []
     lines += [f"value: {shortened(found)}", f"target: {shortened(wanted)}"]
     if not beyond.any():
         return check("undecided", "an entry is not a number that can be compared", "\n".join(lines))

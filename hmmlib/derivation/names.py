@@ -8,6 +8,8 @@ from typing import Any
 import sympy as sp
 from sympy.core.symbol import Str
 
+from hmmlib.derivation.prover.kernel.language import ranged
+
 
 class Named(sp.Expr):
     """A formula, the LaTeX template of its name, and the parts that fill the template."""
@@ -86,6 +88,8 @@ def _unfolded(e: Any) -> Any:
     parts = tuple(map(_unfolded, e.args))
     if parts == tuple(e.args):
         return e
+    if isinstance(e, sp.Sum | sp.Product):
+        return ranged(e.func, *parts)
     return e.func(*parts, evaluate=False) if e.is_Relational else e.func(*parts)
 
 

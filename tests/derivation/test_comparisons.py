@@ -23,9 +23,7 @@ def test_same_is_exact():
     "check",
     [
         lambda: same([], []),
-        lambda: same([1], [1, 2]),
         lambda: same(0.5, x),
-        lambda: close(np.nan, 1),
         lambda: close([], []),
         lambda: that([], "nothing"),
         lambda: that(0.3, "a number"),

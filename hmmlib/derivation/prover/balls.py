@@ -27,7 +27,12 @@ def ball(e: Any, bits: int = PRECISIONS[0]) -> acb:
 def _enclosure(e: Any) -> acb:
     if e.is_Rational:
         return acb(e.p) / e.q
-    constants = {sp.pi: arb.pi, sp.E: arb.const_e, sp.EulerGamma: arb.const_euler, sp.I: lambda: 1j}
+    constants: dict[Any, Any] = {
+        sp.pi: arb.pi,
+        sp.E: arb.const_e,
+        sp.EulerGamma: arb.const_euler,
+        sp.I: lambda: 1j,
+    }
     if e in constants:
         return acb(constants[e]())
     if e == sp.GoldenRatio:

@@ -9,6 +9,7 @@ from typing import Any
 import sympy as sp
 from sympy.logic.boolalg import Boolean
 
+from hmmlib.derivation.names import unfolded
 from hmmlib.derivation.prover.deciding import Finding, Plan, decide, shortened
 from hmmlib.derivation.prover.kernel.atoms import Kind
 from hmmlib.derivation.prover.kernel.language import Stuck, relation
@@ -20,6 +21,7 @@ _PASS, _LENIENT = Finding("pass"), Plan(lenient=True)
 
 def identical(one: Any, other: Any) -> Finding:
     """The comparison behind `same`, for one pair."""
+    one, other = unfolded(one), unfolded(other)
     if one.has(sp.nan, sp.zoo) or other.has(sp.nan, sp.zoo):
         return Finding("undecided", f"{shortened(one)} or {shortened(other)} has no value")
     statements = [isinstance(side, Boolean) and not isinstance(side, sp.Expr) for side in (one, other)]
@@ -80,9 +82,9 @@ def _equivalent(one: Any, other: Any) -> Finding:
         and not any(side.is_Matrix for side in (*one.args, *other.args))
     ):
         for form in other, other.reversed:
-            if one.rel_op == form.rel_op and (one.rel_op in ("==", "!=") or one.args == form.args):
-                if identical(one.lhs - one.rhs, form.lhs - form.rhs).outcome == "pass":
-                    return _PASS
+            alike = one.rel_op == form.rel_op and (one.rel_op in ("==", "!=") or one.args == form.args)
+            if alike and identical(one.lhs - one.rhs, form.lhs - form.rhs).outcome == "pass":
+                return _PASS
     defined = [*where_defined(one), *where_defined(other)]
     findings = []
     for premise, conclusion in (one, other), (other, one):

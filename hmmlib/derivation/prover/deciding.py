@@ -16,7 +16,6 @@ from hmmlib.derivation.prover.kernel.bounds import about
 from hmmlib.derivation.prover.kernel.goals import LeftOver, Lemma, equip, hypothesis, is_empty, settle
 from hmmlib.derivation.prover.kernel.language import (
     Defined,
-    Named,
     Parameter,
     Stuck,
     conjuncts,
@@ -96,7 +95,7 @@ def _attempt(problem: Problem, plan: Plan) -> None:
     try:
         root, rules = _root(problem, plan), list(plan.rules)
         for each in problem.given:
-            if each.is_Equality and (every in symbols_in(each) or each.lhs.has(sp.Sum, sp.Indexed, Named)):
+            if each.is_Equality and (every in symbols_in(each) or each.lhs.has(sp.Sum, sp.Indexed)):
                 rules.append(Rule(Lemma(each, (), frozenset({every}))))
         if plan.induction:
             varied, measures = free_to_vary(problem, plan.constrained), tuple(plan.induction)
@@ -198,9 +197,9 @@ def decide(problem: Problem, plan: Plan) -> Finding:
     first = evaluate(problem, plan.model, FEWEST_POINTS + 1 if problem.is_costly else FIRST_POINTS)
     if first.point is not None:
         return first
-    if not symbols_in(problem.whole) and not entries(problem.whole) and first.points:
-        if Point(problem, {}, 0).truth(problem.statement):
-            return first
+    constant = not symbols_in(problem.whole) and not entries(problem.whole)
+    if constant and first.points and Point(problem, {}, 0).truth(problem.statement):
+        return first
     try:
         derive(problem, plan)
     except Stuck as stuck:

@@ -14,11 +14,11 @@ import sympy as sp
 from sympy.core.function import Application, AppliedUndef
 from sympy.logic.boolalg import BooleanAtom, BooleanFunction
 
+from hmmlib.derivation.names import unfolded
 from hmmlib.derivation.prover import balls
 from hmmlib.derivation.prover.kernel.atoms import Kind
 from hmmlib.derivation.prover.kernel.language import (
     Defined,
-    Named,
     Parameter,
     WordSum,
     at_entry,
@@ -69,7 +69,7 @@ class Point:
         self.steps = self._in_meaning = 0
 
     def __call__(self, e: Any) -> Any:
-        return self._value(sp.sympify(e), {})
+        return self._value(unfolded(sp.sympify(e)), {})
 
     def admit(self) -> None:
         """Draw values that satisfy the hypotheses."""
@@ -78,7 +78,7 @@ class Point:
                 self._satisfy([each])
 
     def is_certain(self) -> bool:
-        """Whether the hypotheses on `every` can be met at all indices, and not only at those that were drawn."""
+        """Whether the hypotheses on `every` can be met at all indices, beyond those that were drawn."""
         self.model = {}
         drawn = {family(leaf): places(leaf) for leaf in self.values if is_entry(leaf)}
         for each in filter(_is_local, self._general):
@@ -156,8 +156,6 @@ class Point:
             return self._derivative(
                 e.expr, [v for v, n in e.variable_count for _ in range(self._integer(n, bound))], bound
             )
-        if isinstance(e, Named):
-            return self._value(e.args[0], bound)
         if isinstance(e, sp.Subs):
             at = {old: self._value(new, bound) for old, new in zip(e.variables, e.point, strict=True)}
             return self._value(e.expr, {**bound, **at})
@@ -380,7 +378,7 @@ class Point:
         raise Inadmissible
 
     def _candidate(self, kind: Kind, attempt: int) -> Any:
-        """The first points are small and ordinary. Later ones reach edges, large values and the complex plane."""
+        """The first points are small and ordinary. Later ones reach edges, large values and complex ones."""
         draw, wild = self.random, self.seed >= WILD or attempt >= 30
         if kind == Kind.INTEGER:
             top = (
@@ -418,7 +416,7 @@ def _at(condition: Any, at: tuple[Any, ...]) -> Any:
 
 @lru_cache(maxsize=1024)
 def _is_local(condition: Any) -> bool:
-    """Whether the condition speaks of one row at a time, so that copies of a good row satisfy it everywhere."""
+    """Whether the condition speaks of one row at a time, so that copies of a good row all satisfy it."""
     rows = [entry for entry in entries(condition) if places(entry)[:1] == (every,)]
     if any(
         isinstance(entry, Defined) or any(every in symbols_in(p) for p in places(entry)[1:]) for entry in rows

@@ -1,4 +1,4 @@
-"""Where to count a sum from, so that equal sums look alike. Any answer is sound, so nothing here is trusted."""
+"""Where to count a sum from, so that equal sums look alike. Any answer is sound."""
 
 from typing import Any
 
@@ -32,7 +32,7 @@ def standard_position(term: Ratio, j: Any) -> tuple[int, Any]:
 
 def _polynomial_anchors(term: Ratio, j: Any) -> list[tuple[tuple[str, int, int], Any]]:
     """From the linear factors, and from those inside a logarithm or a power."""
-    inside = [atom.args[0] for atom in term.atoms if atom.args and not atom.args[0].args[1:2] == (j,)]
+    inside = [atom.args[0] for atom in term.atoms if 0 < len(atom.args) < 3]
     anchors = []
     for factor in [f.expr for f, k in term.factors[1] if k < 0 or len(term.factors[1]) == 1] + inside:
         slope = factor.coeff(j) if isinstance(factor, sp.Expr) else sp.S.Zero

@@ -135,7 +135,7 @@ class Search:
                     (rule, values) for rule in self.rules for values in rule.instances(scope, atom)
                 ]
             for rule, values in self.matches[atom]:
-                name = where, rule, frozenset(values.items())
+                name: Any = where, rule, frozenset(values.items())
                 cost = base + (RECURSION if rule.recursive else CLOSED_FORM)
                 yield cost, name, partial(case.use, rule.lemma, values, atom), age + 1
             if atom in left and (atom.args or atom == sp.I):
@@ -168,7 +168,7 @@ class Search:
 def instances_for(
     rules: Sequence[Rule], equations: bool
 ) -> Callable[[Scope, Any], Iterator[tuple[Any, Any]]]:
-    """For the kernel's rewriting and citing: the instances of closed forms, or of inequalities, at an atom."""
+    """The instances of closed forms, or of inequalities, at an atom."""
     chosen = [
         rule for rule in rules if bool(rule.lemma.statement.is_Equality) == equations and not rule.recursive
     ]

@@ -12,10 +12,10 @@ import sympy as sp
 from sympy.assumptions import AppliedPredicate
 from sympy.logic.boolalg import Boolean, BooleanFunction
 
+from hmmlib.derivation.names import unfolded
 from hmmlib.derivation.prover.kernel.atoms import Kind
 from hmmlib.derivation.prover.kernel.language import (
     Defined,
-    Named,
     WordSum,
     conjuncts,
     entries,
@@ -26,6 +26,7 @@ from hmmlib.derivation.prover.kernel.language import (
     outermost,
     places,
     put,
+    ranged,
     relation,
     symbols_in,
     variables,
@@ -46,11 +47,12 @@ def is_whole(e: Any) -> Any:
 
 
 def condition(value: Any) -> Any:
-    """A truth value or a sympy statement, with predicates and matrix equations as relations between numbers."""
+    """A truth value or a sympy statement, with predicates and matrix equations as plain relations."""
     if isinstance(value, bool | np.bool_):
         return sp.true if value else sp.false
     if not isinstance(value, Boolean) or isinstance(value, sp.Expr):
         raise TypeError(f"expected a statement, such as Eq(a, b) or a < b, and got {value!r}")
+    value = unfolded(value)
     if isinstance(value, AppliedPredicate):
         return _predicate(value)
     if isinstance(value, BooleanFunction):
@@ -148,7 +150,7 @@ class Problem:
 
 
 def _counting_symbols(whole: Any) -> list[Any]:
-    """The free symbols that sympy does not know to be integers, though the statement is meaningless otherwise."""
+    """The free symbols that count or index something, and that sympy does not know to be integers."""
     counts = [end for each in whole.atoms(sp.Sum, sp.Product) for limit in each.limits for end in limit[1:]]
     counts += [size for each in whole.atoms(WordSum) for size in each.args[2:]]
     counts += [index for entry in entries(whole) if isinstance(entry, sp.Indexed) for index in entry.indices]
@@ -179,12 +181,12 @@ def where_defined(e: Any) -> Iterator[Any]:
                     else:
                         yield sp.Implies(relation(first, "<=", last), each, evaluate=False)
         if isinstance(e, sp.Product) and not (high - low + 1).is_nonnegative:
-            between = sp.Product(body, (index, high + 1, low - 1))
+            between = ranged(sp.Product, body, (index, high + 1, low - 1))
             yield sp.Implies(relation(high, "<", low - 1), relation(between, "!="), evaluate=False)
         return
     if isinstance(e, sp.Piecewise | WordSum | sp.Subs | sp.Integral | sp.Limit | BooleanFunction):
         return
-    for part in e.args[:1] if isinstance(e, Named) else e.args:
+    for part in e.args:
         yield from where_defined(part)
     if isinstance(e, sp.log) or (e.is_Pow and e.exp.is_Rational and e.exp < 0):
         yield relation(e.args[0], "!=")

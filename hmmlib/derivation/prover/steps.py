@@ -21,6 +21,7 @@ from hmmlib.derivation.prover.kernel.language import (
     every,
     is_entrywise,
     places,
+    ranged,
     relation,
     symbols_in,
     variables,
@@ -76,7 +77,7 @@ def summed(fact: Fact, index: Any, low: Any, high: Any) -> Fact:
                 derive(Problem.of(each, in_range), Plan())
             except Stuck:
                 raise ValueError(f"cannot show that {each} throughout the range") from None
-    left, right = (sp.Sum(side, (index, low, high)) for side in statement.args)
+    left, right = (ranged(sp.Sum, side, (index, low, high)) for side in statement.args)
     operator = {">": ">=", "<": "<="}.get(statement.rel_op, statement.rel_op)
     given = (*kept, relation(high, ">=", low - 1))
     return replace(

@@ -66,18 +66,15 @@ def _instances(scope: Scope, atom: Any) -> Iterator[tuple[Any, dict[Any, Any]]]:
 def _enclosed(scope: Scope, atom: Any) -> Iterator[Formula]:
     """A constant lies in its ball. Only atoms whose readable form is their meaning are enclosed."""
     inside = [part for part in sp.preorder_traversal(atom) if isinstance(part, atoms.Atom)]
-    signed = (atoms.Log, atoms.RealPower)
-    if all(
-        isinstance(p, atoms.Sine | atoms.Cosine) or (isinstance(p, signed) and _is_positive(p.args[0]))
-        for p in inside
-    ):
-        if ends := balls.bounds(atoms.readable(atom)):
-            value = scope.table.ratios[atom]
-            yield from (scope.encode(gap, ">=") for gap in (value - ends[0], -value + ends[1]))
+    if all(map(_is_as_it_reads, inside)) and (ends := balls.bounds(atoms.readable(atom))):
+        value = scope.table.ratios[atom]
+        yield from (scope.encode(gap, ">=") for gap in (value - ends[0], -value + ends[1]))
 
 
-def _is_positive(number: Any) -> bool:
-    return bool(balls.compare(atoms.readable(number), ">", balls.PRECISIONS[:1]))
+def _is_as_it_reads(atom: Any) -> bool:
+    if isinstance(atom, atoms.Log | atoms.RealPower):
+        return bool(balls.compare(atoms.readable(atom.args[0]), ">", balls.PRECISIONS[:1]))
+    return isinstance(atom, atoms.Sine | atoms.Cosine)
 
 
 def _implies(scope: Scope, conditions: list[Any], conclusion: Any) -> Formula:
@@ -138,7 +135,7 @@ def _by_head(scope: Scope, atom: Any, deep: bool) -> Iterator[Formula]:
 
 
 def _monotone(scope: Scope, atom: Any) -> Iterator[Formula]:
-    """Logarithms increase, and so do powers, in the base if the exponent is positive and in the exponent if b > 1."""
+    """Logarithms increase; b**e increases in b > 0 if e > 0, and in e if b > 1."""
     if (
         not isinstance(atom, atoms.Log | atoms.Power | atoms.RealPower)
         or scope.table.kinds[atom] == Kind.COMPLEX

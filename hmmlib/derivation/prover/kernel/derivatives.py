@@ -11,10 +11,10 @@ from sympy.core.function import AppliedUndef
 from hmmlib.derivation.prover.kernel.atoms import Slope
 from hmmlib.derivation.prover.kernel.language import (
     Defined,
-    Named,
     Parameter,
     Stuck,
     WordSum,
+    ranged,
     renamed,
     symbols_in,
 )
@@ -38,7 +38,7 @@ SMOOTH = (
 
 
 def depends(e: Any, variable: Any) -> bool:
-    """Whether `e` may change with `variable`. Unlike sympy, this never takes a defined function for a constant."""
+    """Whether `e` may change with `variable`. A defined function always may, though sympy says not."""
     label = variable.base.label if isinstance(variable, sp.Indexed) else variable
     return label in symbols_in(e) or bool(e.has(Defined))
 
@@ -63,15 +63,15 @@ def derivative(e: Any, variable: Any) -> Any:
             return Slope(function, *earlier, variable)
     elif isinstance(e, AppliedUndef):
         return sp.Add(*(_partial(e.func, k)(*e.args) * derivative(a, variable) for k, a in enumerate(e.args)))
-    elif isinstance(e, Named):
-        return derivative(e.args[0], variable)
     elif isinstance(e, sp.Derivative):
         return derivative(carried_out(e), variable)
     elif isinstance(e, sp.Sum | sp.Product):
         body, *limits = renamed(e, symbols_in(variable))
         if not any(depends(limit, variable) for limit in limits[1:]):
             slope = derivative(body, variable)
-            return sp.Sum(slope, limits) if isinstance(e, sp.Sum) else e * sp.Sum(slope / body, limits)
+            if isinstance(e, sp.Sum):
+                return ranged(sp.Sum, slope, limits)
+            return e * ranged(sp.Sum, slope / body, limits)
     elif isinstance(e, WordSum):
         if e.args[1].label not in symbols_in(variable) and not depends(sp.Tuple(*e.args[2:]), variable):
             return WordSum(derivative(e.args[0], variable), *e.args[1:])

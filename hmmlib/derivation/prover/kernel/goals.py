@@ -59,7 +59,7 @@ def hypothesis(scope: Scope, lemma: Lemma) -> Lemma:
 
 
 def applies(scope: Scope, lemma: Lemma, values: Values) -> bool:
-    """Whether the lemma holds at these values throughout the scope. Raises Split if that depends on a test."""
+    """Whether the lemma holds at these values throughout the scope. Raises Split if that is open."""
     values = {name: value for name, value in values.items() if value.expr != name}
     if any(name not in lemma.variables or value.kind > kind_of(name, {}) for name, value in values.items()):
         return False
@@ -175,7 +175,8 @@ class Case:
 
     def add(self, zeros: Iterable[Ratio], pivot: Any = None) -> bool:
         """Add the equations that a function of `identities` gives. Says whether any was new."""
-        return any([self._add(zero, pivot) for zero in zeros])
+        new = [self._add(zero, pivot) for zero in zeros]
+        return any(new)
 
     def _add(self, zero: Ratio, pivot: Any = None) -> bool:
         """Solve an equation for an atom, dividing only by what is shown not to vanish."""
@@ -222,7 +223,7 @@ class Case:
         return value
 
     def rewritten(self) -> Iterator[Ratio]:
-        """The goal's gap, less the same gap read as it would be inside a sum, where lemmas are rewritten at once."""
+        """The goal's gap, less the same gap read as if inside a sum, where closed forms are used at once."""
         if not isinstance(self._goal, Formula):
             yield self._goal[0] - _test(self.scope.ranging()[0], self.goal, {})[0]
 

@@ -118,9 +118,7 @@ def binomial_theorem(scope: Scope, atom: Any, others: Sequence[Any]) -> Iterator
         scope.need(n, ">=")
         for m in range(int(dict(factors).get(index, 0)) + 1):
             term = sp.binomial(top, index, evaluate=False) * sp.Mul(*(index - k for k in range(m)))
-            total = summation(
-                scope, lambda s, j, term=term: s.read(term, {index: j}) * power(s, rate, j), n * 0, n
-            )  # type: ignore[misc]
+            total = summation(scope, body_of(term * sp.Pow(r, index, evaluate=False), index), n * 0, n)
             if scope.decide(n - m, ">="):
                 total -= prod((n - k for k in range(m)), start=rate**m) * power(scope, rate + 1, n - m)
             yield total

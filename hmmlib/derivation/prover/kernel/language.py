@@ -8,7 +8,6 @@ from typing import Any
 
 import sympy as sp
 from sympy.core.function import AppliedUndef
-from sympy.core.symbol import Str
 
 every = sp.Symbol(r"\bullet", integer=True)
 
@@ -89,54 +88,11 @@ class WordSum(sp.Expr):
     precedence = 45  # between a sum and a product, so that printers bracket it as a factor
 
 
-class Named(sp.Expr):
-    """An abbreviation. It means its first argument, and is printed as a template filled with the rest."""
-
-    is_commutative = True
-    is_number = False
-
-    def _eval_is_extended_real(self) -> bool | None:
-        return self.args[0].is_extended_real
-
-    def _eval_derivative(self, variable: Any) -> Any:
-        return sp.Derivative(self, variable)
-
-    def _latex(self, printer: Any) -> str:
-        _, template, *parts = self.args
-        return "{" + template.name % tuple(map(printer._print, parts)) + "}"
-
-    def _sympystr(self, printer: Any) -> str:
-        return f"({printer._print(self.args[0])})"
-
-
-def named(template: str, formula: Any, *parts: Any) -> Any:
-    """An abbreviation: checks and proofs read it as `formula`, and it is displayed as `template`.
-
-    Parameters
-    ----------
-    template : str
-        LaTeX, with one `%s` for each part. Show the reader once what it stands for.
-    formula : sympy expression
-    *parts : sympy expression
-        What the name displays, such as an index. Substitution reaches both these and the formula.
-
-    Returns
-    -------
-    sympy expression
-
-    Examples
-    --------
-    >>> import sympy as sp
-    >>> from hmmlib.derivation import named, same
-    >>> y, x = sp.IndexedBase("y", positive=True), sp.Symbol("x", integer=True)
-    >>> f = named("f_{%s}", y[x] / (1 + y[x]), x)
-    >>> sp.latex(1 - f), same(1 - f, 1 / (1 + y[x]))
-    ('1 - {f_{x}}', passes (identical))
-    """
-    formula, *shown = sp.sympify((formula, *parts), strict=True)
-    if not formula.is_commutative or formula.is_Matrix or template.count("%s") != len(parts):
-        raise TypeError("an abbreviation stands for a number, and its template has one %s for each part")
-    return Named(formula, Str(template), *shown)
+def ranged(head: Any, body: Any, *limits: Any) -> Any:
+    """A Sum or Product. Sympy's constructor would pull a Piecewise out of an inner sum, past its index."""
+    built = sp.Expr.__new__(head, body, *(sp.Tuple(*limit) for limit in limits))
+    built.is_commutative = body.is_commutative
+    return built
 
 
 def relation(left: Any, operator: str, right: Any = 0) -> Any:
@@ -156,7 +112,7 @@ def outermost(e: Any) -> tuple[Any, Any, Any, Any]:
     *inner, limit = e.limits
     if len(limit) != 3:
         raise Stuck(f"{e} has no limits")
-    return (e.func(e.function, *inner) if inner else e.function, *limit)
+    return (ranged(e.func, e.function, *inner) if inner else e.function, *limit)
 
 
 def is_entry(e: Any) -> bool:
@@ -269,7 +225,7 @@ def put(e: Any, new: Mapping[Any, Any]) -> Any:
         return e
     if isinstance(e, sp.Sum | sp.Product):
         body, index, low, high = renamed(e, symbols_in(sp.Tuple(*new, *new.values())))
-        return e.func(put(body, new), (index, put(low, new), put(high, new)))
+        return ranged(e.func, put(body, new), (index, put(low, new), put(high, new)))
     for bound in _bound_by(e):
         if any(bound in symbols_in(sp.Tuple(*pair)) for pair in new.items() if e.has(pair[0])):
             raise Stuck(f"this substitution would change what {bound} means in {e}")

@@ -43,7 +43,7 @@ def power(scope: Scope, base: Ratio, exponent: Ratio) -> Ratio:
 
 
 def _power_of_factor(scope: Scope, base: Ratio, exponent: Ratio) -> Ratio:
-    """For a base that is not 0: b**(e + f) = b**e b**f, and (b**e)**f = b**(ef) if f is whole or b**e a real power."""
+    """For b != 0, b**(e + f) = b**e b**f; and (b**e)**f = b**(ef) if f is whole, or b > 0 and e is real."""
     atom = lone_atom(base)
     if isinstance(atom, Power | RealPower):
         inner, times = map(scope.read, atom.args)

@@ -18,7 +18,6 @@ from hmmlib.derivation.prover.kernel.atoms import Kind
 from hmmlib.derivation.prover.kernel.derivatives import carried_out
 from hmmlib.derivation.prover.kernel.language import (
     Defined,
-    Named,
     Stuck,
     WordSum,
     entry_of,
@@ -169,16 +168,15 @@ def _modulo(scope: Scope, e: Any, values: Values) -> Ratio:
     """u - c floor(u / c). In an integer polynomial, each atom may first be replaced by its remainder."""
     u, c = _real_arguments(scope, e, values)
     scope.need(c, "!=")
-    if u.kind == c.kind == Kind.INTEGER and c.constant is not None and c.constant > 0:
-        if any(sum(monomial.values()) > 1 for _, monomial in u.terms):
-            rests = {atom: scope.atom(atoms.Remainder(atom, c.expr), Kind.INTEGER) for atom in u.atoms}
-            terms = (prod((rests[atom] ** k for atom, k in m.items()), start=c**0) * a for a, m in u.terms)
-            u = sum(terms, c * 0)
+    non_linear = any(sum(monomial.values()) > 1 for _, monomial in u.terms)
+    if non_linear and u.kind == c.kind == Kind.INTEGER and c.constant is not None and c.constant > 0:
+        for atom in u.atoms:
+            u = u.rewritten(atom, 1, scope.atom(atoms.Remainder(atom, c.expr), Kind.INTEGER))
     return u - c * floor(scope, u / c)
 
 
 def factorial(scope: Scope, n: Ratio) -> Ratio:
-    """The product of 1, ..., n for an integer. Otherwise gamma(n + 1), stepped by gamma(u + 1) = u gamma(u)."""
+    """1 * 2 * ... * n for an integer. Otherwise gamma(n + 1), stepped by gamma(u + 1) = u gamma(u)."""
     if n.kind == Kind.INTEGER:
         scope.need(n, ">=")
         return running_value(scope, atoms.Pi, _FACTORIAL_INDEX, _FACTORIAL_INDEX, n, Kind.REAL)
@@ -337,7 +335,6 @@ RULES: dict[Any, Callable[[Scope, Any, Values], Ratio]] = {
     sp.harmonic: _harmonic,
     **dict.fromkeys((sp.Sum, sp.Product), _range),
     WordSum: _word_sum,
-    Named: lambda scope, e, values: read(scope, e.args[0], values),
     sp.Derivative: _derivative,
     sp.Subs: _substitution,
     **dict.fromkeys((atoms.Sigma, atoms.Pi), _running),

@@ -43,7 +43,7 @@ def _sum_of_term(scope: Scope, inner: Scope, term: Ratio, word: Any, length: Rat
         atom = lone_atom(factor)
         if isinstance(atom, Sigma) and k > 0 and word.label not in symbols_in(atom.args[2]):
             return _exchanged(scope, term / factor, atom, word, length, letters)
-    running, single = sp.S.One, {}
+    running, single = sp.S.One, dict[Ratio, Any]()
     for factor, k in factors:
         read = {entry for entry in entries(factor.expr) if _is_letter(entry, word)}
         if (key := _key_of_product(inner, factor, word, length)) is not None:
