@@ -154,7 +154,10 @@ def _reach(leaf: Check) -> Any:
             pairs = [condition.args, condition.args[::-1]]
         else:
             pairs = [(condition.lts, condition.gts)] if hasattr(condition, "lts") else []
-        if any(size.is_Symbol and size.is_integer and cap.is_Number and cap > 0 for size, cap in pairs):
+        if any(
+            isinstance(size, sp.Symbol) and size.is_integer and cap.is_Number and cap > 0
+            for size, cap in pairs
+        ):
             return "exact"
     return leaf.strength
 
