@@ -14,8 +14,10 @@ import sympy as sp
 from sympy.core.function import AppliedUndef
 
 from hmmlib.derivation.names import unfolded
+from hmmlib.derivation.prover.kernel.language import Defined, Stuck, WordSum, put, variables
 
-_OPAQUE = (AppliedUndef, sp.Sum, sp.Product, sp.Derivative, sp.Integral)
+_CALLS = (AppliedUndef, Defined)
+_OPAQUE = (*_CALLS, WordSum, sp.Sum, sp.Product, sp.Derivative, sp.Integral)
 _MOST_RENAMED = 4
 
 
@@ -29,7 +31,10 @@ def is_reworded(premise: Any, conclusion: Any) -> bool:
     if not _are_comparable(premise, conclusion) or _heads(premise) != _heads(conclusion):
         return False
     for renaming in _renamings(premise, conclusion):
-        instance = _gap(premise).xreplace(renaming)
+        try:
+            instance = put(_gap(premise), renaming)
+        except Stuck:
+            continue
         if _is_multiple(instance, _gap(conclusion), isinstance(premise, sp.Equality)):
             return True
         if isinstance(premise, sp.Equality) and _has_the_same_root(instance, _gap(conclusion)):
@@ -61,25 +66,20 @@ def _gap(relation: Any) -> Any:
 
 
 def _heads(relation: Any) -> set[Any]:
-    return {call.func for call in relation.atoms(AppliedUndef)}
-
-
-def _variables(expression: Any) -> list[Any]:
-    labels = {indexed.base.label for indexed in expression.atoms(sp.Indexed)}
-    return sorted((x for x in expression.free_symbols - labels if x.is_Symbol and not x.is_Indexed), key=str)
+    return {call.func for call in relation.atoms(*_CALLS)}
 
 
 def _renamings(premise: Any, conclusion: Any) -> Iterator[dict[Any, Any]]:
     yield {}
-    for own, other in itertools.product(premise.atoms(AppliedUndef), conclusion.atoms(AppliedUndef)):
+    for own, other in itertools.product(premise.atoms(*_CALLS), conclusion.atoms(*_CALLS)):
         if own.func == other.func and len(own.args) == len(other.args):
             renaming = {}
             for argument, value in zip(own.args, other.args, strict=True):
                 shift, variable = argument.as_coeff_Add() if isinstance(argument, sp.Expr) else (0, argument)
-                if variable.is_Symbol:
+                if isinstance(variable, sp.Symbol):
                     renaming[variable] = value - shift if shift else value
             yield renaming
-    ours, theirs = _variables(premise), _variables(conclusion)
+    ours, theirs = (sorted(variables(each), key=str) for each in (premise, conclusion))
     if len(ours) == len(theirs) <= _MOST_RENAMED:
         yield from (dict(zip(ours, order, strict=True)) for order in itertools.permutations(theirs))
 

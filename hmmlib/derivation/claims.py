@@ -152,6 +152,7 @@ def claim(
                 strength=strength,
                 display_checked=all(form.is_checked for form in (stated, repair) if form is not None),
                 given=tuple(map(latex, affirmed.given)),
+                sizes=tuple(map(latex, affirmed.sizes)),
                 steps=tuple(map(latex, _proved_steps(affirmed))),
                 rests_on=tuple(
                     Premise(
@@ -274,7 +275,8 @@ def _condition(condition: Any, stated: Form, lacking: Check | None) -> str:
         return ""
     if isinstance(condition, str) and condition:
         return condition
-    extra = [hypothesis for hypothesis in stated.given if hypothesis not in lacking.given]
+    kept = [*lacking.given, *Form(stated.lines, lacking).given]
+    extra = [hypothesis for hypothesis in stated.given if hypothesis not in kept]
     if is_absent:
         if not extra or not any(line in stated.lines for line in stated_lines(lacking)):
             raise TypeError("`condition` and `without_condition` go together")

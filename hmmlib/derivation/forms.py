@@ -13,6 +13,9 @@ from sympy.logic.boolalg import Boolean, BooleanAtom
 
 from hmmlib.derivation.checks import same
 from hmmlib.derivation.outcome import WEAKEST_FIRST, Check
+from hmmlib.derivation.prover.facts import Fact
+from hmmlib.derivation.prover.kernel.language import variables
+from hmmlib.derivation.prover.showing import hypotheses
 
 Test = Callable[[Any], Check]
 
@@ -50,7 +53,15 @@ class Form:
 
     @property
     def given(self) -> list[Any]:
-        return list(dict.fromkeys(condition for leaf in self.own_checks for condition in leaf.given))
+        """The hypotheses, with those that the symbols carry as assumptions."""
+        stated = (leaf for leaf in self.own_checks if leaf.statement is not None)
+        return list(dict.fromkeys(condition for leaf in stated for condition in hypotheses(leaf)))
+
+    @property
+    def sizes(self) -> list[Any]:
+        """The integers that are symbols in the statements and their hypotheses."""
+        parts = (part for leaf in self.own_checks for part in [*stated_lines(leaf), *leaf.given])
+        return sorted({x for part in parts for x in variables(part) if x.is_integer}, key=str)
 
     @property
     def strength(self) -> str:
@@ -149,6 +160,8 @@ def _is_line(line: Any, stated: Any) -> bool:
 
 def _reach(leaf: Check) -> Any:
     """A proof whose hypotheses cap one of its integers covers those sizes only."""
+    if leaf.strength == "proved" and not isinstance(leaf, Fact):
+        raise TypeError("only prove() makes a proof")
     for condition in leaf.given if leaf.strength == "proved" else ():
         if isinstance(condition, sp.Equality):
             pairs = [condition.args, condition.args[::-1]]

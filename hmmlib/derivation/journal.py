@@ -45,12 +45,13 @@ def verified() -> None:
     ...
     """
     rows = []
+    ranked = sorted(standing(), key=lambda entry: list(STRENGTHS).index(entry.strength))
     for verdict in VERDICTS:
-        for strength, meaning in STRENGTHS.items():
-            alike = [entry for entry in standing() if (entry.verdict, entry.strength) == (verdict, strength)]
+        for reach in dict.fromkeys(entry.reach for entry in ranked):
+            alike = [entry for entry in ranked if (entry.verdict, entry.reach) == (verdict, reach)]
             labels = (entry.label + ("†" if entry.has_unchecked_display else "") for entry in alike)
             if alike:
-                rows.append([verdict, meaning, len(alike), ", ".join(labels)])
+                rows.append([verdict, reach, len(alike), ", ".join(labels)])
     blocks = [markdown_table(["Verdict", "Strength", "Count", "Claims"], rows, numeric=[2])]
     if any(entry.has_unchecked_display for entry in standing()):
         blocks.append("† The display is not checked.")

@@ -62,7 +62,7 @@ class Premise:
 
 @dataclass(frozen=True)
 class Entry:
-    """One claim. `printed`, `derived`, `given` and `steps` are LaTeX; the other texts are Markdown.
+    """One claim. `printed`, `derived`, `given`, `sizes` and `steps` are LaTeX; the other texts are Markdown.
 
     Outputs that version 0.1.0 stored have no fields after `notebook`, and so no strength.
     """
@@ -81,6 +81,7 @@ class Entry:
     strength: str = ""
     display_checked: bool = False
     given: tuple[str, ...] = ()
+    sizes: tuple[str, ...] = ()
     steps: tuple[str, ...] = ()
     rests_on: tuple[Premise, ...] = ()
     slip: str = ""
@@ -90,7 +91,7 @@ class Entry:
     def from_record(cls, record: Mapping[str, Any], notebook: str) -> "Entry":
         """The entry that `dataclasses.asdict` and JSON turned into `record`."""
         premises = (Premise(**{**each, "given": tuple(each["given"])}) for each in record.get("rests_on", ()))
-        lists: dict[str, Any] = {name: tuple(record.get(name, ())) for name in ("given", "steps")}
+        lists: dict[str, Any] = {name: tuple(record.get(name, ())) for name in ("given", "sizes", "steps")}
         return cls(**{**record, **lists, "rests_on": tuple(premises), "notebook": notebook})
 
     @property
@@ -116,6 +117,13 @@ class Entry:
     @property
     def has_unchecked_display(self) -> bool:
         return self.verdict != "definition" and not self.display_checked
+
+    @property
+    def reach(self) -> str:
+        """The strength in words. A proof about a case of one size must not pass for more."""
+        if self.strength == "proved" and not self.sizes:
+            return "proved for all values; the statement has no size to vary"
+        return STRENGTHS.get(self.strength, "")
 
     @property
     def assumptions(self) -> list[str]:
@@ -144,9 +152,10 @@ class Entry:
             blocks.append(f"*{UNCHECKED_DISPLAY}*")
         if self.steps:
             blocks += ["Steps that are proved:", *(f"$${step}$$" for step in self.steps)]
-        strength = "" if self.strength == "none" else STRENGTHS.get(self.strength, "")
         reasons = {
-            "Strength of the repair" if self.verdict == "corrected" else "Strength": strength,
+            "Strength of the repair" if self.verdict == "corrected" else "Strength": ""
+            if self.strength == "none"
+            else self.reach,
             "Rests on": "; ".join(self.assumptions) or ("no assumption" if self.strength == "proved" else ""),
             "Condition": self.condition,
             "Counterexample": self.counterexample,

@@ -13,7 +13,7 @@ from hmmlib.derivation.ledger import LATER_VERSIONS, OWN_RESULTS, PAPERS, STRENG
 
 _JSON_FIELDS = (
     *("paper", "equation", "verdict", "method", "notebook"),
-    *("strength", "display_checked", "given", "rests_on", "slip", "slip_kind"),
+    *("strength", "display_checked", "given", "sizes", "rests_on", "slip", "slip_kind"),
 )
 
 
@@ -33,6 +33,8 @@ def text_summary(entries: Sequence[Entry]) -> str:
         for strength, meaning in STRENGTHS.items():
             if count := sum(entry.strength == strength for entry in asserting):
                 lines.append(_row(f"{strength:12}{count:3}", meaning))
+        if sizeless := sum(entry.strength == "proved" and not entry.sizes for entry in asserting):
+            lines.append(f"Proved statements that have no size to vary: {sizeless}.")
         unchecked = sum(entry.has_unchecked_display for entry in asserting)
         lines.append(
             f"An erratum has the strength of its repair. Displays that are not checked: {unchecked}."

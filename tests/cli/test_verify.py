@@ -50,6 +50,7 @@ def test_it_prints_the_errata_and_writes_only_the_ledger(tmp_path, capsys, monke
             "strength": "exact",
             "display_checked": False,
             "given": [],
+            "sizes": [],
             "rests_on": [],
             "slip": "A lost half",
             "slip_kind": "error",

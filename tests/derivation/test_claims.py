@@ -8,14 +8,14 @@ import sympy as sp
 from jupyter_client import KernelManager
 from jupyter_client.kernelspec import KernelSpecManager
 
-from hmmlib.derivation import Check, claim, close, same, verified
+from hmmlib.derivation import Check, Fact, assume, claim, close, defined, prove, same, verified
 from hmmlib.derivation.errata import slips_by_kind
 from hmmlib.derivation.journal import standing
 from hmmlib.derivation.ledger import METADATA_KEY, VERDICTS, Entry, entries_of
 from hmmlib.derivation.outcome import Assumption
 
 x, y = sp.symbols("x y", positive=True)
-n, T = sp.Symbol("n", integer=True), sp.Function("T")
+n, T = sp.Symbol("n", integer=True), defined("T", lambda value, n: sum(range(n + 1)))
 RIGHT, WRONG = sp.Eq(T(n), n * (n + 1) / 2), sp.Eq(T(n), n * (n - 1) / 2)
 STEP = Assumption("step", sp.Eq(T(n), T(n - 1) + n), (n >= 1,), points=5)
 YES, NO = same(1, 1), same(1, 2)
@@ -62,7 +62,7 @@ def made(*arguments, **keywords):
 
 def proof(statement, given=(), rests_on=()):
     """What `prove` returns, so that these tests are of `claim` alone."""
-    return Check("pass", "proved", "proved", statement, given=tuple(given), rests_on=tuple(rests_on))
+    return Fact("pass", "proved", "proved", statement, given=tuple(given), rests_on=tuple(rests_on))
 
 
 def disproof(statement, given=(), point=None):
@@ -106,6 +106,21 @@ def test_strength_and_display_follow_from_the_checks(evidence, strength, is_chec
     entry = made("holds", **evidence)
     assert (entry.strength, entry.display_checked) == (strength, is_checked)
     assert ("display is not checked" in entry.markdown()) != is_checked
+
+
+def test_a_real_proof_shows_what_its_symbols_assume_and_whether_it_has_a_size():
+    recursion = [assume("counting", sp.Eq(T(0), 0)), assume("counting", STEP.statement, STEP.given)]
+    entry = made(
+        "corrected", printed=WRONG, derived=RIGHT, test=lambda shown: prove(shown, [n >= 0], recursion)
+    )
+    assert (entry.reach, entry.assumptions) == ("proved for all sizes", ["counting (a definition)"])
+    entry = made("holds", printed=prove(x + 1 / x >= 2))
+    assert entry.given == ("x > 0",) and "no size to vary" in entry.markdown()
+    with pytest.raises(AssertionError, match="reworded"):
+        shifted = assume("mine", sp.Eq(T(k + 1), (k + 1) * (k + 2) / 2), [k >= -1])
+        made("holds", printed=prove(RIGHT, [n >= 0], [shifted.at(k=n - 1)]))
+    with pytest.raises(TypeError, match="only prove"):
+        made("holds", printed=Check("pass", "trust me", "proved", RIGHT))
 
 
 def test_a_proof_of_one_case_is_not_a_proof_of_the_display():
