@@ -13,89 +13,165 @@
 # Poisson, so that its variance equals its mean. Sites cannot overlap. Does that make the count more variable
 # than Poisson, or less? We will put the draft's equation through the tools that checked the two papers.
 #
-# **Goals.** Derive a result in sympy, test it against something independent, enter it in a ledger with a
-# verdict that the checks reach, and export it to a package of your own.
+# **Goals.** State a model, prove a result about it by induction, refute the draft with a counterexample, prove an
+# inequality, enter all three in a ledger, and export the formula to a package of your own.
 #
 # **Prerequisites.** The fugacity and the partition function of [notebook 2](02_hard_rods.ipynb).
 #
-# **Time.** 40 minutes.
+# **Time.** 60 minutes.
 #
-# **Verified here.** The mean and variance of the number of sites per base, by differentiation for every width,
-# against exact counts of placements at widths 1 to 6.
+# **Verified here.** For every width and length, how fast the partition function grows. For every width and density,
+# the variance per base that follows from that rate. Exact counts of placements confirm it at widths 1 to 6.
 
 # %%
-import importlib
 import math
-import os
-import sys
 import tempfile
 from fractions import Fraction
 from pathlib import Path
-from unittest import mock
 
 import matplotlib.pyplot as plt
 import numpy as np
 import sympy as sp
 
-from hmmlib.derivation import Formulas, claim, close, same, show, slider, table, that, verified
+from hmmlib.derivation import (
+    Formulas,
+    Parameter,
+    assume,
+    claim,
+    close,
+    defined,
+    equal,
+    named,
+    prove,
+    same,
+    show,
+    slider,
+    table,
+    verified,
+)
 from hmmlib.formulas import hard_rods
 from hmmlib.plots import use_style
+from hmmlib.reference import sites as reference
 
 use_style()
 
 # %% [markdown]
-# ## Step 1: write down what you believe
+# ## Step 1: state the model
 #
-# Let $n$ count the sites of width $\ell$ in $L$ bases, and let $\rho$ be their density. The draft says
-# $\operatorname{Var}(n) = \rho L$. Type it as the draft has it, before deriving anything, so that the derivation
-# cannot leak into it.
+# Sites of width $\ell$ lie in $L$ bases, with at least one base between any two. A placement of $n$ sites has weight
+# $z^n$, and $Z(L)$ is the total weight. As in notebook 2, the fugacity $z$ comes from a switching rate $a$. The
+# library's exported formulas accept symbols, which saves typing it again.
+#
+# A `Parameter` is a symbol that stays fixed throughout the model. `named` gives a formula a short name for display,
+# while every check still reads the formula.
 
 # %%
-a, rho = sp.symbols("a rho", positive=True)
-ell = sp.Symbol("ell", positive=True, integer=True)
-variance_per_base = sp.Symbol(r"\operatorname{Var}(n) / L")
+ell = Parameter("ell", positive=True, integer=True)
+a = Parameter("a", positive=True)
+L = sp.Symbol("L", integer=True)
 
-draft = sp.Eq(variance_per_base, rho)
-show(draft)
+z = named("z", hard_rods.fugacity(a, ell))
+show(equal(z, z.formula))
 
 # %% [markdown]
-# ## Step 2: let sympy derive it
-#
-# A placement of $n$ sites has weight $z^n = e^{\mu n}$, so each derivative of $\log Z_0$ with respect to $\mu$ gives
-# the next **cumulant** of $n$: first its mean, then its variance, then its third central moment. The empty
-# placement has weight 1 and probability about $(1-a)^L$, so far from the ends $\log Z_0 = -L \log(1-a)$.
-#
-# That is a function of the switching rate $a$, not of $\mu$, so we need the chain rule. The library's exported
-# formulas accept symbols, which saves typing the fugacity again.
+# We have no formula for $Z(L)$ yet, but we know what it means. `defined` declares such a quantity, with a slow and
+# obvious way to compute it. Here that is a sum over every placement; `value` supplies the parameters.
+
 
 # %%
-mu = sp.log(hard_rods.fugacity(a, ell))
+def total_weight(value, length):
+    return sum(value(z) ** len(sites) for sites in reference.placements(length, value(ell)))
 
 
+Z = defined("Z", total_weight)
+
+# %% [markdown]
+# A proof needs somewhere to start. `assume` takes the model's recursion on trust, and nothing else should go through it.
+# Below $\ell$ bases only the empty placement fits. Otherwise the last base is either free, or ends a site that has a free
+# base before it. Allowing $L = -1$ spares us a special case for a site at the very start.
+
+# %%
+too_short = assume("the empty box", equal(Z(L), 1), given=[a < 1, L >= -1, L < ell])
+last_base = assume("the empty box", equal(Z(L), Z(L - 1) + z * Z(L - ell - 1)), given=[a < 1, L >= ell])
+last_base
+
+# %% [markdown]
+# The trust is not blind, because each assumption is tested against `total_weight` at small sizes. Forget the free base, and
+# the result is a failed check, with both sides and the point at which they differ.
+
+# %%
+forgetful = assume("sites may touch", equal(Z(L), Z(L - 1) + z * Z(L - ell)), given=[a < 1, L >= ell])
+assert not forgetful
+forgetful
+
+# %% [markdown]
+# ## Step 2: prove it by induction
+#
+# Try $Z(L) = \lambda^L$ in the recursion. It works if $\lambda^{\ell+1} = \lambda^\ell + z$, and $\lambda = 1/(1-a)$ is a root.
+
+# %%
+growth = named(r"\lambda", 1 / (1 - a))
+prove(equal(growth ** (ell + 1), growth**ell + z), given=[a < 1], name="the rate of growth")
+
+# %% [markdown]
+# $Z(L)$ is not exactly $\lambda^L$, since it starts differently. But the recursion only adds and scales, so if $Z$ starts
+# between two powers of $\lambda$ then it stays between them. That is an induction. We name the integer and the facts to
+# use, and the prover finds the base cases. These need one small lemma, which is itself an induction.
+
+# %%
+k = sp.Symbol("k", integer=True)
+powers_grow = prove(growth**k >= 1, given=[a < 1, k >= 0], induction=k)
+
+sandwich = prove(
+    (growth ** (L - ell) <= Z(L)) & (Z(L) <= growth ** (L + 1)),
+    given=[a < 1, L >= -1],
+    using=[too_short, last_base, powers_grow],
+    induction=L,
+)
+
+# %% [markdown]
+# A `claim` enters a result in the ledger. It displays the very statement that was proved, and works out for itself how strong
+# the evidence is and what it rests on.
+
+# %%
+claim("new", "Growth of the empty box", "holds", printed=sandwich)
+
+# %% [markdown]
+# So $\log Z(L) = L \log\lambda$, to within $\ell \log\lambda$ however long the sequence is.
+#
+# ## Step 3: let sympy derive the variance
+#
+# Write $z^n = e^{\mu n}$. Each derivative of $\log Z$ with respect to $\mu$ gives the next **cumulant** of $n$: first its
+# mean, then its variance. We want them per base, far from the ends, so we differentiate $\log\lambda$. It is a function
+# of $a$ and not of $\mu$, which calls for the chain rule.
+
+
+# %%
 def d_mu(expression):
+    mu = sp.log(z.formula)
     return sp.factor(sp.diff(expression, a) / sp.simplify(sp.diff(mu, a)))
 
 
-log_z0_per_base = -sp.log(1 - a)
-mean, variance = d_mu(log_z0_per_base), d_mu(d_mu(log_z0_per_base))
-show(r"\frac{\langle n \rangle}{L} =", mean, r",\qquad \frac{\operatorname{Var}(n)}{L} =", variance)
+rho = named(r"\rho", d_mu(sp.log(growth.formula)))
+variance = named(r"\operatorname{Var}(n)/L", d_mu(rho.formula))
+show(equal(rho, rho.formula), r",\qquad", equal(variance, variance.formula))
 
 # %% [markdown]
-# The mean is the density $\rho$. Solving for $a$ puts the variance in the draft's variables.
+# The mean per base is the density $\rho$. Solving for $a$ puts the variance in the draft's variables.
 
 # %%
-(rate,) = sp.solve(sp.Eq(mean, rho), a)
-derived = sp.Eq(variance_per_base, sp.factor(variance.subs(a, rate)))
-show(derived)
+density = sp.Symbol("rho", positive=True)
+(rate,) = sp.solve(equal(rho.formula, density), a)
+in_density = sp.factor(variance.formula.subs(a, rate))
+show(variance, "=", in_density)
 
 # %% [markdown]
-# ## Step 3: find a judge that shares nothing with the derivation
+# ## Step 4: find a judge that shares nothing with the derivation
 #
-# (Readers of [notebook 7](07_fitting_a_motif.ipynb) have met this expression as $d\rho/d\mu$.) The two forms
-# differ, but the slip could be ours. The judge should be slow, obvious, and use no step of the derivation.
-# Here it is counting: $n$ sites and the $n-1$ bases that keep them apart leave $L - n\ell - (n-1)$ bases
-# free, so there are $\binom{L - n\ell + 1}{n}$ placements. With an exact fugacity, the moments are exact
-# fractions.
+# That is not the draft's $\operatorname{Var}(n)/L = \rho$, but the slip could be ours. We also took a step that we did not
+# prove: that the limit of long sequences may be taken before the derivatives. So we ask a judge that is slow, obvious, and
+# uses no step of the derivation. Here it is counting: $n$ sites and the $n-1$ bases that keep them apart leave
+# $L - n\ell - (n-1)$ bases free, so there are $\binom{L - n\ell + 1}{n}$ placements.
 
 
 # %%
@@ -107,50 +183,46 @@ def counted_cumulant(order, length, width, fugacity):
     return sum((n - average) ** order * weights[n] for n in counts) / sum(weights)
 
 
-def counted_per_base(order, width, density):
+def counted_per_base(order, width, share):
     """What one more base adds to the cumulant. The ends of the record cancel in the difference."""
-    z = hard_rods.fugacity(hard_rods.switching_rate(density, width), width)
-    return float(counted_cumulant(order, 201, width, z) - counted_cumulant(order, 200, width, z))
+    fugacity = hard_rods.fugacity(hard_rods.switching_rate(share, width), width)
+    return float(
+        counted_cumulant(order, 201, width, fugacity) - counted_cumulant(order, 200, width, fugacity)
+    )
 
 
-cases = [(width, density) for width in range(1, 7) for density in (Fraction(1, 100), Fraction(1, 20))]
+def predicted(formula):
+    return [float(formula.subs({ell: width, density: share})) for width, share in cases]
+
+
+cases = [(width, share) for width in range(1, 7) for share in (Fraction(1, 100), Fraction(1, 20))]
 counted = [counted_per_base(2, *case) for case in cases]
 
-
-def predicted(expression):
-    return [float(expression.subs({ell: width, rho: density})) for width, density in cases]
-
-
-rows = zip(cases, counted, predicted(draft.rhs), predicted(derived.rhs), strict=True)
-header = [r"width $\ell$", r"density $\rho$", "counted", "draft", "derived"]
+# %% jupyter={"source_hidden": true}
 table(
-    header,
-    [(width, str(density), *values) for (width, density), *values in rows if width in (1, 6)],
+    [r"width $\ell$", r"density $\rho$", "counted", "draft", "derived"],
+    [
+        (width, str(share), *values)
+        for (width, share), *values in zip(
+            cases, counted, predicted(density), predicted(in_density), strict=True
+        )
+        if width in (1, 6)
+    ],
     digits=5,
 )
 
 # %% [markdown]
-# ## Step 4: make the claim
+# ## Step 5: make the claim
 #
-# Three functions turn a comparison into a `Check`, which keeps its evidence: `same` for exact values, `close` for
-# floats, and `that` for any other computed truth. A `claim` takes the checks and the verdict that you expect. It works
-# out the verdict for itself, and raises if you are wrong. Try to pass the draft off as true:
-
+# Counting sides with the derivation. Put both forms through the prover, under the same hypotheses. A claim takes the
+# verdict that you expect, and raises unless the checks reach it. Try to pass the draft off as true:
 
 # %%
-def agrees_with_counting(equation):
-    return close(predicted(equation.rhs), counted, "variance per base")
-
+draft = prove(equal(variance, rho), given=[a < 1])
+repair = prove(equal(variance, rho * (1 - ell * rho) * (1 - (ell + 1) * rho)), given=[a < 1])
 
 try:
-    claim(
-        "new",
-        "Site counts",
-        "holds",
-        printed=draft,
-        as_printed=agrees_with_counting(draft),
-        method="Counting",
-    )
+    claim("new", "Variance of the site count", "holds", printed=draft)
 except AssertionError as refusal:
     print(refusal)
 else:
@@ -159,15 +231,17 @@ else:
 # %% [markdown]
 # Each verdict needs its own evidence:
 #
-# | Verdict | `as_printed` | What else it needs |
+# | Verdict | `printed` | What else it needs |
 # |:--|:--|:--|
 # | `holds` | passes | nothing |
-# | `conditional` | passes | a `condition`, and a check `without_condition` that fails |
-# | `corrected` | fails | a `derived` form, and a check `as_derived` that passes |
-# | `refuted` | fails | a `counterexample` |
-# | `definition` | absent | nothing: it asserts nothing |
+# | `conditional` | passes | a check `without_condition` that fails |
+# | `corrected` | fails | a `derived` form that passes |
+# | `refuted` | fails | a counterexample, which a failed proof carries |
+# | `definition` | has no check | nothing: it asserts nothing |
 #
-# Ours is a correction. Both forms go through the same test, and `method` says at which sizes.
+# A check can also be undecided. That supports no verdict, and its message says what is left to show.
+#
+# Ours is a correction. `close` compares floats, as `same` compares exact values, and `also` takes such cross-checks.
 
 # %%
 claim(
@@ -175,71 +249,75 @@ claim(
     "Variance of the site count",
     "corrected",
     printed=draft,
-    derived=derived,
-    as_printed=agrees_with_counting(draft),
-    as_derived=agrees_with_counting(derived),
-    method="Differentiation for every width; exact counts of placements at widths 1 to 6 and two densities",
-    note="A worked example, from neither paper: exclusion makes the count less variable than Poisson.",
+    derived=repair,
+    also=close(predicted(in_density), counted, "against counting"),
+    method=r"The cumulants per base are taken to be the derivatives of $\log\lambda$. Counts at widths 1 to 6 agree",
+    note="A worked example, from neither paper.",
 )
 
 # %% [markdown]
-# ## Step 5: export it
+# ## Step 6: prove an inequality
 #
-# A formula that is retyped in a library can drift from its derivation. `Formulas` writes the function instead. It
-# needs a Python package to write into; yours would sit beside your notebook, and ours is a scratch folder.
+# The opening question was whether the count is more variable than Poisson, or less. A table can only answer for its own
+# rows. A proof answers for every width and every density.
+
+# %%
+claim("new", "Sites vary less than Poisson", "holds", printed=prove(variance < rho, given=[a < 1]))
+
+# %% [markdown]
+# ## Step 7: export it
+#
+# A formula that is retyped in a library can drift from its derivation. `Formulas` writes the function instead, into a
+# folder that you name. Yours would be `package="my_results"`, beside your notebook; ours is a temporary one. Each argument
+# comes with the range on which the function must be finite.
 
 # %%
 scratch = tempfile.TemporaryDirectory()
-(Path(scratch.name) / "my_results").mkdir()
-sys.path.insert(0, scratch.name)
-formulas = Formulas("counts", notebook="16_your_own_equation", package=importlib.import_module("my_results"))
+my_results = Path(scratch.name) / "my_results"
+about = {
+    "equation": "Variance of the site count",
+    "doc": "The variance of the number of sites, per base.",
+    "density": (density, 0, 0.02),
+    "width": (ell, 1, 40),
+}
 
+formulas = Formulas("counts", notebook="16_your_own_equation", package=my_results, write=True)
+formulas.export("count_variance", in_density, **about)
+print((my_results / "counts.py").read_text())
 
-def export_variance(expression):
-    formulas.export(
-        "count_variance",
-        expression,
-        equation="Variance of the site count",
-        doc="The variance of the number of sites, per base.",
-        density=(rho, 0, 0.02),
-        width=(ell, 1, 40),
+# %% [markdown]
+# It is an ordinary module, and needs nothing of hmmlib: beside it, `from my_results.counts import count_variance` works.
+# `load` fetches the function wherever the folder is.
+
+# %%
+count_variance = formulas.load("count_variance")
+assert close([count_variance(share, width) for width, share in cases], counted)
+
+# %% [markdown]
+# Without `write=True` an export only compares. A change to the derivation then stops the notebook, and leaves the package
+# as it was. `hmmlib verify` treats every export to your package in this way, whatever the notebook asks for.
+
+# %%
+try:
+    Formulas("counts", notebook="16_your_own_equation", package=my_results).export(
+        "count_variance", density, **about
     )
-
-
-# %% [markdown]
-# Each argument comes with the range on which the function must be finite. An export writes only when the environment
-# variable `HMMLIB_REWRITE_FORMULAS` is set, as it is under `make formulas`. We set it for one call.
-
-# %%
-with mock.patch.dict(os.environ, HMMLIB_REWRITE_FORMULAS="1"):
-    export_variance(derived.rhs)
-counts = importlib.import_module("my_results.counts")
-assert close([counts.count_variance(density, width) for width, density in cases], counted)
+except AssertionError as refusal:
+    print(refusal)
+else:
+    raise AssertionError("the drift should have been caught")
 
 # %% [markdown]
-# On any other run an export only compares values. A change to the derivation then stops the notebook, and leaves the
-# package as it was.
-
-# %%
-with mock.patch.dict(os.environ, HMMLIB_REWRITE_FORMULAS=""):
-    try:
-        export_variance(draft.rhs)
-    except AssertionError as refusal:
-        print(refusal)
-    else:
-        raise AssertionError("the drift should have been caught")
-
-# %% [markdown]
-# ## Step 6: see how much it matters
+# ## Step 8: see how much it matters
 #
 # The exported function takes arrays. The draft is a good approximation while sites cover a small share of the
 # sequence, and fails completely at close packing, where $n$ cannot vary at all.
 
 
-# %%
+# %% jupyter={"source_hidden": true}
 def draw(width):
     densities = np.linspace(0, 1 / (width + 1), 200)
-    plt.plot(densities, counts.count_variance(densities, width), label="derived")
+    plt.plot(densities, count_variance(densities, width), label="derived")
     plt.plot(densities, densities, label="draft (Poisson)")
     plt.ylim(0, 0.25 / (width + 1))
     plt.xlabel(r"density $\rho$ (sites per base)")
@@ -248,16 +326,19 @@ def draw(width):
     plt.legend(loc="upper right")
 
 
+assert count_variance(Fraction(1, 11), 10) == 0
 slider(draw, "the width", [2, 6, 10, 15, 20], start=10)
 
 # %% [markdown]
 # ## What this notebook verified
 #
-# The variance of the site count was derived for every width, and checked against exact counts at widths 1 to 6. The
-# claim refused a wrong verdict, and the export refused a changed formula.
+# An induction fixed the growth of $Z$, from its recursion alone. The variance that follows from it is proved, and agrees
+# with exact counts. The tools refused a wrong assumption, a wrong verdict and a changed formula.
 #
 # To do the same for your work, start a notebook from this one. `hmmlib verify my_notebook.ipynb` runs it afresh,
 # prints its ledger, and exits with status 1 if a check fails, so it can guard a manuscript in continuous integration.
+# The manual has more on [proofs](../docs/proving.md) and on [claims and exports](../docs/contributing.md), and
+# [notebook 17](17_other_lattice_gases.ipynb) tries them on two classical results.
 
 # %%
 verified()
@@ -269,31 +350,39 @@ verified()
 # error at the next order, and how large is that for 15-base sites every 1,000 bases?
 
 # %% tags=["solution"] jupyter={"source_hidden": true, "outputs_hidden": true}
-assert same(derived.rhs.series(rho, 0, 2).removeO(), draft.rhs)
+assert same(in_density.series(density, 0, 2).removeO(), density)
 # A site rules out 2 ell + 1 starting places, its own included.
-relative_error = (1 - derived.rhs / draft.rhs).series(rho, 0, 2).removeO()
-assert same(relative_error, (2 * ell + 1) * rho)
-assert same(relative_error.subs({ell: 15, rho: sp.Rational(1, 1000)}), sp.Rational(31, 1000))
+relative_error = (1 - in_density / density).series(density, 0, 2).removeO()
+assert same(relative_error, (2 * ell + 1) * density)
+assert same(relative_error.subs({ell: 15, density: sp.Rational(1, 1000)}), sp.Rational(31, 1000))
 
 # %% [markdown]
-# **Exercise 2 (moderate).** A test is only as good as the errors it can catch. Suppose that we had forgotten that sites
-# may not touch, which replaces $\ell$ by $\ell - 1$. Does `agrees_with_counting` notice? Would it with a tolerance of 5%,
-# at a density of 1 in 100?
+# **Exercise 2 (moderate).** Can the lower bound of step 2 be raised to $\lambda^{L-\ell+1}$? Can it be raised to
+# $\lambda^{L-\ell+2}$? Ask the prover, and explain any counterexample that it gives.
 
 # %% tags=["solution"] jupyter={"source_hidden": true, "outputs_hidden": true}
-forgetful = derived.subs(ell, ell - 1)
-assert not agrees_with_counting(forgetful)
-# The even-numbered cases have density 1/100. The slip moves the answer by 2%, so the loose test passes it.
-assert close(predicted(forgetful.rhs)[::2], counted[::2], rtol=0.05)
+tighter, too_tight = (
+    prove(
+        Z(L) >= growth ** (L - ell + shift),
+        given=[a < 1, L >= -1],
+        # The base case needs this instance of the lemma, which the prover does not find by itself.
+        using=[too_short, last_base, powers_grow.at(k=ell - 1 - L)],
+        induction=L,
+    )
+    for shift in (1, 2)
+)
+assert tighter
+# At L = ell - 1 no site fits yet, so Z is 1 and the first bound is reached. The second asks for 1 >= lambda there.
+assert not too_tight and too_tight.point is not None
 
 # %% [markdown]
 # **Exercise 3 (hard).** Derive the third cumulant of $n$ per base and check it against counting. Show that it changes
 # sign: for $\ell = 6$, find the density at which the distribution of $n$ has no skew.
 
 # %% tags=["solution"] jupyter={"source_hidden": true, "outputs_hidden": true}
-third = sp.factor(d_mu(variance).subs(a, rate))
+third = sp.factor(d_mu(variance.formula).subs(a, rate))
 assert close(predicted(third), [counted_per_base(3, *case) for case in cases])
 # The third cumulant is the slope of the variance in mu, so it vanishes where the variance peaks.
-(unskewed,) = [root for root in sp.solve(third.subs(ell, 6), rho) if root < sp.Rational(1, 7)]
-assert same(sp.diff(derived.rhs, rho).subs({ell: 6, rho: unskewed}).simplify(), 0)
-assert that(0.05 < unskewed < 0.07, "about 1 site in 17 bases")
+(unskewed,) = [root for root in sp.solve(third.subs(ell, 6), density) if root < sp.Rational(1, 7)]
+assert same(sp.diff(in_density, density).subs({ell: 6, density: unskewed}), 0)
+assert 0.05 < unskewed < 0.07  # About 1 site in 17 bases.

@@ -106,7 +106,9 @@ def _attempt(problem: Problem, plan: Plan) -> None:
                 rules += [Rule(lemma, preset=hint) for hint in plan.hints or steps]
         equip(root.theory, instances_for(rules, equations=True), instances_for(rules, equations=False))
         root.memo.clear()
-        settle(root, problem.statement, Search(rules, symbols_in(problem.whole)))
+        # A recursion's cases may turn on a Parameter that the statement does not show.
+        cited = (s for rule in rules for each in rule.lemma.given for s in each.atoms(Parameter))
+        settle(root, problem.statement, Search(rules, symbols_in(problem.whole).union(cited)))
     except RecursionError:
         raise Stuck("the statement is nested too deeply") from None
 
