@@ -7,6 +7,7 @@ from . import reference as reference
 from . import sites as sites
 from .io.fasta import read_fasta as read_fasta
 from .io.hmmer import read_hmmer as read_hmmer
+from .io.hmmer_writer import write_hmmer as write_hmmer
 from .io.matrices import Motif as Motif
 from .io.motifs import read_motifs as read_motifs
 from .profiles.information import ProfileInformation as ProfileInformation

@@ -169,6 +169,8 @@ hmmlib.equivalent(profile, twin).equal
 # | [13. The identifiability theorem](13_identifiability_theorem.ipynb) | Do longer profiles have twins? |
 # | [14. Tools for profiles](14_profile_tools.ipynb) | Is my model identifiable? |
 # | [15. Identifiable is not estimable](15_identifiable_not_estimable.ipynb) | If it is, how many sequences does each parameter need? |
+# | [18. Real models, and a catalogue of twins](18_twins.ipynb) | What if rows repeat, or a hypothesis fails? |
+# | [19. Other rivals](19_other_rivals.ipynb) | What if the length is unknown, or we see only HMMER's scores? |
 #
 # [Notebook 16](16_your_own_equation.ipynb) hands you the tools, to check an equation of your own.
 #

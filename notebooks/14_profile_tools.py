@@ -17,8 +17,9 @@
 # **Goals.** Decide whether two profiles have the same distribution, and read the proof. Get a verdict on
 # identifiability, with the twins. Recover a profile from its probabilities. Put the question to real HMMER models.
 #
-# **Prerequisites.** [Notebook 13](13_identifiability_theorem.ipynb): the statements of its theorems, and the
-# *future* of a state.
+# **Prerequisites.** [Notebook 13](13_identifiability_theorem.ipynb): the statement of its theorem, and the *future*
+# of a state. The verdicts also cite theorems of notebooks [18](18_twins.ipynb) and [19](19_other_rivals.ipynb), which
+# can wait.
 #
 # **Time.** About 45 minutes.
 #
@@ -27,9 +28,9 @@
 
 # %%
 import warnings
-from contextlib import redirect_stderr
 from fractions import Fraction
-from io import StringIO
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -37,11 +38,10 @@ import sympy as sp
 
 import hmmlib
 from hmmlib import ProfileHMM, equivalent, identifiability, recover_profile
-from hmmlib.cli import main
 from hmmlib.derivation import show, table
 from hmmlib.plots import use_style
-from hmmlib.profiles.parameters import node_keys
 from hmmlib.reference import profiles as reference
+from hmmlib.reference.transfer import keys
 
 use_style()
 
@@ -54,9 +54,9 @@ def make(rows, match, topology="standard"):
     """A profile with the same weights at every node, scaled so that each row sums to 1."""
     n, nodes = len(match), []
     for k in range(n + 1):
-        keys = node_keys(topology, k, n)
+        used = keys(k, n, topology)
         nodes.append(
-            {key: Fraction(rows[key], sum(rows[each] for each in keys if each[0] == key[0])) for key in keys}
+            {key: Fraction(rows[key], sum(rows[each] for each in used if each[0] == key[0])) for key in used}
         )
     return ProfileHMM(nodes, match)
 
@@ -92,10 +92,10 @@ tiny = Fraction(1, 10**30)
 long = make(weights, spelling("GATTACACCA" * 6), "no-delete")
 nearly = edit(long, 57, II=long.transitions[57]["II"] + tiny, IM=long.transitions[57]["IM"] - tiny)
 
-answer = equivalent(long, nearly)
-change = nearly.probability(answer.witness) / long.probability(answer.witness) - 1
-assert not answer.equal and change != 0
-print(f"witness: {answer.witness} ({len(answer.witness)} letters)")
+witness = equivalent(long, nearly).witness
+change = nearly.probability(witness) / long.probability(witness) - 1
+assert change != 0
+print(f"witness: {witness} ({len(witness)} letters)")
 print(f"its probability changes by a fraction {float(change):.2e}")
 
 # %% [markdown]
@@ -131,7 +131,7 @@ for relation in answer.certificate:
 # %% [markdown]
 # Each symbol is the future of a state of profile $a$ or $b$: the distribution of the letters still to come on
 # entering it. Two lines say that states correspond. The last says that $a$'s first insert state behaves
-# like a mixture of $b$'s two, since $I^a_1=I^b_1$. These are the rows of the matrix $S$ in the proof of Theorem C.
+# like a mixture of $b$'s two, since $I^a_1=I^b_1$. These are the rows of the matrix $S$ in step 2 of notebook 13.
 #
 # Why is this a proof? Each of these states emits a letter, so every line holds for the empty word. Reading one
 # letter turns a line into a combination of the lines, which is a finite thing to check. By induction the lines
@@ -165,7 +165,8 @@ answer
 # %% [markdown]
 # ## A verdict, and the twins
 #
-# We supplied that twin ourselves. `identifiability` finds it, and knows from Theorem C that there is no third.
+# We supplied that twin ourselves. `identifiability` finds it, and knows from notebook 18's Theorem C that there is no
+# third of this length.
 
 # %%
 result = identifiability(a)
@@ -183,8 +184,8 @@ for ax, profile, other, title in zip(axes, (a, b), (b, a), ("the profile", "its 
 plt.show()
 
 # %% [markdown]
-# The rivals of a profile are those with its length, topology and insert emissions, less any state that it never
-# visits. There are four verdicts, and each needs its own kind of evidence.
+# By default the rivals of a profile are those with its length and topology, less any state that it never visits, and
+# with one insert row if it has one. There are four verdicts, and each needs its own kind of evidence.
 #
 # - **Identifiable**: the hypotheses of a theorem hold, checked in exact arithmetic.
 # - **Not identifiable**: a twin was built, and `equivalent` confirmed it.
@@ -221,7 +222,7 @@ for name, each in results.items():
     )
 
 # %% [markdown]
-# The same weights at every node come close to the tied transitions of notebook 13. But the last node has lost its
+# The same weights at every node come close to the tied transitions of notebook 18. But the last node has lost its
 # delete edges, which changes its loop, and that is enough to block the swap. Where no theorem applies, the reason
 # says which hypothesis failed.
 
@@ -274,7 +275,7 @@ print(*(each.message for each in caught if each.category is UserWarning))
 # ## Real models
 #
 # `read_hmmer` reads the **core model** of a HMMER file, which emits a whole sequence from Begin to End. HMMER
-# searches with a local profile built around that core, and nothing here is a statement about the local profile.
+# searches with a local profile built around that core, which we come to below.
 #
 # Beyond positive insert transitions, Theorem C asks two things of a Plan7 model. (E): no match row equals an
 # insert row beside it. (G): no insertion is opened at the odds at which it is extended. A model that only just
@@ -308,21 +309,38 @@ ax.legend(loc="upper left", bbox_to_anchor=(1, 1))
 plt.show()
 
 # %% [markdown]
-# Each point is a node after the first. HMMER's prior makes gaps much easier to extend than to open, which keeps
-# most nodes far from the line. A few lie near it or below it, but none lies on it. The command line reaches the same
-# conclusion in exact arithmetic. In a terminal this is `hmmlib identify MADE1.hmm RF00001.hmm fn3.hmm`.
+# Each point is a node after the first. HMMER's prior makes gaps much easier to extend than to open, which keeps most
+# nodes far from the line. A few lie near it or below it, but none lies on it. So, in exact arithmetic, each model is
+# identifiable among those of its length. That is one of three questions, and `among` asks the other two. In a
+# terminal this is `hmmlib identify MADE1.hmm --among 'any length'`.
 
 # %%
-with redirect_stderr(StringIO()):  # where the progress bar goes
-    assert main(["identify", *map(str, files)]) == 0
+classes = ["same length", "any length", "search scores"]
+verdicts = {model.name: [identifiability(model, among) for among in classes] for model in models}
+table(["model", *classes], [[name, *(each.verdict for each in row)] for name, row in verdicts.items()])
+
+# %% [markdown]
+# Against longer rivals the theorems do not reach a model with several insert rows. And a search does not see all of a
+# model, so it has a twin that gets the same scores. `write_hmmer` hands such a twin, or any Plan7 profile, to HMMER's
+# own programs. It also calibrates the E-values, and those of the twin come out the same.
+
+# %%
+with TemporaryDirectory() as folder:
+    both = Path(folder, "both.hmm")
+    hmmlib.write_hmmer([models[-1], *verdicts["fn3"][-1].twins], both)
+    headers = [
+        line for line in both.read_text().splitlines() if line.startswith(("NAME", "STATS LOCAL FORWARD"))
+    ]
+assert headers[1] == headers[3]
+print(*headers, sep="\n")
 
 # %% [markdown]
 # ## What this notebook verified
 #
 # A difference of $10^{-30}$ was caught with a true witness. A certificate of equality held on every word that we
-# tried, and failed for another pair. Every twin agreed with its profile under independent transfer matrices.
-# Fifteen profiles were recovered exactly, and three real models meet the hypotheses of Theorem C, so they are
-# identifiable. All of this assumed exact probabilities, and
+# tried, and failed for another pair. Every twin agreed with its profile under independent transfer matrices. Fifteen
+# profiles were recovered exactly, and three real models meet the hypotheses of Theorem C, so they are identifiable
+# among models of their length, though not from HMMER's search scores. All of this assumed exact probabilities, and
 # [notebook 15](15_identifiable_not_estimable.ipynb) asks how many sequences it takes to get near them.
 #
 # ## Exercises

@@ -29,7 +29,8 @@ TOOLS = {
     "tools.planning": {"tools.motif_fit"},
     "tools.profile_fit": set(),
     "tools.equivalence": set(),
-    "tools.identifiability": {"tools.equivalence"},
+    "tools.hmmer_search": set(),
+    "tools.identifiability": {"tools.equivalence", "tools.hmmer_search"},
     "tools.recovery": {"tools.equivalence"},
 }
 MAY_IMPORT = {

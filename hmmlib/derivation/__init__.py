@@ -2,6 +2,7 @@
 
 from hmmlib.derivation.checks import Check, close, same, that
 from hmmlib.derivation.claims import claim
+from hmmlib.derivation.controls import lemma
 from hmmlib.derivation.export import Formulas
 from hmmlib.derivation.journal import verified
 from hmmlib.derivation.names import named, unfolded
@@ -24,6 +25,7 @@ __all__ = [
     "differentiated",
     "equal",
     "every",
+    "lemma",
     "multiplied",
     "named",
     "prove",

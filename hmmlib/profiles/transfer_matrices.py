@@ -37,6 +37,9 @@ class TransferMatrix(NamedTuple):
         """XI times IY, for the entry XY."""
         return transfer.detour(self.numerators[key][0], self.numerators[key][1], self.loop)
 
+    def replaced(self, **numerators: fmpq_poly) -> TransferMatrix:
+        return TransferMatrix({**self.numerators, **numerators}, self.loop)
+
     def transposed(self) -> TransferMatrix:
         """The same node, crossed from right to left."""
         return TransferMatrix({key: self.numerators[key[::-1]] for key in ENTRIES}, self.loop)

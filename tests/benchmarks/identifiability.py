@@ -2,10 +2,12 @@
 
 import subprocess
 import sys
+import tempfile
 import time
 from collections import deque
 from dataclasses import replace
 from itertools import islice
+from pathlib import Path
 
 import numpy as np
 from flint import fmpq, fmpq_mat
@@ -17,7 +19,7 @@ from hmmlib.profiles.model import Arrays
 from hmmlib.reference import profiles as reference
 from tests.benchmarks.harness import best_time, faster, timed, within
 from tests.profiles.examples import plain, random_profile
-from tests.profiles.pairs import nudged, padded, reordered, tied_pair, with_background
+from tests.profiles.pairs import altered, nudged, padded, reordered, tied_pair, with_background
 
 PATIENCE = 6.0
 
@@ -80,6 +82,22 @@ def protein_like(n):
     )
 
 
+def verdict_cases(n):
+    """Each kind of verdict, on a profile of its own so that nothing is cached."""
+    real, standard = protein_like(n), random_profile(0, n, alphabet=PROTEIN, shared_insert=False)
+    blank = altered(standard, match={100: standard.insert[100]})
+    loose = altered(with_background(tied_pair(0, n, PROTEIN)[0], [100]), {n: {"DM": "1/2", "DI": "1/2"}})
+    yield "same length", "Theorem C", protein_like(n), "identifiable"
+    yield "same length", "a swap", tied_pair(0, n, PROTEIN)[0], "not identifiable"
+    yield "same length", "the Jacobian rank", blank, "locally identifiable"
+    yield "same length", "a rank drop", loose, "undecided"
+    shared = ProfileHMM(real.transitions, real.match, real.insert[0], PROTEIN)
+    yield "any length", "Theorem L3", shared, "identifiable"
+    yield "any length", "padding", standard, "not identifiable"
+    yield "any length", "Theorem L1", protein_like(n), "undecided"
+    yield "search scores", "Theorem S", protein_like(n), "not identifiable"
+
+
 def beside_tzeng(n, kind, pair):
     """Our time is the whole call. The peer's leaves out building its matrices."""
     ours, matrices = best_time(lambda: equivalent(*pair), repeats=3), automaton(*pair)
@@ -110,13 +128,17 @@ def rows():
         "`equivalent`, n = 2,000, tied transitions", seconds_for(lambda: equivalent(*pair).equal, True)
     )
 
-    for n, limit in ((260, 30), (2600, 60)):
-        profile = protein_like(n)
-        seconds = seconds_for(lambda profile=profile: identifiability(profile).verdict, "identifiable")
-        yield within(f"`identifiability`, {n:,} protein nodes, by Theorem C", seconds, "s", limit)
-    profile = with_background(random_profile(0, 260, "plan7", PROTEIN), [100])
-    seconds = seconds_for(lambda: identifiability(profile).verdict, "locally identifiable")
-    yield within("`identifiability`, 260 protein nodes, by the Jacobian rank", seconds, "s", 30)
+    long = protein_like(2600)
+    seconds = seconds_for(lambda: identifiability(long).verdict, "identifiable")
+    yield within("`identifiability`, 2,600 protein nodes, by Theorem C", seconds, "s", 60)
+    identifiability(with_background(random_profile(0, 5), [3]))  # compiles the rank
+    for among, kind, profile, verdict in verdict_cases(260):
+        seconds = seconds_for(lambda p=profile, among=among: identifiability(p, among).verdict, verdict)
+        yield within(f"`identifiability`, 260 protein nodes, {among}: {verdict}, {kind}", seconds, "s", 5)
+    with tempfile.TemporaryDirectory() as folder:
+        profile = protein_like(260)
+        seconds = best_time(lambda: hmmlib.write_hmmer(profile, Path(folder, "a.hmm")), repeats=3)
+        yield timed("`write_hmmer` with its calibration, 260 protein nodes", seconds)
 
     for copies in (1, 10):
         command = [sys.executable, "-c", "from hmmlib.cli import main; main()", "identify"]

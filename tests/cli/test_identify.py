@@ -19,6 +19,20 @@ def test_a_row_for_each_model_in_order(capsys):
     assert "core model" in out and "local search" in " ".join(out.split())
 
 
+@pytest.mark.parametrize(
+    ("among", "row", "rivals"),
+    [
+        ("same length", "identifiable same length Theorem C", "Plan7 profiles of the same length"),
+        ("any-length", "undecided any length Theorem L1", "positive Plan7 profiles of any length"),
+        ("search scores", "not identifiable search scores Theorem S", "HMMER 3's local search profile"),
+    ],
+)
+def test_each_verdict_names_its_rivals(capsys, among, row, rivals):
+    assert main(["identify", MADE1, "--among", among]) == 0
+    out = " ".join(capsys.readouterr().out.split())
+    assert f"MADE1 80 4 {row}" in out and rivals in out
+
+
 def test_workers_give_the_same_table(capsys, monkeypatch):
     main(["identify", MADE1, FN3])
     alone = capsys.readouterr().out

@@ -23,11 +23,12 @@ VERDICTS = ("identifiable", "locally identifiable", "not identifiable", "undecid
 class Census:
     """Every two-letter profile whose probabilities are multiples of 1 / `parts`, zeros included.
 
-    Profiles that differ only in the transitions of states that they never visit are counted once.
+    Each insert row, and each match row if `match` is given, gives the first letter one of the listed
+    multiples. Profiles that differ only in the rows of states that they never visit are counted once.
     """
 
     def __init__(self, topology, length, parts, inserts, match=None):
-        self.length, self.parts, self.inserts = length, parts, inserts
+        self.length, self.parts = length, parts
         groups = [
             [f"{key}[{k}]" for key in node_keys(topology, k, length) if key[0] == x]
             for k, x in product(range(length + 1), "MID")
@@ -43,6 +44,8 @@ class Census:
         ]
         groups += [[f"M{k}[A]", f"M{k}[T]"] for k in range(1, length + 1)]
         choices += [[(a, parts - a) for a in match or range(parts + 1)]] * length
+        groups += [[f"I{k}[A]", f"I{k}[T]"] for k in range(length + 1)]
+        choices += [[(a, parts - a) for a in inserts]] * (length + 1)
         self.names = [name for names in groups for name in names]
         picks = np.indices([len(rows) for rows in choices], np.int8).reshape(len(choices), -1)
         self.table = np.hstack(
@@ -52,6 +55,11 @@ class Census:
             visited | (self._column(self.table, f"{x}M[{k}]") == parts)
             for (x, k), visited in self._visited(self.table).items()
             if f"{x}M[{k}]" in self.names
+        ]
+        plain += [
+            visited | (self._column(self.table, f"I{k}[A]") == inserts[0])
+            for (x, k), visited in self._visited(self.table).items()
+            if x == "I"
         ]
         self.table = self.table[np.all(plain, 0)]
         prints = np.concatenate([self._fingerprints(part) for part in np.array_split(self.table, 64)])
@@ -93,12 +101,14 @@ class Census:
             return sum(at[x] * residues[column(f"{x}{y}[{k}]"), None, None] % PRIME for x in at) % PRIME
 
         at = {"M": np.ones((len(table), 1, 2), np.int64)}
-        for k, insert in enumerate(self.inserts):
-            stays = [
-                emitted[insert] @ inverse(np.eye(2, dtype=int) - r * emitted[insert]) % PRIME
-                for r in residues[:-1]
+        stays = np.array(
+            [
+                [row @ inverse(np.eye(2, dtype=int) - r * row) % PRIME for r in residues[:-1]]
+                for row in emitted
             ]
-            at["I"] = flow(k, "I") @ np.array(stays)[column(f"II[{k}]")] % PRIME
+        )
+        for k in range(self.length + 1):
+            at["I"] = flow(k, "I") @ stays[column(f"I{k}[A]"), column(f"II[{k}]")] % PRIME
             at = {"M": flow(k, "M") @ emitted[column(f"M{k + 1}[A]")] % PRIME, "D": flow(k, "D")}
         return at["M"][:, 0] @ [PRIME, 1]
 
@@ -112,7 +122,7 @@ class Census:
             for k in range(self.length + 1)
         ]
         match = [[values[f"M{k}[{letter}]"] for letter in "AT"] for k in range(1, self.length + 1)]
-        inserts = [[Fraction(a, self.parts), 1 - Fraction(a, self.parts)] for a in self.inserts]
+        inserts = [[values[f"I{k}[{letter}]"] for letter in "AT"] for k in range(self.length + 1)]
         return hmmlib.ProfileHMM(nodes, match, inserts, "AT")
 
     def hypotheses(self, k):
@@ -120,9 +130,8 @@ class Census:
         mm, mi, im, ii, di = (
             self._column(self.table, f"{key}[{k}]") for key in ("MM", "MI", "IM", "II", "DI")
         )
-        apart = [
-            self._column(self.table, f"M{j}[A]") != self.inserts[k] for j in {k, k + 1} - {0, self.length + 1}
-        ]
+        insert = self._column(self.table, f"I{k}[A]")
+        apart = [self._column(self.table, f"M{j}[A]") != insert for j in {k, k + 1} - {0, self.length + 1}]
         return (mi * im > 0) & (mm * ii != mi * im) & np.all(apart, 0), (mi + di == 0) & (mm > 0)
 
     def look_alikes(self, index):
@@ -141,8 +150,19 @@ class Census:
             for y in "MID"
             if x + y not in allowed
         ]
-        rivals = others[~np.any([np.zeros(len(others), bool), *new_states, *new_edges], 0)]
-        return {name for name, differs in zip(self.names, (rivals != ours).any(0), strict=True) if differs}
+        untied = self._several_rows(others) & ~self._several_rows(ours[None])
+        rivals = others[~np.any([untied, *new_states, *new_edges], 0)]
+        differs, visited = rivals != ours, self._visited(rivals)
+        for k, letter in product(range(self.length + 1), "AT"):
+            differs[:, self.names.index(f"I{k}[{letter}]")] &= visited["I", k]
+        return {name for name, ever in zip(self.names, differs.any(0), strict=True) if ever}
+
+    def _several_rows(self, table):
+        """Which profiles of `table` visit inserts that emit differently."""
+        visited, nodes = self._visited(table), range(self.length + 1)
+        rows = np.array([self._column(table, f"I{k}[A]") for k in nodes])
+        used = np.array([visited["I", k] for k in nodes])
+        return rows.max(0, where=used, initial=0) > rows.min(0, where=used, initial=self.parts)
 
 
 def audit(topology, length, parts, inserts, match=None, sample=1500):
@@ -174,45 +194,42 @@ def audit(topology, length, parts, inserts, match=None, sample=1500):
 
 
 GRIDS = [
-    ("standard", 1, 6, (3, 3)),
-    ("standard", 1, 6, (3, 2)),
-    ("standard", 2, 3, (1, 1, 1), (0, 2)),
-    ("standard", 2, 2, (1, 0, 1)),
-    ("plan7", 3, 2, (1, 1, 2, 1)),
-    ("plan7", 2, 3, (1, 1, 1)),
-    ("plan7", 2, 3, (1, 2, 1)),
-    ("no-delete", 3, 4, (2, 2, 2, 2), (1, 2)),
+    ("standard", 1, 6, (3,)),
+    ("standard", 1, 4, (1, 2, 3)),
+    ("standard", 2, 3, (1,), (0, 2)),
+    ("standard", 2, 2, (0, 1)),
+    ("plan7", 3, 2, (1, 2), (0, 1)),
+    ("plan7", 2, 3, (1, 2)),
+    ("no-delete", 1, 12, (6, 8), (6, 8, 10)),
+    ("no-delete", 2, 4, (1, 2, 3), (1, 2)),
 ]
 
 
 def census_table(grids=GRIDS, sample=1500):
     found = Parallel(n_jobs=-1)(delayed(audit)(*grid, sample=sample) for grid in grids)
     rows = [
-        [topology, length, f"1/{parts}", "shared" if len(set(inserts)) == 1 else "per node"]
+        [topology, length, f"1/{parts}", len(inserts)]
         + [f"{counts[key]:,}" for key in ("profiles", *VERDICTS, "wrong", "missed")]
         for (topology, length, parts, inserts, *_), counts in zip(grids, found, strict=True)
     ]
     return markdown_table(
-        ["topology", "n", "step", "inserts", "profiles", *VERDICTS, "wrong", "missed"], rows
+        ["topology", "n", "step", "insert rows", "profiles", *VERDICTS, "wrong", "missed"], rows
     )
 
 
 def real_table(paths):
     profiles = {each.name: each for path in paths for each in hmmlib.read_hmmer(path)}.values()
-    results = Parallel(n_jobs=-1)(map(delayed(hmmlib.identifiability), profiles))
-    groups = {}
-    for profile, result in zip(profiles, results, strict=True):
-        groups.setdefault((result.verdict, result.basis), []).append(profile)
-    rows = [
-        [
-            *key,
-            len(group),
-            f"{min(each.length for each in group):,} to {max(each.length for each in group):,}",
-        ]
-        + [", ".join(each.name for each in group)]
-        for key, group in groups.items()
-    ]
-    return markdown_table(["verdict", "basis", "models", "nodes", "names"], rows)
+    rows = []
+    for among in ("same length", "any length", "search scores"):
+        results = Parallel(n_jobs=-1)(delayed(hmmlib.identifiability)(each, among) for each in profiles)
+        groups = {}
+        for profile, result in zip(profiles, results, strict=True):
+            groups.setdefault((among, result.verdict, result.basis), []).append(profile)
+        for key, group in groups.items():
+            sizes = sorted(each.length for each in group)
+            names = ", ".join(each.name for each in group) if not rows or len(group) < 4 else ""
+            rows.append([*key, len(group), f"{sizes[0]:,} to {sizes[-1]:,}", names])
+    return markdown_table(["among", "verdict", "basis", "models", "nodes", "names"], rows)
 
 
 if __name__ == "__main__":

@@ -1,8 +1,11 @@
 import pickle
 from fractions import Fraction
 
+import numpy as np
 import pytest
-from hypothesis import given
+import sympy as sp
+from flint import nmod_mat
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import hmmlib
@@ -10,8 +13,10 @@ from hmmlib import ProfileHMM, equivalent, identifiability
 from hmmlib.profiles.alphabets import PROTEIN
 from hmmlib.profiles.parameters import TOPOLOGIES, reachable_states
 from hmmlib.reference import profiles as reference
+from hmmlib.tools.equivalence.modular import primes
 from hmmlib.tools.equivalence.reachable import Reachable
 from hmmlib.tools.identifiability import jacobian
+from hmmlib.tools.identifiability.rank import PRIME_BITS, rank_modulo
 from tests.profiles.examples import plain, random_profile
 from tests.profiles.pairs import altered, flat, padded, tied_pair, with_background
 from tests.studies.identifiability import audit
@@ -26,7 +31,7 @@ def assert_true_twins(profile, result):
     assert len({profile.exact, *result.twins}) == 1 + len(result.twins)
     assert not set(result.determined) & set(result.ambiguous)
     for twin in result.twins:
-        assert twin.insert == profile.insert
+        assert set(twin.insert) == set(profile.insert)
         assert set(TOPOLOGIES[twin.topology]) <= set(TOPOLOGIES[profile.topology])
         visited = (reachable_states(each.transitions) for each in (twin, profile))
         assert all(set(new) <= set(old) for new, old in zip(*visited, strict=True))
@@ -41,7 +46,7 @@ def test_generic_profiles_are_identifiable(topology, shared, alphabet):
     profile = random_profile(2, 4, topology, alphabet, shared)
     result = identifiability(profile)
     assert (result.verdict, result.twins) == ("identifiable", ())
-    assert len(result.determined) == sum(map(len, profile.transitions)) + 4 * len(alphabet)
+    assert len(result.determined) == sum(map(len, profile.transitions)) + 9 * len(alphabet)
     assert missing_rank(profile) == 0
 
 
@@ -86,8 +91,9 @@ def test_a_model_without_its_end_inserts_says_so():
     profile = random_profile(0, 4, "plan7")
     nodes = [{"MM": "9/10", "MD": "1/10"}, *profile.transitions[1:-1], {"MM": 1, "DM": 1}]
     result = identifiability(ProfileHMM(nodes, profile.match, profile.insert))
-    assert result.verdict == "identifiable" and "never visits" in result.reason
-    assert "never visits" not in identifiability(profile).reason
+    assert result.verdict == "identifiable" and "never visits" in result.rivals
+    assert "never visits" not in identifiability(profile).rivals
+    assert "I1[A]" in result.determined and "I0[A]" not in result.determined
 
 
 def test_no_claim_is_made_where_a_missing_insert_allows_a_swap():
@@ -132,6 +138,46 @@ def test_exceptions_get_twins(profile):
     assert result.verdict == "not identifiable"
     assert_true_twins(profile, result)
     assert all(equivalent(profile, twin) for twin in result.twins)
+
+
+def test_two_nodes_can_trade_places_with_their_insert_rows():
+    nodes = [{"MM": 1 - r, "MI": r, "IM": 1 - r, "II": r} for r in (Fraction(1, 2), Fraction(1, 4))]
+    inserts = [["2/3", "1/3"], ["1/2", "1/2"]]
+    profile = ProfileHMM(nodes, [["5/6", "1/6"]], inserts, "AT")
+    result = identifiability(profile)
+    assert result.twins == (ProfileHMM(nodes[::-1], profile.match, inserts[::-1], "AT"),)
+    assert "I0[A]" in result.ambiguous and result.determined == ("M1[A]", "M1[T]")
+    assert_true_twins(profile, result)
+    assert not identifiability(altered(profile, match={1: ["4/5", "1/5"]})).twins
+
+
+@pytest.mark.parametrize("topology", TOPOLOGIES)
+@pytest.mark.parametrize("inserts", [[0, 0], [0, 1]])
+def test_the_rank_is_that_of_the_word_probabilities(topology, inserts):
+    """With a background state and flat transitions, so that there is a drop to get right."""
+    rows = [[Fraction(1, 3), Fraction(2, 3)], [Fraction(1, 4), Fraction(3, 4)]]
+    nodes = flat(random_profile(0, 1, topology)).transitions
+    moving, point = [dict(node) for node in nodes], {}
+    for k, node in enumerate(nodes):
+        for key in (key for key in node if key[1] != "M"):
+            point[change := sp.Symbol(f"{key}{k}")] = 0
+            moving[k] |= {key: node[key] + change, key[0] + "M": moving[k][key[0] + "M"] - change}
+    q, *p = sp.symbols("q p0 p1")
+    point |= {q: rows[0][0], **{p[i]: rows[i][0] for i in inserts}}
+    emissions = [[q, 1 - q]], [[p[i], 1 - p[i]] for i in inserts]
+    words = ["", "A", "T", "AA", "AT", "TA", "AAA", "AAT", "ATA", "TAA", "TTT", "AAAA", "ATAT", "AAAAA"]
+    chances = sp.Matrix([reference.probability_by_paths(word, moving, *emissions, "AT") for word in words])
+    rank = chances.jacobian(list(point)).xreplace(point).to_DM().rank()
+    assert missing_rank(ProfileHMM(nodes, rows[:1], [rows[i] for i in inserts], "AT")) == len(point) - rank
+
+
+@given(st.integers(0, 10**6), st.integers(0, 250), st.integers(0, 250), st.integers(0, 250))
+@settings(max_examples=15)
+def test_the_rank_is_flints(seed, rows, inner, columns):
+    rng, prime = np.random.default_rng(seed), next(primes(PRIME_BITS))
+    left, right = (rng.integers(prime, size=shape) for shape in ((rows, inner), (inner, columns)))
+    matrix = left * rng.integers(2, size=(rows, 1)) @ (right * rng.integers(2, size=columns)) % prime
+    assert rank_modulo(matrix, prime) == nmod_mat(rows, columns, matrix.ravel().tolist(), prime).rank()
 
 
 def test_a_long_background_profile_has_its_mirror_image():
@@ -199,8 +245,8 @@ def test_known_rank_drops(n):
 
 
 def test_past_the_limits_it_says_what_can_be_decided(monkeypatch):
-    monkeypatch.setattr("hmmlib.tools.identifiability.verdict.MAX_COLUMNS", 10)
-    monkeypatch.setattr("hmmlib.tools.identifiability.verdict.MAX_COMPARED_NODES", 3)
+    monkeypatch.setattr("hmmlib.tools.identifiability.same_length.MAX_DIRECTIONS", 10)
+    monkeypatch.setattr("hmmlib.tools.identifiability.same_length.MAX_COMPARED_NODES", 3)
     assert identifiability(random_profile(2, 4)).verdict == "identifiable"
     for profile in (with_background(random_profile(0, 5), [3]), tied_pair(0, 4)[0]):
         result = identifiability(profile)
@@ -208,7 +254,7 @@ def test_past_the_limits_it_says_what_can_be_decided(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "grid", [("standard", 1, 4, (2, 2)), ("plan7", 1, 4, (2, 1)), ("no-delete", 2, 3, (1, 1, 1))]
+    "grid", [("standard", 1, 4, (2,)), ("plan7", 1, 4, (2, 1)), ("no-delete", 2, 3, (1, 2), (1, 2))]
 )
 def test_no_verdict_is_contradicted_by_a_census(grid):
     counts = audit(*grid, sample=240)
@@ -218,6 +264,9 @@ def test_no_verdict_is_contradicted_by_a_census(grid):
 def test_results_pickle_and_display():
     result = identifiability(tied_pair(0, 2)[0])
     assert pickle.loads(pickle.dumps(result)) == result
-    assert "not identifiable" in result._repr_html_()
+    for shown in (repr(result), result._repr_html_()):
+        assert "not identifiable among standard profiles of the same length with one insert row" in shown
+    with pytest.raises(ValueError, match="'any length'"):
+        identifiability(random_profile(0, 2), among="any")
     with pytest.raises(TypeError, match="not a list"):
         identifiability([])

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
 
 from flint import nmod
 
-from hmmlib.display import summary_html
+from hmmlib.display import Summary
 from hmmlib.profiles.fields import rational, small_fraction
 from hmmlib.profiles.model import ProfileHMM
 from hmmlib.tools.equivalence.certificate import Combination, System, joint_system, proves_equality
@@ -20,27 +20,57 @@ from hmmlib.tools.equivalence.stretches import rewritten
 MAX_COMPARED_NODES = 5_000
 
 
-@dataclass(frozen=True)
-class Equivalence:
+@dataclass(frozen=True, repr=False)
+class Equivalence(Summary):
     """Whether two profiles are `equal` as distributions, with the proof either way.
 
-    `witness` is a word whose probabilities differ, else None; it may be the empty word. `certificate`
-    proves equality, else it is None. Each of its relations, such as `{"a.M3": 1, "b.M3": -1}`, is a
-    combination of states whose distributions of the letters still to come add up to zero. If
-    `rewritten`, long stretches of background states in b were first replaced by those of a, on the
-    strength of a polynomial identity which `check` repeats.
+    Attributes
+    ----------
+    equal : bool
+        Also the result's truth value.
+    witness : str or None
+        A word whose probabilities differ. It may be the empty word.
+    certificate : tuple of mappings, or None
+        The proof of equality. Each relation, such as `{"a.M3": 1, "b.M3": -1}`, is a combination of states
+        whose distributions of the letters still to come add up to zero.
+    rewritten : bool
+        Whether long stretches of background states in b were first replaced by those of a, on the strength
+        of a polynomial identity which `check` repeats.
+
+    Examples
+    --------
+    >>> a, b = (hmmlib.ProfileHMM([{"MM": 1}] * 2, [row], alphabet="AT") for row in ([1, 0], [0, 1]))
+    >>> hmmlib.equivalent(a, b)
+    The profiles differ
+      witness  A
     """
 
     equal: bool
     witness: str | None = None
-    certificate: tuple[Mapping[str, Fraction], ...] | None = field(default=None, repr=False)
-    rewritten: bool = field(default=False, repr=False)
+    certificate: tuple[Mapping[str, Fraction], ...] | None = None
+    rewritten: bool = False
 
     def __bool__(self) -> bool:
         return self.equal
 
     def check(self, a: ProfileHMM, b: ProfileHMM) -> bool:
-        """Whether the witness or certificate proves this answer for `a` and `b`, in rational arithmetic."""
+        """Whether the witness or certificate proves this answer for `a` and `b`, in rational arithmetic.
+
+        Parameters
+        ----------
+        a, b : ProfileHMM
+
+        Returns
+        -------
+        bool
+
+        Examples
+        --------
+        >>> a, b = (hmmlib.ProfileHMM([{"MM": 1}] * 2, [row], alphabet="AT") for row in ([1, 0], [0, 1]))
+        >>> answer = hmmlib.equivalent(a, a)
+        >>> answer.check(a, a), answer.check(a, b)
+        (True, False)
+        """
         if not self.equal:
             word = self.witness or ""
             return bool(a.exact.probability(word) != b.exact.probability(word))
@@ -52,11 +82,11 @@ class Equivalence:
         relations = [{index[name]: value for name, value in each.items()} for each in named]
         return proves_equality(system, relations, rational)
 
-    def _repr_html_(self) -> str:
+    def _summary(self) -> tuple[str, Mapping[str, object]]:
         if self.equal:
             proof = f"{len(self.certificate or ())} linear relations between their states, checked exactly"
-            return summary_html("The profiles have the same distribution", {"certificate": proof})
-        return summary_html("The profiles differ", {"witness": self.witness or "the empty word"})
+            return "The profiles have the same distribution", {"certificate": proof}
+        return "The profiles differ", {"witness": self.witness or "the empty word"}
 
 
 def equivalent(a: ProfileHMM, b: ProfileHMM) -> Equivalence:
@@ -64,7 +94,29 @@ def equivalent(a: ProfileHMM, b: ProfileHMM) -> Equivalence:
 
     The answer is exact. A difference found modulo a prime is a true one, and equality is reported only
     once its certificate has passed over the rationals, so an unlucky prime costs time and nothing else.
-    Floats are read as in `ProfileHMM.exact`. The limit is 5,000 match states.
+
+    Parameters
+    ----------
+    a, b : ProfileHMM
+        Of at most 5,000 match states, over the same letters. Floats are read as in `ProfileHMM.exact`.
+
+    Returns
+    -------
+    Equivalence
+
+    References
+    ----------
+    Notebook 14 explains the witness and the certificate. For the classical algorithm see S. Kiefer, *Notes
+    on equivalence and minimization of weighted automata*, arXiv:2009.01217.
+
+    Examples
+    --------
+    A match state that emits like the inserts can change places with them.
+
+    >>> gap, none = {"MM": "1/2", "MI": "1/2", "IM": "1/3", "II": "2/3"}, {"MM": 1}
+    >>> before, after = (hmmlib.ProfileHMM(nodes, [["1/4"] * 4]) for nodes in ([gap, none], [none, gap]))
+    >>> hmmlib.equivalent(before, after).equal
+    True
     """
     for profile in (a, b):
         if not isinstance(profile, ProfileHMM):

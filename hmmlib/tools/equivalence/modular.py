@@ -19,11 +19,11 @@ from hmmlib.tools.equivalence.certificate import Combination, System
 Residues = NDArray[np.int64]
 
 
-def primes() -> Iterator[int]:
-    """A fixed stream of scattered 30-bit primes: eight products of residues fit in an int64."""
+def primes(bits: int = 30) -> Iterator[int]:
+    """A fixed stream of scattered primes. With 30 bits, eight products of residues fit in an int64."""
     rng, seen = random.Random(0), set()
     while True:
-        candidate = rng.randrange(2**29, 2**30)
+        candidate = rng.randrange(2 ** (bits - 1), 2**bits)
         if candidate not in seen and fmpz(candidate).is_prime():
             seen.add(candidate)
             yield candidate

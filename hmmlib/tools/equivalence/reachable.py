@@ -43,6 +43,7 @@ class Reachable:
         self.matrices = [TransferMatrix.of(node) for node in self.nodes]
         self.match = dict(enumerate(profile.match, 1))
         self.insert = {k: row for k, row in enumerate(profile.insert) if "I" in self.reached[k]}
+        self.shared_insert = len(set(self.insert.values())) <= 1
 
     def allowed(self, start: int, matrices: Sequence[TransferMatrix]) -> dict[int, Transitions] | None:
         """The nodes from `start` on that have these matrices, if a rival can have them."""

@@ -1,62 +1,61 @@
-"""The hypotheses of the theorems in notebooks 10 and 13, checked exactly on one profile."""
+"""The hypotheses of the theorems in notebooks 10 and 18, checked exactly on one profile."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from itertools import groupby
-from typing import NamedTuple
 
 from flint import fmpq_mat
 
 from hmmlib.profiles.fields import rational
 from hmmlib.profiles.parameters import node_keys
 from hmmlib.tools.equivalence.reachable import Reachable
+from hmmlib.tools.identifiability.finding import Proof, edges
 from hmmlib.tools.identifiability.swaps import Swaps
 
 
-class Proof(NamedTuple):
-    """What a theorem shows all profiles with this distribution to share.
-
-    `obstacle` names the first hypothesis that stopped it short, and is empty if it lists them all.
-    """
-
-    theorem: str
-    transitions: set[tuple[int, str]]
-    emissions: bool
-    obstacle: str = ""
-
-
 def best_proof(ours: Reachable) -> Proof:
-    """The first theorem that settles the profile, or else all that the others still show."""
+    """The first theorem that settles the profile at its length, or else all that the others still show."""
     attempts = []
     for theorem in (_theorem_c, _theorem_b, _no_deletions):
         attempts.append(theorem(ours))
         if not attempts[-1].obstacle:
             return attempts[-1]
-    fixed = set().union(*(attempt.transitions for attempt in attempts))
-    return Proof("", fixed, any(attempt.emissions for attempt in attempts), attempts[0].obstacle)
+    first, second, third = attempts
+    return first._replace(
+        transitions=first.transitions | second.transitions | third.transitions,
+        match=first.match | second.match | third.match,
+        insert=first.insert | second.insert | third.insert,
+    )
 
 
-def _edges(ours: Reachable, *keys: str) -> set[tuple[int, str]]:
-    """The transitions with these keys, or all of them, that a rival may use."""
-    return {(k, key) for k, edges in enumerate(ours.edges) for key in edges if key in keys or not keys}
+def flat_nodes(ours: Reachable) -> Iterator[int]:
+    """Where (G) fails: an insertion is opened and extended at the same odds."""
+    return (k for k in ours.insert if not ours.matrices[k].numerators["MM"][1])
+
+
+def dependent_rows(ours: Reachable) -> Iterator[int]:
+    """Where (H) fails: three match rows from here on, less the one insert row, are linearly dependent."""
+    d = [[rational(q - p) for q, p in zip(row, ours.insert[0], strict=True)] for row in ours.match.values()]
+    return (k + 1 for k in range(ours.length) if fmpq_mat(d[k : k + 3]).rank() < len(d[k : k + 3]))
 
 
 def _theorem_c(ours: Reachable) -> Proof:
     """Any insert emissions. The emissions and loops come first, and then all but the delete swaps."""
     if obstacle := next(_redundancies(ours), ""):
-        return Proof("", set(), False, obstacle)
-    if not _edges(ours, "ID", "DI") and _loopless_states_are_new(ours):
-        return Proof("Theorem C", _edges(ours), True)
+        return Proof(obstacle=obstacle)
+    emissions = frozenset(ours.match), frozenset(ours.insert)
+    if not edges(ours, "ID", "DI") and _loopless_states_are_new(ours):
+        return Proof("Theorem C", edges(ours), *emissions)
     if obstacle := next(_confusions(ours), ""):
-        return Proof("", _edges(ours, "II"), True, obstacle)
+        return Proof("", edges(ours, "II"), *emissions, obstacle)
     versions = Swaps(ours).versions
-    fixed = {
+    fixed = frozenset(
         (k, key)
-        for k, key in _edges(ours)
+        for k, key in edges(ours)
         if all(version.get(key) == ours.nodes[k].get(key) for version in versions[k].values())
-    }
-    return Proof("Theorem C", fixed, True)
+    )
+    return Proof("Theorem C", fixed, *emissions)
 
 
 def _redundancies(ours: Reachable) -> Iterator[str]:
@@ -70,8 +69,8 @@ def _redundancies(ours: Reachable) -> Iterator[str]:
             for position in (k, k + 1):
                 if ours.match.get(position) == ours.insert[k]:
                     yield f"position {position} emits the same letters as an insertion beside it"
-            if not ours.matrices[k].numerators["MM"][1]:
-                yield f"at node {k} an insertion is opened and extended at the same odds"
+    for k in flat_nodes(ours):
+        yield f"at node {k} an insertion is opened and extended at the same odds"
 
 
 def _spare_inserts_might_serve(ours: Reachable) -> bool:
@@ -104,31 +103,31 @@ def _confusions(ours: Reachable) -> Iterator[str]:
 
 
 def _theorem_b(ours: Reachable) -> Proof:
-    """One insert row and no background match state. The loops come first, and then all of Plan7."""
-    inserts = set(ours.insert.values())
+    """One insert row and no background match state. That row and the loops come first, then all of Plan7."""
     looping = all({"MI", "IM", "II"} <= node.keys() for node in ours.nodes)
-    if not looping or len(inserts) != 1 or ours.insert[0] in ours.match.values():
-        return Proof("", set(), False, "no shared insert row that all match rows differ from")
-    d = [[rational(q - p) for q, p in zip(row, ours.insert[0], strict=True)] for row in ours.match.values()]
+    if not looping or not ours.shared_insert or ours.insert[0] in ours.match.values():
+        return Proof(obstacle="no shared insert row that all match rows differ from")
     plan7 = all(node.keys() == set(node_keys("plan7", k, ours.length)) for k, node in enumerate(ours.nodes))
-    if plan7 and all(fmpq_mat(d[k : k + 3]).rank() == len(d[k : k + 3]) for k in range(ours.length)):
-        return Proof("Theorem B", _edges(ours), True)
-    return Proof("", _edges(ours, "II"), False, "not Plan7 with independent match rows")
+    if plan7 and not any(dependent_rows(ours)):
+        return Proof("Theorem B", edges(ours), frozenset(ours.match), frozenset(ours.insert))
+    obstacle = "not Plan7 with independent match rows"
+    return Proof("", edges(ours, "II"), insert=frozenset(ours.insert), obstacle=obstacle)
 
 
 def _no_deletions(ours: Reachable) -> Proof:
-    """The shortest words give the emissions. Gaps joined by background states are known only as a product."""
-    if _edges(ours, "MD", "ID") or not all("MM" in node for node in ours.nodes):
-        return Proof("", set(), False, "the shortest words do not pass through every match state")
-    inserts = set(ours.profile.insert)
-    if len(inserts) > 1:
-        return Proof("", set(), True, "no shared insert row")
-    run_of = [0]
+    """The shortest words give the match rows, and then the mean counts of letters give the insert row.
+
+    Gaps joined by background states are known only as a product.
+    """
+    if edges(ours, "MD", "ID") or not all("MM" in node for node in ours.nodes):
+        return Proof(obstacle="the shortest words do not pass through every match state")
+    if not ours.shared_insert:
+        return Proof(match=frozenset(ours.match), obstacle="no shared insert row")
+    run_of, inserts = [0], set(ours.insert.values())
     for row in ours.match.values():
         run_of.append(run_of[-1] + (row not in inserts))
     runs = [list(run) for _, run in groupby(range(ours.length + 1), run_of.__getitem__)]
-    mixed = {k for run in runs if any(ours.nodes[j] != ours.nodes[run[0]] for j in run) for k in run}
-    fixed = {(k, key) for k, key in _edges(ours) if k not in mixed}
-    return Proof(
-        "Theorem 2.1, corrected", fixed, True, "unequal gaps around a background state" * bool(mixed)
-    )
+    even = [k for run in runs if all(ours.nodes[j] == ours.nodes[run[0]] for j in run) for k in run]
+    obstacle = "unequal gaps around a background state" if len(even) <= ours.length else ""
+    emissions = frozenset(ours.match), frozenset(ours.insert)
+    return Proof("Theorem 2.1, corrected", edges(ours, nodes=even), *emissions, obstacle)

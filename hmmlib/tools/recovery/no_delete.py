@@ -13,9 +13,10 @@ from typing import Any
 from flint import fmpq
 
 from hmmlib.formulas import no_deletions as formulas
+from hmmlib.formulas.profile_steps import forward_step
 from hmmlib.profiles.fields import fraction, rational
 from hmmlib.profiles.model import ProfileHMM
-from hmmlib.profiles.parameters import Row
+from hmmlib.profiles.parameters import I, M, Row
 
 Oracle = Callable[[str], Any]
 Letters = Mapping[str, Any]  # a state's probability of each letter, and of "?"
@@ -49,9 +50,12 @@ def _transitions(ask: Oracle, match: Sequence[Letters], insert: Letters, alphabe
     x, y = [fmpq(0)] * (n + 1), [fmpq(0)] * (n + 1)
 
     def read(at: Occupancy, a: str) -> Occupancy:
-        states = list(zip(*at, x, y, strict=False))
-        onward = [(m * xk + i * yk) * row[a] for (m, i, xk, yk), row in zip(states, match, strict=False)]
-        return [0, *onward], [(m * (1 - xk) + i * (1 - yk)) * insert[a] for m, i, xk, yk in states] + [0]
+        leaving = [
+            forward_step((xk, 1 - xk, 0, yk, 1 - yk, 0, 0, 0, 0), (m, i, 0))
+            for m, i, xk, yk in zip(*at, x, y, strict=False)
+        ]
+        onward = [each[M] * row[a] for each, row in zip(leaving, match, strict=False)]
+        return [0, *onward], [each[I] * insert[a] for each in leaving] + [0]
 
     telling = next(a for a in alphabet if d[0][a])
     x[0] = formulas.first_transition(ask(telling + "*"), match[0][telling], insert[telling])

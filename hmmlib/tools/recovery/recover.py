@@ -100,15 +100,42 @@ def recover_profile(
 ) -> ProfileHMM:
     """The profile whose exact probabilities these are: `recover_profile(profile.probability) == profile`.
 
-    `probability` maps a word, or a pattern with `?` and at most one `*`, to a Fraction. The `length`, the
-    `topology` (`"no-delete"`, `"plan7"` or `"standard"`) and the `insert` row are found when not given, and
-    checked when given. About 7n queries are made without delete states, and about 14n^2 short ones with them
+    The insert states must share one row, every match row must differ from it, and the topology's transitions
+    must be positive. About 7n queries are made without delete states, and about 14n^2 short ones with them
     (for four letters).
 
-    The insert states must share one row, every match row must differ from it, and the topology's transitions
-    must be positive. If several profiles have the same probabilities, as half of the standard ones with one
-    match state do, one is returned with a warning. If none fits, or the probabilities leave a node open, a
-    `ValueError` says where. Every result is first compared with `probability` on further long words.
+    Parameters
+    ----------
+    probability : callable
+        Maps a word, or a pattern with `?` and at most one `*`, to a Fraction.
+    length : int, optional
+        The number of match states, at most 500. This and the next two are found, or checked if given.
+    topology : {"no-delete", "plan7", "standard"}, optional
+    insert : sequence of probabilities, one a letter, optional
+    alphabet : str
+
+    Returns
+    -------
+    ProfileHMM
+        It has first been compared with `probability` on further long words. If several profiles fit, as for
+        half of the standard ones with one match state, one is returned with a warning.
+
+    Raises
+    ------
+    ValueError
+        If no profile fits, or the probabilities leave a node open. The message says where.
+
+    References
+    ----------
+    Without deletes this is the proof of Theorem 2.1 in Pattabiraman and Warnow (2018), as notebook 10
+    repairs it. With them it follows notebook 13.
+
+    Examples
+    --------
+    >>> gap = {"MM": "9/10", "MI": "1/10", "IM": "1/3", "II": "2/3"}
+    >>> hidden = hmmlib.ProfileHMM([gap, gap], [["7/10", "1/10", "1/10", "1/10"]], name="hidden")
+    >>> hmmlib.recover_profile(hidden.probability) == hidden
+    True
     """
     if not callable(probability):
         raise TypeError("the first argument must be a function such as profile.probability")

@@ -1,0 +1,1 @@
+"""What HMMER 3 makes of a profile when it searches."""
