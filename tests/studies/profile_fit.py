@@ -1,17 +1,22 @@
 """How close `fit_profile` comes to the Cramer-Rao bound, and whether its intervals can be trusted.
 
-Run `python -m tests.studies.profile_fit`.
+Run `python -m tests.studies.profile_fit`, with the names of some of its tables if not all are wanted. The
+table `real` needs Debian's hmmer, hmmer-examples and mafft.
 """
+
+import sys
 
 import numpy as np
 import pandas as pd
-from joblib import Parallel, delayed
+from joblib import Parallel, delayed, parallel_config
 
 import hmmlib
+from hmmlib.profiles.alphabets import PROTEIN
+from hmmlib.threads import cores
+from tests.benchmarks.real_families import TEST_SUITE, TUTORIAL, held_out, real_family
 from tests.profiles.examples import family
 from tests.report import markdown_table, publish
-
-PROTEIN = "ACDEFGHIKLMNPQRSTVWY"
+from tests.tools.clades import clades, true_values
 
 
 def gaps(*pairs):
@@ -50,7 +55,7 @@ def singular_cases():
 
 
 def one_fit(truth, count, seed, options):
-    fit = hmmlib.fit_profile(truth.sample(count, seed), alphabet=truth.alphabet, **options)
+    fit = hmmlib.fit_profile(truth.sample(count, seed), alphabet=truth.alphabet, progress=False, **options)
     return fit.length == truth.length, fit.model.topology == truth.topology, fit.table()
 
 
@@ -88,17 +93,80 @@ def refusals(cases, count, repeats):
         yield [name, f"{barred[singular].mean():.1%}", f"{barred[~singular].mean():.0%}", f"{coverage:.3f}"]
 
 
-if __name__ == "__main__":
-    from joblib import parallel_config
+def clade_cases():
+    """Name, truth, the clades' sizes and the identity within a clade."""
+    short, dna = family(21, 15, gaps=0.04), family(22, 40, gaps=0.04)
+    long, protein = family(23, 100, gaps=0.02), family(24, 60, alphabet=PROTEIN, gaps=0.02, conserved=0.55)
+    return [
+        ("DNA, 15 nodes; 40 of 5", short, [5] * 40, 0.88),
+        ("DNA, 40 nodes; 30 of 6", dna, [6] * 30, 0.8),
+        ("DNA, 40 nodes; 15 of 10", dna, [10] * 15, 0.95),
+        ("DNA, 100 nodes; 25 of 4", long, [4] * 25, 0.85),
+        ("protein, 60 nodes; 20 of 6", protein, [6] * 20, 0.8),
+        ("protein, 60 nodes; one of 60, 20 of 1 to 4", protein, [60] + [1, 2, 3, 4] * 5, 0.95),
+    ]
 
-    with parallel_config(n_jobs=-1):
-        header = ["truth", "sequences", "right length", "right topology", "with an error bar"]
-        header += ["RMS error / bound", "median stderr / bound", "95% coverage"]
-        publish("families.md", "accuracy", markdown_table(header, accuracy(regular_cases(), 20)))
-        header = [
-            "truth",
-            "error bars on singular parameters",
-            "on the others",
-            "95% coverage of those shown",
+
+def one_family(truth, sizes, identity, seed):
+    fit = hmmlib.fit_profile(clades(truth, sizes, identity, seed), alphabet=truth.alphabet, progress=False)
+    table = fit.table().join(true_values(truth), how="inner") if fit.length == truth.length else None
+    return fit.effective_count, table
+
+
+def relatives(repeats):
+    for name, truth, sizes, identity in clade_cases():
+        fits = Parallel()(delayed(one_family)(truth, sizes, identity, seed) for seed in range(repeats))
+        tables = [table for _, table in fits if table is not None]
+        rows = pd.concat(tables).dropna()
+        covered, letters = rows.truth.between(rows.low, rows.high), rows.index.str.match(r"M\d")
+        yield [
+            name,
+            f"{identity:.0%}",
+            f"{np.median([count for count, _ in fits]):.0f} of {sum(sizes)}",
+            f"{len(tables)}/{repeats}",
+            *(f"{part.mean():.3f}" for part in (covered, covered[letters], covered[~letters])),
         ]
-        publish("families.md", "singular", markdown_table(header, refusals(singular_cases(), 3000, 40)))
+
+
+def real(splits):
+    for name in TUTORIAL + TEST_SUITE:
+        records, alphabet = real_family(name)
+        found = Parallel()(delayed(held_out)(records, alphabet, 100 + seed) for seed in range(splits))
+        fits, ours, theirs = zip(*found, strict=True)
+        gains = np.subtract(ours, theirs)
+        yield [
+            name,
+            fits[0].count,
+            f"{np.median([fit.effective_count for fit in fits]):.0f}",
+            f"{np.median([fit.length for fit in fits]):.0f}",
+            f"{np.mean(ours):.1f}",
+            f"{np.mean(theirs):.1f}",
+            f"{gains.min():+.1f} to {gains.max():+.1f}",
+        ]
+
+
+TABLES = {
+    "real": (
+        "family | records fitted | worth | nodes | hmmlib | MAFFT and hmmbuild | gain, by split",
+        lambda: real(4),
+    ),
+    "relatives": (
+        "truth; clades | identity | worth | right length | 95% coverage | of match letters | of the rest",
+        lambda: relatives(8),
+    ),
+    "accuracy": (
+        "truth | sequences | right length | right topology | with an error bar | RMS error / bound"
+        " | median stderr / bound | 95% coverage",
+        lambda: accuracy(regular_cases(), 8),
+    ),
+    "singular": (
+        "truth | error bars on singular parameters | on the others | 95% coverage of those shown",
+        lambda: refusals(singular_cases(), 3000, 40),
+    ),
+}
+
+if __name__ == "__main__":
+    with parallel_config(n_jobs=cores()):
+        for name in sys.argv[1:] or TABLES:
+            header, rows = TABLES[name]
+            publish("families.md", name, markdown_table(header.split(" | "), list(rows())))

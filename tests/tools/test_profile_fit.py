@@ -1,9 +1,11 @@
 import pickle
 
+import nbformat
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from nbclient import NotebookClient
 
 from hmmlib import ProfileHMM, Sequences, data, fit_profile
 from hmmlib.profiles.alphabets import PROTEIN
@@ -76,6 +78,23 @@ def test_gaps_case_and_doubling_change_nothing(words, place):
     other = fit_profile([f"{word[:place].lower()}-.{word[place:]}" for word in words + words])
     assert other.model == fit.model and other.effective_count == fit.effective_count
     assert other.log_likelihood == pytest.approx(2 * fit.model.log_probability(words).sum())
+
+
+def test_only_a_final_stop_is_dropped():
+    assert fit_profile(["", "GAT*-", "GAC*", "GAT"]).model == fit_profile(["", "GAT", "GAC", "GAT"]).model
+    with pytest.raises(ValueError, match=r"holds '\*'"):
+        fit_profile(["GA*T", "GAT"])
+
+
+def test_a_few_records_do_not_rule_out_shorter_ones():
+    assert fit_profile(["GATTACA", "GACTACA", "GATTATA"]).model.probability("GATACA") > 0
+
+
+def test_progress_leaves_nothing_in_a_notebook():
+    source = "import hmmlib\nfit = hmmlib.fit_profile(['GATTACA', 'GATACA'], progress=True)"
+    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(source)])
+    NotebookClient(notebook).execute()
+    assert [output.get("data") for output in notebook.cells[0].outputs] == [{}]
 
 
 def test_a_gap_character_of_the_alphabet_is_a_letter():

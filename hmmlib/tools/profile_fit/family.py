@@ -23,8 +23,12 @@ class Family(NamedTuple):
 
 
 def without_gaps(seqs: Sequences, alphabet: str) -> Sequences:
-    """The sequences that the rows of an alignment spell."""
+    """The sequences that the rows of an alignment spell, less the `*` that ends a translation."""
     kept = ~np.isin(seqs.letters, [ord(gap) for gap in GAPS if gap not in alphabet])
+    if (seqs.letters == ord("*")).any():
+        places = np.flatnonzero(kept)
+        last = places[np.searchsorted(places, seqs.offsets[1:]) - 1]
+        kept[last[seqs.letters[last] == ord("*")]] = False
     if kept.all():
         return seqs
     return Sequences.from_packed(seqs.letters[kept], np.append(0, kept.cumsum())[seqs.offsets], seqs.names)

@@ -27,6 +27,7 @@ from hmmlib.tools.profile_fit.search import ColumnSearch
 MAX_FITTED_LENGTH = 2_000
 MAX_RECORD_CELLS = 5_000_000  # letters times nodes
 FEWEST_FOR_STANDARD = 200  # records; fewer cannot show edges between insert and delete states
+FEWEST_FOR_NO_DELETE = 100  # independent records; fewer cannot show that no member is shorter
 _START_CELLS, _SURGERY_CELLS, _FEWEST_SEARCHED = 2e5, 5e7, 150
 _SPARE_CELLS, _MOST_CELLS, _CELLS_A_CALL = 2e7, 6e8, 1e5
 
@@ -56,6 +57,8 @@ def _check_start(start: ProfileHMM, length: int | None, alphabet: str | None) ->
     if not isinstance(start, ProfileHMM):
         hint = "; pass its .model" if isinstance(start, ProfileFit) else ""
         raise TypeError(f"start must be one ProfileHMM, not a {type(start).__name__}{hint}")
+    if not start.length:
+        raise ValueError("start has no match states to refit")
     if length not in (None, start.length):
         raise ValueError(
             f"a refit keeps the {start.length} match states of start, so length cannot be {length}"
@@ -117,7 +120,9 @@ def _simplest(trainer: Trainer, estimate: Estimate, worth: float, passes: int) -
     """The smallest topology that a likelihood ratio test at about 1% does not reject."""
     smaller = list(TOPOLOGIES)[: list(TOPOLOGIES).index(trainer.topology)]
     for topology in smaller:
-        if topology == "no-delete" and trainer.records.lengths.min() < estimate.length:
+        if topology == "no-delete" and (
+            trainer.records.lengths.min() < estimate.length or worth * trainer.count < FEWEST_FOR_NO_DELETE
+        ):
             continue
         simpler = replace(trainer, topology=topology)
         rival = simpler.train(estimate.counts, passes)
@@ -159,7 +164,7 @@ def fit_profile(
     Parameters
     ----------
     seqs : sequences
-        Unaligned, or the rows of an alignment, whose gaps (`-`, `.` and `~`) are dropped.
+        Unaligned, or the rows of an alignment, whose gaps (`-`, `.` and `~`) are dropped. So is a final `*`.
     length : int, optional
         The number of match states. By default it is chosen from the data.
     seed : int, list of int, SeedSequence, Generator or None
