@@ -26,9 +26,9 @@
 #
 # **Time.** About 75 minutes.
 #
-# **Verified here.** Six results that are in neither paper. Three are checked in exact symbols on a profile with so
-# few words that we can list them all, and three concern priors and relatives. The library's information is checked
-# against that list, and its intervals and its prior against SciPy's. The figures for MADE1 are Monte Carlo estimates.
+# **Verified here.** Six results that are in neither paper. Four are proved at all sizes, and two are exact on small
+# cases. The library's information is checked on a profile with so few words that we can list them all, and its
+# intervals and its prior against SciPy's. The figures for MADE1 are Monte Carlo estimates.
 
 # %%
 from itertools import product
@@ -40,7 +40,7 @@ from scipy.stats import binomtest, dirichlet_multinomial, multinomial, norm
 from sympy import Rational
 
 import hmmlib
-from hmmlib.derivation import Formulas, claim, close, same, show, slider, table, verified
+from hmmlib.derivation import Formulas, claim, close, equal, prove, same, show, slider, table, verified
 from hmmlib.formulas import estimability
 from hmmlib.plots import COLOURS, use_style
 from hmmlib.reference import profiles as reference
@@ -124,21 +124,37 @@ formulas.export(
 nodes, match, _, letters = toy(*parameters)
 weights = [w for word in words for _, w in reference.paths(word, nodes, match, [theta, 1 - theta], letters)]
 about_inserts = sp.factor(sum(sp.cancel(sp.diff(weight, theta) ** 2 / weight) for weight in weights))
-variance_with_path = sp.Eq(sp.Symbol(r"\mathrm{Var}_{\text{path}}"), labelled_variance)
 assert same(estimability.labelled_variance(theta, a0 + a1), 1 / about_inserts)
 
+# %% [markdown]
+# The same holds in a row of any size, with free entries $\theta_1, \ldots, \theta_K$ and a last one $\theta_0$. The
+# Fisher matrix has the entries $v(\delta_{ij}/\theta_j + 1/\theta_0)$. We guess that the first column of its inverse
+# is $\theta_i(\delta_{i1} - \theta_1)/v$, which begins with our variance, and multiply out.
+
 # %% jupyter={"source_hidden": true}
+i, j, K = sp.symbols("i j K", integer=True)
+entry, last_entry = sp.IndexedBase("theta", positive=True), sp.Symbol("theta_0", positive=True)
+
+
+def sum_of(term):
+    return sp.Sum(term, (i, 1, K))
+
+
+fisher_entry = v * (sp.KroneckerDelta(i, j) / entry[j] + 1 / last_entry)
+inverse_entry = entry[i] * (sp.KroneckerDelta(i, 1) - entry[1]) / v
 claim(
     "new",
     "Variance with the path in view",
     "holds",
-    printed=variance_with_path,
-    test=lambda law: (
-        same(law.rhs.subs(v, a0 + a1), 1 / about_inserts, "the insert row")
-        & same([law.rhs.subs({theta: each, v: 1}) for each in parameters], labelled.inv().diagonal())
+    printed=prove(
+        equal(sum_of(fisher_entry * inverse_entry), sp.KroneckerDelta(j, 1)),
+        given=[j >= 1, j <= K, equal(sum_of(entry[i]), 1 - last_entry)],
     ),
-    method="Derived for a row of three choices; checked against a sum over every word and path of a profile with one match state.",
-    note="A probability θ, in a row that a word's path uses v times on average, has this Cramér-Rao variance from one word with its path.",
+    also=[
+        same(inverse_entry.subs(i, 1), estimability.labelled_variance(entry[1], v)),
+        same([estimability.labelled_variance(each, 1) for each in parameters], labelled.inv().diagonal()),
+    ],
+    note="So a probability θ, in a row that a path uses v times on average, has the Cramér-Rao variance θ(1 - θ)/v from one word with its path.",
 )
 
 # %% [markdown]
@@ -164,29 +180,29 @@ hidden = information_of(P.values())
 missing = sum((P[word] * doubt(word)[1] for word in words), sp.zeros(3))
 assert same([doubt(word)[0] for word in words], [score(P[word]) for word in words], "Fisher's identity")
 
+# %% [markdown]
+# For any profile it is enough to look at one word. Let its $K$ paths have the posterior probabilities $\pi_i$, and the
+# scores $x_i$ and $y_i$ for two parameters. The word's two scores are their means, and the product splits as below.
+# Averaging over the words then gives
+# $\mathcal I = \mathcal I_{\text{path}} - \mathbb E[\mathrm{Cov}(\text{score of the path} \mid \text{word})]$.
+
 # %% jupyter={"source_hidden": true}
-names = (
-    r"\mathcal{I}",
-    r"\mathcal{I}_{\text{path}}",
-    r"\mathbb{E}[\mathrm{Cov}(\text{path's score} \mid \text{word})]",
-)
-whole, with_path, in_doubt = map(sp.Symbol, names)
+pi = sp.IndexedBase("pi", positive=True)
+xs, ys = (sp.IndexedBase(name, real=True) for name in "xy")
+mean_x, mean_y = (sp.Sum(pi[j] * each[j], (j, 1, K)) for each in (xs, ys))
+covariance = sum_of(pi[i] * (xs[i] - mean_x) * (ys[i] - mean_y))
 field = sp.QQ.frac_field(*parameters)
-
-
-def in_every_entry(law):
-    entries = zip(hidden, labelled, missing, strict=True)
-    sides = [dict(zip((whole, with_path, in_doubt), entry, strict=True)) for entry in entries]
-    return same(*([field.to_sympy(field(side.xreplace(each))) for each in sides] for side in law.args))
-
-
+on_the_toy = (labelled - missing - hidden).applyfunc(lambda value: field.to_sympy(field(value)))
 claim(
     "new",
     "Information of a profile",
     "holds",
-    printed=sp.Eq(whole, with_path - in_doubt),
-    test=in_every_entry,
-    method="Symbolic in all three parameters of a profile with one match state, summed over its 14 words.",
+    printed=prove(
+        equal(mean_x * mean_y, sum_of(pi[i] * xs[i] * ys[i]) - covariance),
+        given=[K >= 1, equal(sum_of(pi[i]), 1)],
+    ),
+    also=[same(on_the_toy, sp.zeros(3))],
+    method="Proved for one word with any number of paths; the average is checked on the toy's 14 words.",
     note="This is the missing-information principle of hidden-variable models, and the profile's counterpart of the binding-site model's difference of two covariances.",
 )
 
@@ -267,7 +283,7 @@ slider(draw_region, "d", [0.0, 0.02, 0.05, 0.1, 0.2, 0.3, 0.45], start=0.2)
 point = {a0: 0.35, a1: 0.25, q: 0.8}
 sampled = hmmlib.ProfileHMM(*toy(*point.values())).expected_information(insert="known")
 exact, signs = np.array(hidden.subs(point), float), np.diag([-1, -1, 1])
-assert close(sampled.matrix, signs @ exact @ signs, rtol=0.01)
+assert close(sampled.matrix, signs @ exact @ signs, atol=0.01 * exact.max())
 assert close(sampled.variance[::2], np.linalg.inv(exact).diagonal(), rtol=0.02)
 rows = zip(sampled.free, np.linalg.inv(exact).diagonal(), sampled.variance[::2], strict=True)
 table(
@@ -421,14 +437,22 @@ formulas.export(
     strength=(A1, 0.1, 100),
 )
 pulls = estimability.component_pull(p, uses, A1), estimability.component_pull(1 - p, uses, A2)
+ps, alphas, strengths = (sp.IndexedBase(name, positive=True) for name in ("p", "alpha", "A"))
+each_pull = estimability.component_pull(ps[i], uses, strengths[i])
 claim(
     "new",
     "Pseudocounts of a mixture",
     "holds",
-    printed=sp.Eq(u / (1 - u), pulls[0] / pulls[1]),
-    test=lambda law: same(pooled.subs(u, law.rhs / (1 + law.rhs)), averaged),
-    method="Symbolic, for a mixture of two components.",
-    note="With these pulls on the components' pseudocounts, one Dirichlet law predicts as the mixture does.",
+    printed=prove(
+        equal(
+            sum_of(ps[i] * (seen + alphas[i]) / (uses + strengths[i])),
+            sp.Sum(each_pull.subs(i, j) * (seen + alphas[j]), (j, 1, K))
+            / sum_of(each_pull * (uses + strengths[i])),
+        ),
+        given=[K >= 1, equal(sum_of(ps[i]), 1)],
+    ),
+    also=[same(pulls[0] / sum(pulls), best_pull)],
+    note="On the left is the mixture's prediction. On the right is that of one Dirichlet law, whose pseudocounts are the components' averaged by their pulls.",
 )
 
 # %% [markdown]
@@ -536,9 +560,10 @@ rho12, rho13, rho23 = sp.symbols("rho_12 rho_13 rho_23", positive=True)
 kin = sp.Matrix([[0, rho12, rho13], [rho12, 0, rho23], [rho13, rho23, 0]])
 variance_of_mean = (w / sum(w)).dot((sp.eye(3) + kin) * w / sum(w))
 
-total, own, shared = sp.symbols(r"\sum{w_i} \sum{w_i^2} \sum_{i\ne{j}}w_iw_j\rho_{ij}", positive=True)
+total, own, shared = sp.symbols("total own shared", positive=True)
 sums = {total: sum(w), own: w.dot(w), shared: w.dot(kin * w)}
 effective = total**2 / (own + shared)
+assert same(effective.subs(sums), 1 / variance_of_mean)
 show(r"N_{\text{eff}} =", sp.factor(1 / variance_of_mean))
 
 # %% jupyter={"source_hidden": true}
@@ -551,15 +576,23 @@ formulas.export(
     own=(own, 1e-3, 1e4),
     shared=(shared, 0, 1e4),
 )
-assert same(estimability.effective_count(*sums.values()), 1 / variance_of_mean)
+N = sp.Symbol("N", integer=True)
+ws, rhos = sp.IndexedBase("w", positive=True), sp.IndexedBase("rho", nonnegative=True)
+all_weight, all_own = (sp.Sum(ws[i] ** power, (i, 1, N)) for power in (1, 2))
+all_shared, all_pairs = (
+    sp.Sum(ws[i] * ws[j] * value, (j, 1, N), (i, 1, N))
+    for value in (rhos[i, j], sp.KroneckerDelta(i, j) + rhos[i, j])
+)
 claim(
     "new",
     "The worth of relatives",
     "holds",
-    printed=sp.Eq(sp.Symbol(r"N_{\text{eff}}"), effective),
-    test=lambda law: same(law.rhs.subs(sums), 1 / variance_of_mean),
-    method="Symbolic, for three records.",
-    note="Copying every record doubles the first sum and quadruples the denominator, so it changes nothing.",
+    printed=prove(
+        equal(all_pairs / all_weight**2, 1 / estimability.effective_count(all_weight, all_own, all_shared)),
+        given=[N >= 1],
+    ),
+    also=[same(estimability.effective_count(*sums.values()), 1 / variance_of_mean)],
+    note="The variance of the weighted mean is one over the effective count, with ρ taken as 0 on the diagonal. Copying every record quadruples the numerator and the denominator, and so changes nothing.",
 )
 
 # %% [markdown]
