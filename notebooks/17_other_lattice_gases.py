@@ -10,7 +10,7 @@
 # # 17. Two classical results: the Tonks gas and the McGhee-von Hippel isotherm
 #
 # A protein covers ten bases of DNA and binds anywhere. You raise its concentration until a third of the DNA is covered. How
-# much more protein does it take to cover nine tenths: three times as much, twenty times, or hundreds? And what if the proteins
+# much more protein does it take to cover nine tenths: three times as much, twenty times, or thousands? And what if the proteins
 # like to touch? Neither of our papers asks this. We answer it with the tools of notebook 16, and nothing else.
 #
 # **Goals.** Count hard rods on a lattice, and shrink the lattice to get the Tonks gas. Add an attraction between neighbours,
@@ -144,7 +144,6 @@ claim(
     "holds",
     printed=pressure,
     also=[volume, continuum],
-    note=r"Here $Q = (X - n\sigma)^n / n!$.",
 )
 
 # %% [markdown]

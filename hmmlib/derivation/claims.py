@@ -9,7 +9,7 @@ import sympy as sp
 from hmmlib.derivation import journal
 from hmmlib.derivation.checks import same
 from hmmlib.derivation.circularity import is_restated, is_reworded
-from hmmlib.derivation.forms import Form, Test, conflict, form_of, joined, stated_lines
+from hmmlib.derivation.forms import Form, Test, abbreviations, conflict, form_of, joined, stated_lines
 from hmmlib.derivation.ledger import OWN_RESULTS, VERDICTS, Entry, Premise
 from hmmlib.derivation.outcome import Check
 from hmmlib.derivation.showing import latex
@@ -136,6 +136,7 @@ def claim(
 
         is_written = argued is not None and verdict != "refuted" and not affirmed.is_checked
         strength = "written" if is_written else affirmed.strength
+        shown = [*stated.lines, *(repair.lines if repair else ()), *affirmed.given, *_proved_steps(affirmed)]
         premises = (premise for check in made.values() for premise in check.rests_on)
         enter(
             Entry(
@@ -152,6 +153,7 @@ def claim(
                 strength=strength,
                 display_checked=all(form.is_checked for form in (stated, repair) if form is not None),
                 given=tuple(map(latex, affirmed.given)),
+                names=tuple(map(latex, abbreviations(shown))),
                 sizes=tuple(map(latex, affirmed.sizes)),
                 steps=tuple(map(latex, _proved_steps(affirmed))),
                 rests_on=tuple(

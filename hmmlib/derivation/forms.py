@@ -12,6 +12,7 @@ import sympy as sp
 from sympy.logic.boolalg import Boolean, BooleanAtom
 
 from hmmlib.derivation.checks import same
+from hmmlib.derivation.names import Named
 from hmmlib.derivation.outcome import WEAKEST_FIRST, Check
 from hmmlib.derivation.prover.facts import Fact
 from hmmlib.derivation.prover.kernel.language import variables
@@ -129,6 +130,26 @@ def conflict(form: Form, is_argued: bool) -> str:
             if _contradicts(line, stated):
                 return f"it displays {line}, but what was checked is {stated}"
     return ""
+
+
+def abbreviations(lines: Iterable[Any]) -> list[Any]:
+    """The definition of each name in `lines`. A name is typed, so the reader must see what it stands for."""
+    found: dict[Any, list[Any]] = {}
+    for line in lines:
+        for node in (
+            sp.preorder_traversal(sp.Tuple(line)) if isinstance(line, sp.Basic | sp.MatrixBase) else ()
+        ):
+            if isinstance(node, Named):
+                found.setdefault(node.args[1], []).append(node)
+    # Of f_x and f_(x+1) the simpler will do, but two formulas under one name are both shown.
+    shown = (
+        name
+        for alike in found.values()
+        for name in dict.fromkeys(alike)
+        if name.args[2:]
+        == min((other.args[2:] for other in alike), key=lambda parts: sp.count_ops(list(parts)))
+    )
+    return [sp.Eq(name, name.formula, evaluate=False) for name in shown]
 
 
 def stated_lines(check: Check) -> list[Any]:

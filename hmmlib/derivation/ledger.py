@@ -62,7 +62,7 @@ class Premise:
 
 @dataclass(frozen=True)
 class Entry:
-    """One claim. `printed`, `derived`, `given`, `sizes` and `steps` are LaTeX; the other texts are Markdown.
+    """One claim. The forms, and the tuples of text, are LaTeX; the other texts are Markdown.
 
     Outputs that version 0.1.0 stored have no fields after `notebook`, and so no strength.
     """
@@ -81,6 +81,7 @@ class Entry:
     strength: str = ""
     display_checked: bool = False
     given: tuple[str, ...] = ()
+    names: tuple[str, ...] = ()
     sizes: tuple[str, ...] = ()
     steps: tuple[str, ...] = ()
     rests_on: tuple[Premise, ...] = ()
@@ -91,7 +92,9 @@ class Entry:
     def from_record(cls, record: Mapping[str, Any], notebook: str) -> "Entry":
         """The entry that `dataclasses.asdict` and JSON turned into `record`."""
         premises = (Premise(**{**each, "given": tuple(each["given"])}) for each in record.get("rests_on", ()))
-        lists: dict[str, Any] = {name: tuple(record.get(name, ())) for name in ("given", "sizes", "steps")}
+        lists: dict[str, Any] = {
+            name: tuple(record.get(name, ())) for name in ("given", "names", "sizes", "steps")
+        }
         return cls(**{**record, **lists, "rests_on": tuple(premises), "notebook": notebook})
 
     @property
@@ -152,6 +155,9 @@ class Entry:
             blocks.append(f"*{UNCHECKED_DISPLAY}*")
         if self.steps:
             blocks += ["Steps that are proved:", *(f"$${step}$$" for step in self.steps)]
+        if self.names:
+            opening = "<details><summary>What the names stand for</summary>"
+            blocks += [opening, *(f"$${name}$$" for name in self.names), "</details>"]
         reasons = {
             "Strength of the repair" if self.verdict == "corrected" else "Strength": ""
             if self.strength == "none"

@@ -18,6 +18,13 @@ class _Printer(LatexPrinter):
         visible = expr.xreplace({name: sp.Dummy() for name in expr.atoms(Named)})
         return bool(super()._needs_mul_brackets(visible, first, last))
 
+    def _as_ordered_terms(self, expr: Any, order: Any = None) -> list[Any]:
+        """1 - x, where sympy would write -x + 1."""
+        terms = list(super()._as_ordered_terms(expr, order))
+        if terms[0].could_extract_minus_sign():
+            terms.sort(key=lambda term: term.could_extract_minus_sign())
+        return terms
+
 
 def latex(value: Any) -> str:
     """LaTeX for a sympy object, for LaTeX itself, or for a list of them, one a line."""

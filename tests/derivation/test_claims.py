@@ -8,7 +8,7 @@ import sympy as sp
 from jupyter_client import KernelManager
 from jupyter_client.kernelspec import KernelSpecManager
 
-from hmmlib.derivation import Check, Fact, assume, claim, close, defined, prove, same, verified
+from hmmlib.derivation import Check, Fact, assume, claim, close, defined, named, prove, same, verified
 from hmmlib.derivation.errata import slips_by_kind
 from hmmlib.derivation.journal import standing
 from hmmlib.derivation.ledger import METADATA_KEY, VERDICTS, Entry, entries_of
@@ -121,6 +121,13 @@ def test_a_real_proof_shows_what_its_symbols_assume_and_whether_it_has_a_size():
         made("holds", printed=prove(RIGHT, [n >= 0], [shifted.at(k=n - 1)]))
     with pytest.raises(TypeError, match="only prove"):
         made("holds", printed=Check("pass", "trust me", "proved", RIGHT))
+
+
+def test_a_name_cannot_hide_what_was_checked():
+    one, two = named("1", x * (y + 1)), named("2", x * y + x)
+    entry = made("holds", printed=same(sp.Matrix([one]), sp.Matrix([two])))
+    assert entry.names == (r"{1} = x \left(y + 1\right)", "{2} = x y + x")
+    assert all(name in entry.markdown() for name in entry.names)
 
 
 def test_a_proof_of_one_case_is_not_a_proof_of_the_display():

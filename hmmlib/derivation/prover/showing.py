@@ -14,6 +14,7 @@ from hmmlib.derivation.prover.kernel.language import (
     symbols_in,
     variables,
 )
+from hmmlib.derivation.showing import latex
 
 
 def hypotheses(check: Check) -> list[Any]:
@@ -33,9 +34,9 @@ def lemma_markdown(fact: Check, name: str) -> str:
     kind = "Lemma" if not assumed else "Cited" if assumed[0].source else "Definition"
     lines = [f"**{kind}" + (f" ({name})" if name else "") + ".**"]
     if conditions := hypotheses(fact):
-        lines[0] += " For " + ", ".join(f"${sp.latex(each)}$" for each in conditions)
+        lines[0] += " For " + ", ".join(f"${latex(each)}$" for each in conditions)
         lines[0] += r" (where $\bullet$ is any index)," if every in symbols_in(sp.Tuple(*conditions)) else ","
-    lines += [f"$${sp.latex(part)}$$" for part in conjuncts(fact.statement)]
+    lines += [f"$${latex(part)}$$" for part in conjuncts(fact.statement)]
     if assumed:
         source = f" Source: {assumed[0].source}." if assumed[0].source else ""
         lines.append(f"*Assumed, and tested exactly at small sizes.*{source}")
