@@ -1,7 +1,7 @@
 import pytest
 import sympy as sp
 
-from hmmlib.derivation import named, unfolded
+from hmmlib.derivation import Parameter, assume, defined, differentiated, equal, named, unfolded
 from hmmlib.derivation.circularity import is_restated, is_reworded
 from hmmlib.derivation.showing import latex
 
@@ -45,3 +45,13 @@ def test_a_name_does_not_hide_a_circle():
 def test_a_bad_name_is_refused(arguments):
     with pytest.raises(TypeError):
         named(*arguments)
+
+
+def test_a_recursion_written_with_names_can_be_differentiated():
+    z, n = Parameter("z", positive=True), sp.Symbol("n", integer=True)
+    power = defined("Z", lambda value, n: value(z) ** n)
+    Z = named("Z_{%s}", power(n), n)
+    step = assume("one more factor", equal(Z, z * power(n - 1)), [n >= 1])
+    assert differentiated(step, z).statement.lhs == sp.Derivative(Z, z)
+    with pytest.raises(TypeError, match="may tie z down"):
+        differentiated(assume("a value", equal(named("v", z), 1), model={z: lambda value: 1}), z)

@@ -7,6 +7,7 @@ from typing import Any
 
 import sympy as sp
 
+from hmmlib.derivation.names import unfolded
 from hmmlib.derivation.outcome import Assumption
 from hmmlib.derivation.prover.deciding import Plan, derive, evaluate
 from hmmlib.derivation.prover.facts import Fact, defined, equal
@@ -153,7 +154,7 @@ def _is_open(condition: Any, variable: Any) -> bool:
 
 
 def _defines(assumption: Assumption) -> bool:
-    parts = sp.And.make_args(assumption.statement)
+    parts = sp.And.make_args(unfolded(assumption.statement))
     return all(part.is_Equality and isinstance(part.lhs, Defined) for part in parts)
 
 
