@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
 from math import prod
 from typing import Any
 
@@ -21,10 +22,11 @@ _METHODS = {
 def ball(e: Any, bits: int = PRECISIONS[0]) -> acb:
     """A ball that contains the number `e`. It is the whole plane if there is no rule for `e`."""
     with ctx.workprec(bits):
-        return _enclosure(e)
+        return _enclosure(e, bits)
 
 
-def _enclosure(e: Any) -> acb:
+@lru_cache(maxsize=1 << 14)
+def _enclosure(e: Any, bits: int) -> acb:
     if e.is_Rational:
         return acb(e.p) / e.q
     constants: dict[Any, Any] = {
@@ -40,7 +42,7 @@ def _enclosure(e: Any) -> acb:
     known = e.is_Add or e.is_Mul or e.is_Pow or e.func in (*_METHODS, sp.Abs, sp.factorial, sp.re, sp.im)
     if not known or (e.is_Function and len(e.args) != 1):
         return acb("nan", "nan")
-    first, *rest = map(_enclosure, e.args)
+    first, *rest = (_enclosure(part, bits) for part in e.args)
     if e.is_Add or e.is_Mul:
         return sum(rest, first) if e.is_Add else prod(rest, start=first)
     if e.is_Pow:

@@ -33,7 +33,7 @@ from hmmlib.derivation.prover.kernel.scope import Scope, Theory
 from hmmlib.derivation.prover.kernel.solver import Formula, joined, suggestion
 from hmmlib.derivation.prover.matching import Rule
 from hmmlib.derivation.prover.points import WILD, Inadmissible, Model, Point
-from hmmlib.derivation.prover.search import Search, instances_for
+from hmmlib.derivation.prover.search import CHEAP, DEAREST, Search, instances_for
 from hmmlib.derivation.prover.statements import Problem, where_defined
 
 FIRST_POINTS = 6
@@ -63,6 +63,7 @@ class Plan:
     model: Model = field(default_factory=dict)
     lenient: bool = False  # whether the statement need hold only where it is defined
     constrained: bool = False  # whether an assumption may constrain the Parameters
+    dearest: int = DEAREST  # the cost of the dearest move that the search may make
 
 
 def free_to_vary(problem: Problem, constrained: bool) -> frozenset[Any]:
@@ -78,13 +79,16 @@ def derive(problem: Problem, plan: Plan) -> None:
         problem = replace(
             problem, given=tuple(dict.fromkeys((*problem.given, *where_defined(problem.statement))))
         )
-    try:
-        _attempt(problem, plan)
-    except Stuck:
-        if plan.induction or not any(
-            _by_induction(problem, plan, *each) for each in _inductions(problem, plan)
-        ):
-            raise
+    # Without lemmas, the dear moves seldom help and a cheap induction often does, so that comes first.
+    plans = [plan] if plan.rules or plan.induction else [replace(plan, dearest=CHEAP), plan]
+    for each in plans:
+        try:
+            return _attempt(problem, each)
+        except Stuck:
+            if not plan.induction and any(_by_induction(problem, each, *k) for k in _inductions(problem, plan)):
+                return
+            if each is plan:
+                raise
 
 
 def _root(problem: Problem, plan: Plan) -> Scope:
@@ -106,9 +110,7 @@ def _attempt(problem: Problem, plan: Plan) -> None:
                 rules += [Rule(lemma, preset=hint) for hint in plan.hints or steps]
         equip(root.theory, instances_for(rules, equations=True), instances_for(rules, equations=False))
         root.memo.clear()
-        # A recursion's cases may turn on a Parameter that the statement does not show.
-        cited = (s for rule in rules for each in rule.lemma.given for s in each.atoms(Parameter))
-        settle(root, problem.statement, Search(rules, symbols_in(problem.whole).union(cited)))
+        settle(root, problem.statement, Search(rules, symbols_in(problem.whole), plan.dearest))
     except RecursionError:
         raise Stuck("the statement is nested too deeply") from None
 
@@ -121,7 +123,7 @@ def _inductions(problem: Problem, plan: Plan) -> Iterator[tuple[Any, Any]]:
     ]
     counts = [high for _, _, high in ranges] + [power.exp for power in statement.atoms(sp.Pow)]
     counts += [
-        argument for each in statement.atoms(sp.factorial, sp.binomial, sp.harmonic) for argument in each.args
+        argument for each in statement.atoms(sp.factorial, sp.binomial, sp.harmonic, sp.fibonacci) for argument in each.args
     ]
     counts += [place for entry in entries(statement) for place in places(entry) if plan.rules]
     whole = {

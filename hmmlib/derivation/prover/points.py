@@ -28,6 +28,7 @@ from hmmlib.derivation.prover.kernel.language import (
     family,
     is_entry,
     is_entrywise,
+    outermost,
     places,
     put,
     symbols_in,
@@ -39,6 +40,7 @@ Model = Mapping[Any, Callable[..., Any]]
 
 MOST_STEPS = 20_000  # at one point
 LARGEST_EXPONENT = 5000
+MOST_WORDS = 32
 ATTEMPTS = 12
 WILD = 200  # the first seed that leaves the small, ordinary values
 _KINKED = (sp.Abs, sp.sign, sp.Max, sp.Min, sp.floor, sp.ceiling, sp.Mod, sp.Heaviside, sp.KroneckerDelta)
@@ -149,7 +151,9 @@ class Point:
             length, letters = (self._integer(size, bound) for size in e.args[2:])
             if length < 0 or letters < 1 or length > 20 or e.has(Defined):
                 raise Inadmissible
-            self._spend(letters**length * 50)
+            self._spend(
+                0 if letters**length <= (MOST_WORDS if self.seed < WILD else 8 * MOST_WORDS) else MOST_STEPS
+            )
             words = product(map(sp.Integer, range(1, letters + 1)), repeat=length)
             return sp.Add(*(self._value(e.args[0], {**bound, e.args[1]: word}) for word in words))
         if isinstance(e, sp.Derivative):
@@ -170,7 +174,7 @@ class Point:
             return e
         if not (e.is_Add or e.is_Mul or e.is_Pow or isinstance(e, Application)) or e.is_Matrix:
             raise Inadmissible
-        return _applied(e, [self._value(part, bound) for part in e.args])
+        return _applied(e.func, [self._value(part, bound) for part in e.args])
 
     def _integer(self, e: Any, bound: Mapping[Any, Any]) -> int:
         if not (value := self._value(e, bound)).is_Integer:
@@ -197,19 +201,65 @@ class Point:
     def _derivative(self, body: Any, by: list[Any], bound: Mapping[Any, Any]) -> Any:
         if not by:
             return self._value(body, bound)
-        variable, step = by[-1], sp.Dummy(real=True)
+        variable = by[-1]
         if variable.is_integer or not isinstance(variable, sp.Symbol | sp.Indexed):
             raise Inadmissible
-        here = self._value(variable, bound)
-        self._value(body, bound)  # so that nothing is first drawn while the variable is displaced
-        if variable in bound:
-            moved = self._derivative(body, by[:-1], {**bound, variable: here + step})
+        if isinstance(variable, sp.Indexed):
+            variable = _entry_of(variable.base, tuple(self._value(k, bound) for k in variable.indices))
+        self._value(body, bound)  # what is undefined has no derivative
+        return self._slope(sp.Derivative(body, *by[:-1]) if by[:-1] else body, variable, bound)
+
+    def _slope(self, e: Any, variable: Any, bound: Mapping[Any, Any]) -> Any:
+        """A first derivative, by the chain rule on values."""
+        if e == variable and e.is_Symbol:
+            return sp.S.One
+        if not _may_depend(e, variable):
+            return sp.S.Zero
+        if isinstance(e, sp.Indexed):
+            here = _entry_of(e.base, tuple(self._value(k, bound) for k in e.indices))
+            return sp.S.One if here == variable else sp.S.Zero
+        if isinstance(e, sp.Sum | sp.Product):
+            body, index, *ends = outermost(e)
+            self._value(e, bound)
+            if index == variable:
+                return sp.S.Zero
+            low, high = (self._integer(end, bound) for end in ends)
+            parts = [(body, {**bound, index: sp.Integer(k)}) for k in range(low, high + 1)]
+        elif e.is_Add or e.is_Mul or e.is_Pow or isinstance(e, sp.exp | sp.log):
+            parts = [(part, bound) for part in e.args]
         else:
-            if isinstance(variable, sp.Indexed):
-                variable = entry_of(variable.base, [self._value(index, bound) for index in variable.indices])
+            return self._slope_by_moving(e, variable, bound)
+        slopes = [self._slope(part, variable, inner) for part, inner in parts]
+        if e.is_Add or isinstance(e, sp.Sum) or not any(slopes):
+            return sp.Add(*slopes)
+        values = [self._value(part, inner) for part, inner in parts]
+        if isinstance(e, sp.exp | sp.log):
+            return slopes[0] * (
+                self._value(e, bound) if isinstance(e, sp.exp) else _applied(sp.Pow, [values[0], -1])
+            )
+        if not e.is_Pow:
+            return sp.Add(
+                *(sp.Mul(slope, *values[:k], *values[k + 1 :]) for k, slope in enumerate(slopes) if slope)
+            )
+        base, exponent = values
+        by_base = slopes[0] * exponent * _applied(sp.Pow, [base, exponent - 1]) if exponent else 0
+        return by_base + (
+            slopes[1] * self._value(e, bound) * _applied(sp.log, [base]) if slopes[1] else sp.S.Zero
+        )
+
+    def _slope_by_moving(self, e: Any, variable: Any, bound: Mapping[Any, Any]) -> Any:
+        """For a meaning, or any other function: its value a symbolic step away, differentiated by the step."""
+        here, step = self._value(variable, bound), sp.Dummy(real=True)
+        self._value(e, bound)  # so that nothing is first drawn while the variable is displaced
+        if variable in bound:
+            moved = self._value(e, {**bound, variable: here + step})
+        else:
             with self._moving(variable, here + step):
-                moved = self._derivative(body, by[:-1], bound)
-        return _finite(moved.diff(step).xreplace({step: sp.S.Zero}))
+                moved = self._value(e, bound)
+        functions = {f.func for f in moved.atoms(Application)} - {sp.exp, sp.log}
+        if functions or self._displaced or moved.free_symbols - {step}:
+            return _finite(moved.diff(step).xreplace({step: sp.S.Zero}))
+        return self._slope(moved, step, {step: sp.S.Zero})
 
     @contextmanager
     def _moving(self, leaf: Any, value: Any) -> Iterator[None]:
@@ -399,7 +449,7 @@ class Point:
             ordinary / 1000,
         ]
         value = draw.choice([ordinary, ordinary, *edges]) * draw.choice((1, -1))
-        if kind == Kind.COMPLEX and self.seed >= WILD + 30 and draw.random() < 0.5:
+        if kind == Kind.COMPLEX and self.seed >= WILD + 30 and not self.problem.is_ordered and draw.random() < 0.5:
             return value + sp.I * draw.choice((1, -1, 4, ordinary))
         return value * sp.sqrt(2) if attempt >= 50 else value
 
@@ -457,23 +507,31 @@ def _combined(adding: bool, parts: list[Any]) -> Any:
     return sum(map(_square, parts[1:]), _square(parts[0])) if adding else prod(parts)
 
 
-def _applied(e: Any, parts: list[Any]) -> Any:
-    """The operation at the head of `e`, on these values."""
-    if e.is_Add or e.is_Mul:
-        return _combined(e.is_Add, parts)
+@lru_cache(maxsize=1 << 14)
+def _may_depend(e: Any, variable: Any) -> bool:
+    return (variable.base.label if variable.is_Indexed else variable) in symbols_in(e) or bool(e.has(Defined))
+
+
+def _applied(head: Any, arguments: Sequence[Any]) -> Any:
+    """An operation on values."""
+    parts = list(map(sp.sympify, arguments))
+    if head in (sp.Add, sp.Mul):
+        return _combined(head is sp.Add, parts)
     if any(part.is_Matrix for part in parts):
-        if e.is_Pow and parts[1].is_Integer and (parts[1] >= 0 or parts[0].det() != 0):
+        if head is sp.Pow and parts[1].is_Integer and (parts[1] >= 0 or parts[0].det() != 0):
             return parts[0] ** parts[1]
         raise Inadmissible
-    if isinstance(e, _KINKED) and not all(part.is_number for part in parts):
+    if head in _KINKED and not all(part.is_number for part in parts):
         raise Inadmissible
-    sizes = parts[1:] if e.is_Pow else () if isinstance(e, (*_KINKED, sp.log)) else parts
+    sizes = parts[1:] if head is sp.Pow else () if head in (*_KINKED, sp.log) else parts
     if any(size.is_Rational and abs(size) > LARGEST_EXPONENT for size in sizes):
         raise Inadmissible
-    divisor = parts[0] if isinstance(e, sp.log) or (e.is_Pow and not parts[1].is_nonnegative) else sp.S.One
-    if divisor.is_number and not balls.compare(divisor, "!=", balls.PRECISIONS[:2]):
+    divides = head is sp.log or (head is sp.Pow and not parts[1].is_nonnegative)
+    if divides and parts[0].is_number and not balls.compare(parts[0], "!=", balls.PRECISIONS[:2]):
         raise Inadmissible
+    if head in (sp.Pow, sp.log, sp.exp) and parts[0].is_Add and not (head is sp.Pow and parts[1] in (0, 1)):
+        return head(*parts, evaluate=False)  # sympy would spend long on the sign of the sum, and gain nothing
     try:
-        return _finite(e.func(*parts))
+        return _finite(head(*parts))
     except (ZeroDivisionError, ValueError, TypeError):
         raise Inadmissible from None

@@ -22,11 +22,12 @@ IDENTITIES = {
     identities.algebraic: 0,
     identities.joined_spans: 0,
     identities.binomial_theorem: 2,
+    identities.circular: 3,
     identities.through_logarithms: 5,
     identities.exchanged: 5,
     identities.reindexed: 7,
 }
-GENERATION, DEAREST = 4, 19
+GENERATION, CHEAP, DEAREST = 4, 3, 19
 MOST_MERGES = 3
 
 Move = tuple[
@@ -37,8 +38,10 @@ Move = tuple[
 class Search:
     """Works on one case until it is closed, needs splitting, or no move is left."""
 
-    def __init__(self, rules: Sequence[Rule], symbols: frozenset[Any]) -> None:
-        self.rules, self.symbols = rules, symbols
+    def __init__(self, rules: Sequence[Rule], symbols: frozenset[Any], dearest: int) -> None:
+        stated = [(sp.Tuple(rule.lemma.statement, *rule.lemma.given), rule.lemma.variables) for rule in rules]
+        self.symbols = symbols.union(*(symbols_in(whole) - varied for whole, varied in stated))
+        self.rules, self.dearest = rules, dearest
 
     def __call__(self, case: Case) -> None:
         self.case, self.ages = case, dict[Any, int]()
@@ -55,7 +58,7 @@ class Search:
             raise
         while not case.is_closed():
             if not self._step():
-                if not case.is_closed(thorough=True):
+                if self.last_splits and not case.is_closed(thorough=True):
                     self._split_at_last([self.last_splits])
                 return
 
@@ -101,7 +104,7 @@ class Search:
     def _step(self) -> bool:
         """Make the cheapest moves that give something, or split for one of them."""
         moves = sorted((move for move in self._moves() if move[1] not in self.done), key=lambda move: move[0])
-        for cost in dict.fromkeys(move[0] for move in moves if move[0] <= DEAREST):
+        for cost in dict.fromkeys(move[0] for move in moves if move[0] <= self.dearest):
             gained, splits = False, []
             for _, name, move, age in (move for move in moves if move[0] == cost):
                 try:

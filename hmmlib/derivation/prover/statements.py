@@ -134,6 +134,11 @@ class Problem:
         return bool(self.whole.has(Defined, WordSum))
 
     @cached_property
+    def is_ordered(self) -> bool:
+        """Whether it has an inequality, whose author cannot have had complex values in mind."""
+        return bool(self.statement.has(sp.Gt, sp.Ge, sp.Lt, sp.Le))
+
+    @cached_property
     def declared(self) -> dict[Any, Kind]:
         """What a hypothesis orders is real, and what equals its floor is an integer."""
         kinds: dict[Any, Kind] = {}
@@ -189,7 +194,8 @@ def where_defined(e: Any) -> Iterator[Any]:
     for part in e.args:
         yield from where_defined(part)
     if isinstance(e, sp.log) or (e.is_Pow and e.exp.is_Rational and e.exp < 0):
-        yield relation(e.args[0], "!=")
+        if not (e.args[0].is_Symbol and e.args[0].is_positive):
+            yield relation(e.args[0], "!=")
     elif e.is_Pow and not e.exp.is_number and not e.base.is_nonzero and not e.exp.is_nonnegative:
         yield sp.Or(relation(e.base, "!="), relation(e.exp, ">="))
     elif isinstance(e, sp.factorial | sp.harmonic | sp.gamma) and e.args[0].is_integer:

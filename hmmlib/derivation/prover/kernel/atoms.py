@@ -50,10 +50,6 @@ class Floor(Atom):
     """Floor(u) is the largest integer that is at most the real u."""
 
 
-class Remainder(Atom):
-    """Remainder(n, c) is the integer n modulo the positive integer c."""
-
-
 class Sine(Atom):
     """Sine(u) is sin(u)."""
 
@@ -99,7 +95,7 @@ def readable(e: Any) -> Any:
         IsZero: lambda u: sp.KroneckerDelta(u, 0),
         Slope: sp.Derivative,
         **dict.fromkeys((Power, RealPower), sp.Pow),
-        **{Log: sp.log, Floor: sp.floor, Remainder: sp.Mod, Sine: sp.sin, Cosine: sp.cos, Modulus: sp.Abs},
+        **{Log: sp.log, Floor: sp.floor, Sine: sp.sin, Cosine: sp.cos, Modulus: sp.Abs},
     }
     names = {s: sp.Symbol(f"j{s.name[1:]}", integer=True) for s in symbols_in(e) if s.name[0] in "#%"}
     return e.xreplace(names).replace(

@@ -104,7 +104,7 @@ def _by_head(scope: Scope, atom: Any, deep: bool) -> Iterator[Formula]:
             if deep and isinstance(atom, atoms.RealPower) and (root := exponent.terms[0][0].q) > 1:
                 yield holds(value**root - scope.read(atom.func(base.expr, (exponent * root).expr)), "==")
         elif base == -1:
-            yield holds(value - 1 + 2 * scope.read(atoms.Remainder(exponent.expr, 2)), "==")
+            yield holds(value - 1 + 2 * scope.read(sp.Mod(exponent.expr, 2, evaluate=False)), "==")
     elif isinstance(atom, atoms.Pi):  # its steps are 1, or the non-zero values of its key
         key, index, end = atom.args
         counted = scope.shows(high := scope.read(end), ">=")
@@ -117,9 +117,6 @@ def _by_head(scope: Scope, atom: Any, deep: bool) -> Iterator[Formula]:
     elif isinstance(atom, atoms.Floor):
         u = scope.read(atom.args[0])
         yield from (holds(u - value, ">="), holds(value + 1 - u, ">"))
-    elif isinstance(atom, atoms.Remainder):
-        yield holds(value - scope.read(atom), "==")
-        yield from (holds(value, ">="), holds(atom.args[1].p - value, ">"))
     elif isinstance(atom, atoms.Log):
         if scope.shows(u := scope.read(atom.args[0]), ">"):
             yield from (holds(u - 1 - value, ">="), holds(u * value - u + 1, ">="))

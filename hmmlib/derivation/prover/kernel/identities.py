@@ -18,10 +18,17 @@ from hmmlib.derivation.prover.kernel.words import word_sum
 
 
 def algebraic(scope: Scope, atom: Any, others: Sequence[Any]) -> Iterator[Ratio]:
-    """i**2 = -1; sin**2 + cos**2 = 1; ((-1)**n)**2 = 1; and (b**(e/q))**q = b**e."""
+    """i**2 = -1; u = re u + i im u; sin**2 + cos**2 = 1; ((-1)**n)**2 = 1; and (b**(e/q))**q = b**e."""
     value = scope.table.ratios[atom]
     if atom == sp.I:
         yield value**2 + 1
+    elif isinstance(atom, sp.re | sp.conjugate | sp.Abs):
+        u, i = scope.read(atom.args[0]), scope.read(sp.I)
+        imaginary = scope.read(sp.im(atom.args[0], evaluate=False))
+        if isinstance(atom, sp.Abs):
+            yield value**2 - (u - i * imaginary) ** 2 - imaginary**2
+        else:
+            yield value - u + i * imaginary * (1 if isinstance(atom, sp.re) else 2)
     elif isinstance(atom, Sine):
         yield value**2 + scope.atom(Cosine(*atom.args), value.kind) ** 2 - 1
     elif isinstance(atom, Power | RealPower):
@@ -38,6 +45,15 @@ def algebraic(scope: Scope, atom: Any, others: Sequence[Any]) -> Iterator[Ratio]
             yield value**root.q - power(scope, base, exponent * root.q)
         elif base == -1 and exponent.kind == Kind.INTEGER:
             yield value**2 - 1
+
+
+def circular(scope: Scope, atom: Any, others: Sequence[Any]) -> Iterator[Ratio]:
+    """Euler's formula: exp(iu) = cos u + i sin u, so that cos u and sin u are sums of powers of exp(iu)."""
+    if isinstance(atom, Sine | Cosine):
+        i = scope.read(sp.I)
+        turn = power(scope, scope.read(sp.E), i * scope.read(atom.args[0]))
+        twice = turn + turn**-1 if isinstance(atom, Cosine) else (turn**-1 - turn) * i
+        yield scope.table.ratios[atom] * 2 - twice
 
 
 def joined_spans(scope: Scope, atom: Any, others: Sequence[Any]) -> Iterator[Ratio]:

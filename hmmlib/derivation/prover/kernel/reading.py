@@ -32,6 +32,7 @@ from hmmlib.derivation.prover.kernel.scope import Scope, Values
 from hmmlib.derivation.prover.kernel.sums import body_of, product, running_value, summation
 from hmmlib.derivation.prover.kernel.words import word_sum
 
+LARGEST_MODULUS = 36
 _FACTORIAL_INDEX = atoms.closed(sp.S.One, sp.S.Zero)[1]
 # Functions that are defined in terms of those that have a rule.
 DEFINITIONS: dict[Any, Callable[..., Any]] = {
@@ -165,13 +166,15 @@ def floor(scope: Scope, u: Ratio) -> Ratio:
 
 
 def _modulo(scope: Scope, e: Any, values: Values) -> Ratio:
-    """u - c floor(u / c). In an integer polynomial, each atom may first be replaced by its remainder."""
+    """u - c floor(u / c). In an integer polynomial, each atom is replaced by its remainder, by cases."""
     u, c = _real_arguments(scope, e, values)
     scope.need(c, "!=")
     non_linear = any(sum(monomial.values()) > 1 for _, monomial in u.terms)
-    if non_linear and u.kind == c.kind == Kind.INTEGER and c.constant is not None and c.constant > 0:
+    if non_linear and u.kind == c.kind == Kind.INTEGER and c.constant in range(1, LARGEST_MODULUS + 1):
         for atom in u.atoms:
-            u = u.rewritten(atom, 1, scope.atom(atoms.Remainder(atom, c.expr), Kind.INTEGER))
+            rest = scope.table.ratios[atom] - c * floor(scope, scope.table.ratios[atom] / c)
+            found = next((r for r in range(c.constant - 1) if scope.decide(rest - r, "==")), c.constant - 1)
+            u = u.rewritten(atom, 1, scope.table.number(found))
     return u - c * floor(scope, u / c)
 
 
@@ -216,6 +219,17 @@ def _stepped_factorial(scope: Scope, e: Any, values: Values) -> Ratio:
     scope.need(k, ">=")
     step = 1 if isinstance(e, sp.RisingFactorial) else -1
     return product(scope, lambda _, j: u + (j - 1) * step, k**0, k)
+
+
+def _fibonacci(scope: Scope, e: Any, values: Values) -> Ratio:
+    """F(n + c) = F(c) F(n + 1) + F(c - 1) F(n), for all integers."""
+    n, *polynomial = _arguments(scope, e, values)
+    if polynomial or n.kind != Kind.INTEGER or abs(c := n.offset) > 10**4:
+        return _no_rule(scope, e, values)
+    if n.constant is not None:
+        return scope.table.number(sp.fibonacci(c))
+    first, second = (scope.atom(sp.fibonacci((n - c + k).expr), Kind.INTEGER) for k in (0, 1))
+    return second * sp.fibonacci(c) + first * sp.fibonacci(c - 1)
 
 
 def _harmonic(scope: Scope, e: Any, values: Values) -> Ratio:
@@ -325,7 +339,8 @@ RULES: dict[Any, Callable[[Scope, Any, Values], Ratio]] = {
     **dict.fromkeys((sp.Max, sp.Min), _extreme),
     **dict.fromkeys((sp.floor, atoms.Floor), _of_arguments(floor, real=True)),
     sp.ceiling: _of_arguments(lambda scope, u: -floor(scope, -u), real=True),
-    **dict.fromkeys((sp.Mod, atoms.Remainder), _modulo),
+    sp.Mod: _modulo,
+    sp.fibonacci: _fibonacci,
     sp.Piecewise: _piecewise,
     sp.KroneckerDelta: _delta,
     sp.factorial: _of_arguments(factorial),

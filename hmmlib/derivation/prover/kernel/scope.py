@@ -64,6 +64,7 @@ class Theory:
     rewrite: Callable[[Scope, Ratio], Ratio] = lambda scope, value: value
     cite: Callable[[Scope, Any], Iterable[Formula]] = lambda scope, atom: ()
     table: Table = field(default_factory=Table)
+    asking: set[Any] = field(default_factory=set)  # so that no question waits for its own answer
 
 
 class Scope:
@@ -72,6 +73,7 @@ class Scope:
     def __init__(self, theory: Theory, parent: Scope | None = None) -> None:
         self.theory, self.table = theory, theory.table
         self.depth: int = parent.depth if parent else 0
+        self.outside: Scope = parent.outside if parent and parent.depth else self  # of all open sums
         self.cases: int = parent.cases if parent else 0
         self.conditions: list[Any] = list(parent.conditions) if parent else []
         self.unread: list[Any] = list(parent.unread) if parent else []
@@ -112,7 +114,7 @@ class Scope:
     def ranging(self, low: Ratio | None = None, high: Ratio | None = None) -> tuple[Scope, Ratio]:
         """A scope with one more integer, between the limits if there are any; and that integer."""
         child = Scope(self.theory, self)
-        child.depth += 1
+        child.depth, child.outside = self.depth + 1, self.outside
         index = self.table.atom(open_index(child.depth), Kind.INTEGER)
         if low is not None and high is not None:
             child.learn(index - low, ">=")
@@ -338,20 +340,25 @@ class Scope:
         for formula in self.formulas:
             if atom in formula.atoms and not (only_integers and any(kinds[a] for a in formula.atoms)):
                 yield formula
-        yield from self._once(("about", atom, deep), lambda: self.theory.about(self, atom, deep))
+        home = self if any(symbol.name[0] == "#" for symbol in symbols_in(atom)) else self.outside
+        yield from home._once(("about", atom, deep), lambda: self.theory.about(home, atom, deep))
         if distance < 2:
-            yield from self._once(("cite", atom), lambda: self.theory.cite(self, atom))
+            yield from home._once(("cite", atom), lambda: self.theory.cite(home, atom))
         for note in list(self.notes):
             if atom in note.atoms:
                 yield from note.formulas(deep)
 
     def _once(self, key: Any, find: Callable[[], Iterable[Formula]]) -> list[Formula]:
-        if key not in self.memo:
+        if key not in self.memo and key not in self.theory.asking:
             found = self.memo[key] = []
-            with suppress(Stuck):
-                found.extend(find())
+            self.theory.asking.add(key)
+            try:
+                with suppress(Stuck):
+                    found.extend(find())
+            finally:
+                self.theory.asking.remove(key)
             return found
-        return self.memo[key]
+        return self.memo.get(key, [])
 
 
 @dataclass
