@@ -85,6 +85,8 @@ def named(template: str, formula: Any, *parts: Any) -> Named:
 def _unfolded(e: Any) -> Any:
     if isinstance(e, Named):
         return _unfolded(e.formula)
+    if isinstance(e, sp.UnevaluatedExpr):
+        return _unfolded(e.args[0])
     parts = tuple(map(_unfolded, e.args))
     if parts == tuple(e.args):
         return e

@@ -85,7 +85,9 @@ def derive(problem: Problem, plan: Plan) -> None:
         try:
             return _attempt(problem, each)
         except Stuck:
-            if not plan.induction and any(_by_induction(problem, each, *k) for k in _inductions(problem, plan)):
+            if not plan.induction and any(
+                _by_induction(problem, each, *k) for k in _inductions(problem, plan)
+            ):
                 return
             if each is plan:
                 raise
@@ -123,7 +125,9 @@ def _inductions(problem: Problem, plan: Plan) -> Iterator[tuple[Any, Any]]:
     ]
     counts = [high for _, _, high in ranges] + [power.exp for power in statement.atoms(sp.Pow)]
     counts += [
-        argument for each in statement.atoms(sp.factorial, sp.binomial, sp.harmonic, sp.fibonacci) for argument in each.args
+        argument
+        for each in statement.atoms(sp.factorial, sp.binomial, sp.harmonic, sp.fibonacci)
+        for argument in each.args
     ]
     counts += [place for entry in entries(statement) for place in places(entry) if plan.rules]
     whole = {

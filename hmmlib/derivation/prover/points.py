@@ -449,7 +449,12 @@ class Point:
             ordinary / 1000,
         ]
         value = draw.choice([ordinary, ordinary, *edges]) * draw.choice((1, -1))
-        if kind == Kind.COMPLEX and self.seed >= WILD + 30 and not self.problem.is_ordered and draw.random() < 0.5:
+        if (
+            kind == Kind.COMPLEX
+            and self.seed >= WILD + 30
+            and not self.problem.is_ordered
+            and draw.random() < 0.5
+        ):
             return value + sp.I * draw.choice((1, -1, 4, ordinary))
         return value * sp.sqrt(2) if attempt >= 50 else value
 

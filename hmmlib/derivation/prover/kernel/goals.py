@@ -99,7 +99,7 @@ def _holds(scope: Scope, condition: Any, values: Values) -> bool:
         if is_entrywise(condition):
             return scope.truth(at_entry(condition, (_ANYWHERE,)), values)
         return inner.truth(condition, {**values, every: index})
-    return False
+    raise Stuck(f"cannot show that {condition}")
 
 
 def _test(scope: Scope, statement: Any, values: Values) -> Test:

@@ -221,7 +221,11 @@ def put(e: Any, new: Mapping[Any, Any]) -> Any:
     """Simultaneous substitution that captures no index and decides no relation."""
     if e in new:
         return new[e]
-    if not e.args or isinstance(e, sp.IndexedBase) or not any(symbols_in(old) <= symbols_in(e) for old in new):
+    if (
+        not e.args
+        or isinstance(e, sp.IndexedBase)
+        or not any(symbols_in(old) <= symbols_in(e) for old in new)
+    ):
         return e
     if isinstance(e, sp.Sum | sp.Product):
         body, index, low, high = renamed(e, symbols_in(sp.Tuple(*new, *new.values())))
