@@ -52,6 +52,6 @@ def test_a_recursion_written_with_names_can_be_differentiated():
     power = defined("Z", lambda value, n: value(z) ** n)
     Z = named("Z_{%s}", power(n), n)
     step = assume("one more factor", equal(Z, z * power(n - 1)), [n >= 1])
-    assert differentiated(step, z).statement.lhs == sp.Derivative(Z, z)
+    assert differentiated(step, z).statement.lhs == sp.Derivative(power(n), z)
     with pytest.raises(TypeError, match="may tie z down"):
         differentiated(assume("a value", equal(named("v", z), 1), model={z: lambda value: 1}), z)
