@@ -14,6 +14,7 @@ from hmmlib.derivation.prover.kernel.language import (
     Parameter,
     Stuck,
     WordSum,
+    put,
     ranged,
     renamed,
     symbols_in,
@@ -68,6 +69,13 @@ def derivative(e: Any, variable: Any) -> Any:
     elif isinstance(e, sp.Sum | sp.Product):
         body, *limits = renamed(e, symbols_in(variable))
         if not any(depends(limit, variable) for limit in limits[1:]):
+            if (place := _only_place(body, limits[0], variable)) is not None:
+                # The other terms are constants, so the range need not be cut. `count` is 1 inside it, else 0.
+                count, term = (
+                    sp.Sum(sp.KroneckerDelta(limits[0], place), limits),
+                    put(body, {limits[0]: place}),
+                )
+                return count * derivative(term, variable) * (1 if isinstance(e, sp.Sum) else e / term)
             slope = derivative(body, variable)
             if isinstance(e, sp.Sum):
                 return ranged(sp.Sum, slope, limits)
@@ -94,6 +102,20 @@ def derivative(e: Any, variable: Any) -> Any:
                 total += outer * inner
         return total
     raise Stuck(f"there is no rule for the derivative of {e}")
+
+
+def _only_place(body: Any, index: Any, variable: Any) -> Any:
+    """The one value of `index` at which `body` can hold the entry `variable`, if its indices show one."""
+    if not isinstance(variable, sp.Indexed) or body.has(Defined, sp.Derivative, sp.Subs, sp.Piecewise):
+        return None
+    marker, label = sp.Dummy(integer=True), variable.base.label
+    parts = list(sp.preorder_traversal(put(body, {index: marker})))  # an inner sum may bind `index` again
+    own = [part.indices for part in parts if isinstance(part, sp.Indexed) and part.base == variable.base]
+    if len(own) == parts.count(label) and all(len(at) == len(variable.indices) for at in own):
+        for position, place in enumerate(variable.indices):
+            if all(at[position] == marker for at in own):
+                return place
+    return None
 
 
 def carried_out(e: Any) -> Any:
