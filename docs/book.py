@@ -1,20 +1,15 @@
 """`python docs/book.py FOLDER` builds the book, generating its ledger, errata and API pages."""
 
-import inspect
-import pkgutil
-import re
 import shutil
 import sys
 import tempfile
 from collections import Counter
-from importlib import import_module
 from pathlib import Path
 
 import nbformat
+from api import api_page
 from sphinx.cmd.build import build_main
 
-import hmmlib
-import hmmlib.derivation
 from hmmlib.derivation.course import find_notebooks, stored_entries
 from hmmlib.derivation.errata import KINDS, slips_by_kind, tally
 from hmmlib.derivation.ledger import (
@@ -157,50 +152,6 @@ def errata_page(paper: str, entries: list[Entry]) -> str:
         if entry.verdict == "conditional":
             blocks += [f"### {entry.label}", *shown(entry)]
     return "\n\n".join(filter(None, blocks))
-
-
-def api_page() -> str:
-    def documented(name: str, thing: object) -> str:
-        return (
-            f".. autoclass:: {name}\n   :members:\n   :undoc-members:"
-            if inspect.isclass(thing)
-            else f".. autofunction:: {name}"
-        )
-
-    def section(title: str, parts: list[str]) -> list[str]:
-        return [f"{title}\n{'-' * len(title)}", *parts]
-
-    public = {name: getattr(hmmlib, name) for name in hmmlib.__all__}
-    public = {name: thing for name, thing in public.items() if not inspect.ismodule(thing)}
-    results = {}
-    returned = " ".join(
-        str(function.__annotations__.get("return"))
-        for thing in public.values()
-        for name, function in [("", thing), *vars(thing).items()]
-        if inspect.isfunction(function) and not name.startswith("_")
-    )
-    for found in pkgutil.walk_packages(hmmlib.__path__, "hmmlib."):
-        for name, kind in inspect.getmembers(import_module(found.name), inspect.isclass):
-            if kind.__module__ == found.name and name in re.findall(r"\w+", returned) and name not in public:
-                results[f"{found.name}.{name}"] = kind
-    tools = {
-        f"hmmlib.derivation.{name}": getattr(hmmlib.derivation, name) for name in hmmlib.derivation.__all__
-    }
-    parts = ["API reference\n============="]
-    parts += section("The library", [documented(f"hmmlib.{name}", thing) for name, thing in public.items()])
-    parts += section("Results", [documented(*result) for result in results.items()])
-    parts += section(
-        "Closed forms for profiles", [".. automodule:: hmmlib.profiles.closed_forms\n   :members:"]
-    )
-    parts += section("Example data", [".. automodule:: hmmlib.data\n   :members:"])
-    parts += section("Derivation tools", [documented(*tool) for tool in tools.items()])
-    for package, title in (
-        (hmmlib.formulas, "Exported formulas"),
-        (hmmlib.reference, "Reference implementations"),
-    ):
-        names = [f"{package.__name__}.{module.name}" for module in pkgutil.iter_modules(package.__path__)]
-        parts += section(title, [f".. automodule:: {name}\n   :members:" for name in names])
-    return "\n\n".join(parts)
 
 
 def contents(caption: str, pages: list[str]) -> str:
