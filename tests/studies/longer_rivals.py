@@ -160,7 +160,7 @@ def census(topology, length, extra, parts, places, sample=400):
 
 # Topology, length, further states, and the grid's step.
 GRIDS = [
-    ("standard", 1, 1, 6),
+    ("standard", 1, 1, 4),
     ("standard", 1, 2, 4),
     ("standard", 2, 1, 4),
     ("standard", 2, 2, 4),
