@@ -464,7 +464,7 @@ identifiability(hidden)
 
 # %% [markdown]
 # Its Theorem C is the general form of Theorem A. Where does the proof break? Each hypothesis was used at one place, and
-# [notebook 18](18_twins.ipynb) builds a twin for each. The words "with $n$ match states" matter most of all:
+# [notebook 18](18_twins.ipynb) builds twins where they fail. The words "with $n$ match states" matter most of all:
 # [notebook 19](19_other_rivals.ipynb) shows that *every* positive standard profile has a longer twin.
 #
 # ## What this notebook verified

@@ -329,9 +329,9 @@ claim(
     "Theorem C",
     "holds",
     printed=[
-        r"\text{Among profiles of one length, with any insert rows, positive MI and IM, (E) and (G):}",
+        r"\text{Among profiles of one length and topology, with any insert rows, positive MI and IM, (E) and (G):}",
         r"\text{all emissions and loops are determined; Plan7 with positive loops is identifiable;}",
-        r"\text{a profile whose match rows differ from the rows near them is determined up to swaps.}",
+        r"\text{a positive profile whose match rows differ from the rows near them is determined up to swaps.}",
     ],
     steps=[
         same([*ranks, sparse_rank], [4, 4, 6, 6, 8, 8, 6], "the Hankel ranks, the last without two inserts"),
@@ -668,7 +668,7 @@ claim(
 # %% [markdown]
 # ## What this notebook verified
 #
-# Different insert rows only help, and repeated match rows do no harm in Plan7. Three real models meet the hypotheses
+# Given (G), different insert rows only help, and repeated match rows do no harm in Plan7. Three real models meet the hypotheses
 # of Theorem C. The twins are coincidences between parameters, of just the kind that flat starting values create. A
 # full list of the twins of a profile that breaks (E) or (G), or that repeats a nearby row in the standard topology,
 # stays open. [Notebook 19](19_other_rivals.ipynb) lets the length vary.

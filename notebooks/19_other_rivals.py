@@ -702,8 +702,9 @@ claim(
     "Theorem S",
     "holds",
     printed=[
-        r"\text{For } n \ge 3 \text{ and under its hypotheses, HMMER's scores determine the match rows,}",
-        r"\text{nodes 1 to } n-1 \text{ and } \mathrm{MD}_0 \text{, and nothing else.}",
+        r"\text{Take a positive Plan7 profile with } n \ge 3 \text{, (G), no background row and some } q_k \ne q_{k+2}.",
+        r"\text{At its length, HMMER's scores determine its match rows, nodes 1 to } n-1 \text{ and } \mathrm{MD}_0,",
+        r"\text{and no other free parameter.}",
     ],
     steps=[
         total_weight,
@@ -719,7 +720,7 @@ claim(
 
 # %% [markdown]
 # The library builds a twin that differs in everything that the search leaves out. As core models, fn3 and its twin
-# are far apart. Their scores are the same.
+# differ by several bits a word. Their scores are the same.
 
 # %%
 result = identifiability(fn3, among="search scores")

@@ -57,7 +57,7 @@ def freedom(profile):
     transitions = [
         [x + y in node_keys(profile.topology, k, n) for y in "MID"] for k, x in product(range(n + 1), "MID")
     ]
-    return np.array(transitions + [[True, True, False]] * (2 * n + 1))
+    return np.array(transitions + [[True, True, False]] * n + [[False] * 3] * (n + 1))
 
 
 def candidate(kind, topology, n, seed):
@@ -117,14 +117,12 @@ def search(profile, twins, starts):
     def positive(logs):
         return np.exp(logs.clip(-15, 15) / 2)
 
-    used = ours.any(1)
-    used[4 * n + 3 :] = ours[1 : 3 * n + 3 : 3].any(1)  # An insert that no path visits may emit anything.
     counts = Counter()
     for _ in range(starts):
         # Logarithms get stuck less often, but only square roots can reach a zero.
         logs = descend(lambda logs: misfit(positive(logs)), rng.normal(size=free.sum()))
         end = descend(misfit, np.sqrt(rows_of(positive(logs))[free]))
-        near = [abs(rows_of(end) - as_rows(each))[used].max() < 1e-2 for each in (profile, *twins)]
+        near = [abs(rows_of(end) - as_rows(each))[ours.any(1)].max() < 1e-2 for each in (profile, *twins)]
         if abs(misfit(end)).max() > 1e-10:
             counts["stuck"] += 1
         else:
