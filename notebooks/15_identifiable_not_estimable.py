@@ -452,7 +452,7 @@ claim(
         given=[K >= 1, equal(sum_of(ps[i]), 1)],
     ),
     also=[same(pulls[0] / sum(pulls), best_pull)],
-    note="On the left is the mixture's prediction. On the right is that of one Dirichlet law, whose pseudocounts are the components' averaged by their pulls.",
+    note="On the left is the mixture's prediction. On the right is that of one Dirichlet law, whose pseudocounts are the components' averaged by their pulls. In its denominator, each pull times n + A is just p.",
 )
 
 # %% [markdown]

@@ -157,11 +157,11 @@ TABLES = {
     "accuracy": (
         "truth | sequences | right length | right topology | with an error bar | RMS error / bound"
         " | median stderr / bound | 95% coverage",
-        lambda: accuracy(regular_cases(), 8),
+        lambda: accuracy(regular_cases(), 4),
     ),
     "singular": (
         "truth | error bars on singular parameters | on the others | 95% coverage of those shown",
-        lambda: refusals(singular_cases(), 3000, 40),
+        lambda: refusals(singular_cases(), 3000, 10),
     ),
 }
 

@@ -28,6 +28,7 @@ MAX_FITTED_LENGTH = 2_000
 MAX_RECORD_CELLS = 5_000_000  # letters times nodes
 FEWEST_FOR_STANDARD = 200  # records; fewer cannot show edges between insert and delete states
 FEWEST_FOR_NO_DELETE = 100  # independent records; fewer cannot show that no member is shorter
+_SEARCH_AGAIN = 0.6  # if a record is worth less, relatives may have shaped the columns
 _START_CELLS, _SURGERY_CELLS, _FEWEST_SEARCHED = 2e5, 5e7, 150
 _SPARE_CELLS, _MOST_CELLS, _CELLS_A_CALL = 2e7, 6e8, 1e5
 
@@ -232,7 +233,7 @@ def fit_profile(
         kin = kinship(family.distinct, estimate.arrays, trainer, rng)
         trainer = replace(trainer, weights=kin.weights)
         worth, passes = min(kin.for_gaps / trainer.count, 1), _passes(trainer, estimate.length, trainer.count)
-        if start is None and worth < 0.8:
+        if start is None and worth < _SEARCH_AGAIN:
             estimate = ColumnSearch(trainer, lengths, passes, worth).resume(estimate.counts)
 
         meter.stage = "Fitting the probabilities"
