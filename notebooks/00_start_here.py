@@ -172,7 +172,8 @@ hmmlib.equivalent(profile, twin).equal
 # | [18. Real models, and a catalogue of twins](18_twins.ipynb) | What if rows repeat, or a hypothesis fails? |
 # | [19. Other rivals](19_other_rivals.ipynb) | What if the length is unknown, or we see only HMMER's scores? |
 #
-# [Notebook 16](16_your_own_equation.ipynb) hands you the tools, to check an equation of your own.
+# [Notebook 16](16_your_own_equation.ipynb) hands you the tools, to check an equation of your own, and
+# [notebook 17](17_other_lattice_gases.ipynb) tries them on the Tonks gas and the McGhee-von Hippel isotherm.
 #
 # ### How to read a claim
 #
@@ -191,6 +192,10 @@ hmmlib.equivalent(profile, twin).equal
 # | conditional | It passes under a stated condition, and fails without it. |
 # | corrected | It fails as printed, and passes once repaired. |
 # | refuted | It fails on a counterexample. |
+#
+# A claim also has a **strength**, which is computed from its checks: proved for all sizes, exact at the stated sizes,
+# numeric, or a written argument with checked steps. A proof lists what it assumes. The formula that a claim displays is the
+# one that was checked, unless the claim says otherwise.
 #
 # ### Notation
 #

@@ -19,7 +19,7 @@ from sympy.logic.boolalg import Boolean
 
 import hmmlib.derivation
 from hmmlib.cli.workers import supervise
-from hmmlib.derivation import Check, claim
+from hmmlib.derivation import Check, claim, controls, prove
 from hmmlib.derivation.course import find_notebooks
 from hmmlib.derivation.forms import form_of, joined, stated_lines
 from hmmlib.derivation.journal import standing
@@ -90,6 +90,8 @@ def run_again(leaf, line, wrong):
     states_it = any(stated in (line, getattr(line, "reversed", line)) for stated in stated_lines(leaf))
     if not states_it and not any(side is line for side in leaf.sides or ()):
         return leaf
+    if leaf not in calls:  # An instance of a lemma, or its sum or derivative: nobody typed its statement.
+        return prove(mistyped(leaf.statement, line, wrong), leaf.given, [leaf])
     function, arguments, keywords = calls[leaf]
     if leaf.sides is None:
         return function(mistyped(arguments[0], line, wrong), *arguments[1:], **keywords)
@@ -149,8 +151,9 @@ def watch(log):
 
     Path(log).write_text("{}", "utf-8")
     hmmlib.derivation.claim = watched_claim
-    for name in {"same", "close", "that", "prove"} & set(hmmlib.derivation.__all__):
+    for name in "same", "close", "that", "prove":
         setattr(hmmlib.derivation, name, recording(getattr(hmmlib.derivation, name)))
+    controls.prove = hmmlib.derivation.prove
 
 
 def study(sources):
