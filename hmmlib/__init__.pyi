@@ -21,7 +21,10 @@ from .tools.equivalence.decision import Equivalence as Equivalence
 from .tools.equivalence.decision import equivalent as equivalent
 from .tools.identifiability.verdict import Identifiability as Identifiability
 from .tools.identifiability.verdict import identifiability as identifiability
+from .tools.motif_fit.comparison import Comparison as Comparison
+from .tools.motif_fit.comparison import compare as compare
 from .tools.motif_fit.fit import fit_motif as fit_motif
+from .tools.motif_fit.fit import fit_motifs as fit_motifs
 from .tools.motif_fit.fitted import MotifFit as MotifFit
 from .tools.planning.plan import Plan as Plan
 from .tools.planning.plan import sequence_needed as sequence_needed

@@ -13,37 +13,34 @@
 # log-likelihood by 30 nats. The data are $e^{30}$, or ten trillion, times as likely with the motif as without
 # it. Would you publish it?
 #
-# **Goals.** Turn Baum-Welch into a tool that works on real peaks. Put error bars on what it learns, and test
-# them. Tell a motif from the best that a search can make of noise.
+# **Goals.** Turn Baum-Welch into a tool that works on real peaks. Put error bars on what it learns, and use
+# them to compare two motifs. Tell a motif from the best that a search can make of noise.
 #
 # **Prerequisites.** Baum-Welch from [notebook 2](02_hard_rods.ipynb), and the Fisher information from
 # [notebook 3](03_fisher_information.ipynb).
 #
 # **Time.** About 75 minutes.
 #
-# **Verified here.** Three formulas are derived in sympy and exported: the M step with pseudocounts, and two
-# slopes of the delta method. The library's fit and its covariance are checked against dense transfer matrices.
-# The bound behind its p-value is checked on every sequence of a small case.
+# **Verified here.** Five formulas are derived in sympy and exported. The evidence that the p-value rests on
+# has a mean of 1 without a motif, for any number of shuffles. The library's fit and its covariance are checked
+# against dense transfer matrices.
 
 # %%
+from collections import defaultdict
 from itertools import product
-from math import gamma
 
 import matplotlib.pyplot as plt
 import numpy as np
 import sympy as sp
+from scipy import stats
 from scipy.optimize import minimize
 from scipy.special import softmax
 
 import hmmlib
 from hmmlib.derivation import Formulas, claim, close, same, show, table, that, verified
-from hmmlib.formulas import fitting, hard_rods
+from hmmlib.formulas import fitting, rod_steps
 from hmmlib.plots import COLOURS, use_style
-from hmmlib.plots.logo import plot_logo
 from hmmlib.reference import sites as reference
-from hmmlib.tools.motif_fit.climb import PSEUDOCOUNT, Candidate
-from hmmlib.tools.motif_fit.search import Search, search_statistic, spaced
-from hmmlib.tools.motif_fit.significance import log_evidence, log_marginals
 
 use_style()
 formulas = Formulas("fitting", notebook="07_fitting_a_motif")
@@ -83,9 +80,9 @@ formulas.export(
 # A numerical optimiser that knows nothing of multipliers finds the same column.
 
 # %%
-seen = np.array([7, 2, 1, 0])
-climbed = minimize(lambda logits: -(seen + 0.25) @ np.log(softmax(logits)), np.zeros(4))
-assert close(fitting.site_probability(seen, seen.sum(), 0.25), softmax(climbed.x), atol=1e-4)
+PSEUDOCOUNT, seen = 0.25, np.array([7, 2, 1, 0])
+climbed = minimize(lambda logits: -(seen + PSEUDOCOUNT) @ np.log(softmax(logits)), np.zeros(4))
+assert close(fitting.site_probability(seen, seen.sum(), PSEUDOCOUNT), softmax(climbed.x), atol=1e-4)
 
 # %% [markdown]
 # The library uses $c = 1/4$, one imagined site in all. Here are the ten sites.
@@ -101,41 +98,73 @@ table(
 assert close(ten.pwm[0], np.array([10.25, 0.25, 0.25, 0.25]) / 11, atol=1e-4)
 
 # %% [markdown]
-# ## Real DNA is not independent letters
+# ## Real DNA is not one chain
 #
-# Baum-Welch climbs to the nearest maximum of the likelihood, so the start matters. `fit_motif` counts words
-# of up to eight letters, with and without a gap, and grows the most surprising into small matrices. It climbs
-# a few steps from twenty of them, and on from the best. It also tries to slide the frame, because a motif
-# that is one column out of place is a maximum of its own.
+# Baum-Welch climbs to the nearest maximum of the likelihood, so the start matters. `fit_motif` grows the most
+# enriched words into small matrices, climbs a few steps from twenty of them, and on from the best four. It
+# also slides the frame, because a motif that is one column out of place is a maximum of its own.
 #
 # But the highest maximum is only as good as the model. The paper's background has independent letters, and a
-# genome does not: it avoids CG, for one, and likes runs of A. Given the chance, the motif spends itself on
-# mending the background. We search 1,000 ChIP-seq peaks of the protein p73 twice. The second background is a
-# Markov chain of order 2, in which each base depends on the two before it. We call the bare search, since
-# `fit_motif` has further guards; `spaced` packs the records for it.
+# genome does not: it avoids CG, for one. So we use a Markov chain of order 2, in which each base depends on
+# the two before it. That costs the theory nothing. A window's weight becomes its probability under the motif
+# over that under the chain, and the rods stay exact.
+#
+# It is still not enough, because a genome has a different chain in every neighbourhood. Here are independent
+# letters with no motif at all: half of the records have 30% G and C, and half 70%. We offer them a "motif"
+# that is nothing but twenty columns rich in G and C.
 
 # %%
-peaks = hmmlib.data.peaks("TAp73")
-found = {order: Search(spaced(peaks), width=16, both_strands=True, order=order).best() for order in (0, 2)}
-
-fig, axes = plt.subplots(2, figsize=(6.4, 3.8), sharex=True)
-for ax, (order, motif) in zip(axes, found.items(), strict=True):
-    plot_logo(motif.pwm, ax).set_title(
-        f"background of order {order}: {motif.sites / len(peaks):.1f} sites a peak"
-    )
-    ax.label_outer()
-plt.show()
-assert found[0].sites > 3 * found[2].sites
+poor, rich = hmmlib.MarkovBackground([7, 3, 3, 7]), hmmlib.MarkovBackground([3, 7, 7, 3])
+mixed = [*poor.sample(100, 50, seed=1), *rich.sample(100, 50, seed=2)]
+patch = hmmlib.SiteModel([rich.probabilities] * 20, 0.02, hmmlib.MarkovBackground.fit(mixed, order=2))
+show(r"\text{gain over one chain of order 2} =", round(patch.log_likelihood_ratio(mixed)), r"\text{ nats}")
 
 # %% [markdown]
-# The lower logo is the known motif, two copies of CATG six bases apart. The upper one is vague and is
-# everywhere. The Markov background costs the theory nothing: a window's weight $w$ becomes its probability
-# under the motif divided by that under the chain, and the rods and their recursion stay exact. So it is the
-# default, and is fitted along with the motif.
+# Whatever the background gets wrong, the motif is paid to mend. The cure is to cut the DNA into **blocks** of
+# about 150 bases, and give each a chain of its own. But 150 bases cannot fix 48 probabilities, so a block
+# should move away from the pooled chain only as far as blocks really differ.
 #
-# Repeats are a second trap. A few dozen copies of Alu, a 300-base repeat that litters the human genome,
-# outscore a thousand binding sites. When the best candidate looks like a repeat, `fit_motif` masks it and
-# looks again.
+# Say that the pooled chain expects a word $m$ times in a block. The block's own rate is $t$ times that, where
+# the **tilt** $t$ has a mean of 1 and a variance $v$ among blocks. We take a gamma law for $t$, and a Poisson
+# law for the count $k$ that we see. The best guess for $t$ is its mean given $k$.
+
+# %%
+t, m, v, k = sp.symbols("t m v k", positive=True)
+prior, likelihood = t ** (1 / v - 1) * sp.exp(-t / v), t**k * sp.exp(-m * t)
+moments = [sp.integrate(sp.powsimp(t**power * prior * likelihood), (t, 0, sp.oo)) for power in (0, 1)]
+tilt = sp.factor(sp.gammasimp(sp.simplify(moments[1] / moments[0])))
+show(r"\mathbb E[t \mid k] =", tilt)
+
+formulas.export(
+    "block_tilt",
+    tilt,
+    equation="for the background",
+    doc="The factor on a block's probability of a k-mer, which was `seen` so often where so many were `due`.",
+    seen=(k, 0, 1000),
+    due=(m, 0, 1000),
+    spread=(v, 0, 10),
+)
+
+# %% [markdown]
+# With $v = 0$ every block keeps the pooled chain, and with a large $v$ it gets its own frequency $k/m$. The
+# counts scatter about $m$ with a variance of $m + v m^2$, so the library reads $v$ off their excess scatter.
+# It does so for words of one, two and three letters in turn. We check the formula on simulated blocks, and
+# then give the library our mixed records.
+
+# %%
+rng = np.random.default_rng(0)
+true_tilts = rng.gamma(1 / 0.16, 0.16, 200_000)
+guesses = fitting.block_tilt(rng.poisson(10 * true_tilts), 10, 0.16)
+assert close(np.polyfit(guesses, true_tilts, 1), [1, 0], atol=0.01)
+
+on_mixed = hmmlib.fit_motif(mixed, width=20)
+assert not on_mixed.significant
+print(repr(on_mixed).splitlines()[0])
+
+# %% [markdown]
+# Copies are a second trap. Five copies of one record, or a few dozen of Alu, a repeat that litters the human
+# genome, outscore many real sites. So `fit_motif` masks every later copy of 24 bases. And if its best
+# candidate is conserved over more than 30 columns, it masks that element and looks again.
 #
 # ## From curvature to error bars
 #
@@ -182,30 +211,15 @@ assert close(
 )
 
 # %% [markdown]
-# Notebook 2 exported the switching rate $a$ for a density, and the fugacity for a rate. The chain rule joins
-# them.
+# The slope of the density, $d\rho/d\mu$, is one of notebook 2's exports.
 
 # %%
-a, rho = sp.symbols("a rho", positive=True)
-ell = sp.Symbol("ell", positive=True, integer=True)
-rate, mu = hard_rods.switching_rate(rho, ell), sp.log(hard_rods.fugacity(a, ell))
-density_slope = sp.factor(1 / (sp.simplify(mu.diff(a)).subs(a, rate) * rate.diff(rho)))
-show(r"\frac{d\rho}{d\mu} =", density_slope)
-
-formulas.export(
-    "density_slope",
-    density_slope,
-    equation="(6), differentiated",
-    doc="The slope of the density in mu = log z.",
-    density=(rho, 0, 0.019),
-    width=(ell, 1, 50),
-)
-z_below, z_above = (reference.rate_and_fugacity(0.02 + change, 10)[1] for change in (-1e-6, 1e-6))
-assert close(fitting.density_slope(0.02, 10), 2e-6 / np.log(z_above / z_below), rtol=1e-6)
+a, ell = sp.symbols("a ell", positive=True)
+show(r"\frac{d\rho}{d\mu} =", sp.factor(rod_steps.density_slope(a, ell)))
 
 # %% [markdown]
-# Sparse rods have $d\rho/d\mu = \rho$, so an error of 0.1 in $\mu$ is 10% of the density. The slope vanishes at
-# $\rho = 1/(\ell + 1)$, where no more rods fit.
+# Sparse rods have $d\rho/d\mu = a = \rho$, so an error of 0.1 in $\mu$ is 10% of the density. The slope
+# vanishes at $a = 1$, where no more rods fit.
 #
 # To test all this we take a route that shares nothing with the library's. We fit a small case, and then
 # differentiate the dense transfer matrices numerically, directly in the probabilities and the density. The
@@ -230,7 +244,7 @@ def height(point):
 # Second differences of that height give the curvature, and its inverse gives the errors. First differences
 # say how far the fit is from the maximum.
 
-# %%
+# %% jupyter={"source_hidden": true}
 step = 2e-5
 moves = step * np.eye(len(estimate))
 centre, up, down = height(estimate), *(np.array([height(estimate + s * m) for m in moves]) for s in (1, -1))
@@ -245,11 +259,9 @@ claim(
     "new",
     "Error bars of a fitted motif",
     "holds",
-    printed=[
-        r"\mathrm{Cov}(q, \rho) \approx J\, \mathcal I^{-1} J^\top",
-        sp.Eq(sp.Symbol(r"d\rho/d\mu"), density_slope),
-    ],
-    as_printed=that(np.abs(to_peak) < 0.02 * errors, "the fit is within 0.02 standard errors of the peak")
+    printed=r"\mathrm{Cov}(q, \rho) \approx J\, \mathcal I^{-1} J^\top",
+    steps=same(pattern, slopes),
+    also=that(np.abs(to_peak) < 0.02 * errors, "the fit is within 0.02 standard errors of the peak")
     & close(small.stderr[:, :3].ravel() / errors[:15], 1, "ratios of the probabilities' errors", atol=0.02)
     & close(small.density_stderr / errors[-1], 1, "ratio of the density's errors", atol=0.004),
     method="Against finite differences of dense transfer matrices, for width 5 and 500 bases.",
@@ -260,13 +272,13 @@ claim(
 # ## Do the intervals cover?
 #
 # That checks the arithmetic. The promise is another matter: a 95% interval should hold the truth in 95% of
-# experiments. We plant about 200 sites of the factor FOXD3 and fit them from scratch, twelve times. Beside our
+# experiments. We plant about 200 sites of the factor FOXD3 and fit them from scratch, ten times. Beside our
 # errors we try the usual $\sqrt{q(1-q)/N}$, which would be right if we knew where the sites are.
 
 # %%
 foxd3 = hmmlib.SiteModel(0.98 * hmmlib.data.motif("FOXD3").pwm + 0.005, density=0.005)
 ours, usual = [], []
-for seed in range(12):
+for seed in range(10):
     fit = hmmlib.fit_motif(foxd3.sample(40_000, seed=seed), width=foxd3.width)
     turn = min(
         (1, -1), key=lambda s: np.abs(fit.pwm[::s, ::s] - foxd3.pwm).sum()
@@ -278,7 +290,7 @@ for seed in range(12):
 # %% [markdown]
 # If the errors are right, the misses divided by them follow a standard normal law, and 95% lie within 1.96.
 
-# %%
+# %% jupyter={"source_hidden": true}
 edges = np.linspace(-5, 5, 26)
 fig, ax = plt.subplots(figsize=(6.4, 2.9))
 for name, misses in ("the library's errors", ours), ("as if the sites were known", usual):
@@ -294,7 +306,7 @@ assert np.mean(np.abs(usual) < 1.96) < 0.9 < np.mean(np.abs(ours) < 1.96)
 # %% [markdown]
 # The usual formula is too sure of itself. It leaves out our doubt about which windows are sites, which is the
 # second covariance of notebook 3. FOXD3 is a weak motif, so its gap is wider than most. The manual repeats
-# this test on sixteen motifs.
+# this test on many motifs.
 #
 # ## When the model is wrong
 #
@@ -306,186 +318,252 @@ assert np.mean(np.abs(usual) < 1.96) < 0.9 < np.mean(np.abs(ours) < 1.96)
 # $$\mathcal I^{-1}\, V\, \mathcal I^{-1}.$$
 #
 # The score is a sum over independent records, so their scatter measures $V$ without trusting the model. (With
-# few records that is noisy, and the library leans back towards $\mathcal I^{-1}$.) We have no truth for real
-# peaks, but we can fit two random halves. They should differ by about one standard error of the difference.
-# We try the CTCF peaks as they are. Then we break the model on purpose, as a tandem duplication would, by
-# writing each peak twice in its record.
+# few records that is noisy, and the library leans back towards $\mathcal I^{-1}$.) We break the model on
+# purpose: one record in five is crowded with sites, and the others have none. The number of sites then varies
+# from sample to sample far more than the model allows.
+
+# %%
+crowded = hmmlib.SiteModel(0.98 * hmmlib.data.motif("CTCF").pwm + 0.005, density=0.025)
+noise = hmmlib.MarkovBackground([0.25] * 4)
+with_sites = crowded.sample(200, 40, seed=0)
+clustered = [*with_sites, *noise.sample(200, 160, seed=1)]
+per_record = np.append(crowded.scan(with_sites).by_record().sites, np.zeros(160))
+true_error = per_record.std() / per_record.mean() / np.sqrt(200)
+
+kinds = [hmmlib.fit_motif(clustered, start=crowded, sandwich=kind) for kind in (False, True)]
+relative = [each.density_stderr / each.density for each in kinds]
+table(
+    ["Relative error of the density", "Curvature alone", "Sandwich", "From the records' counts"],
+    [["", *(f"{error:.0%}" for error in (*relative, true_error))]],
+)
+assert relative[0] < 0.7 * true_error and close(relative[1], true_error, rtol=0.2)
+
+# %% [markdown]
+# The sandwich is hardly fooled, so it is the default. A motif that is nearly a **palindrome**, the same on
+# both strands, gets one more allowance. Each of its sites can be read either way round, which gives the
+# likelihood many lopsided maxima, and the curvature of one knows nothing of the others. The bars for these
+# ChIP-seq peaks of the protein CTCF include all this.
 
 # %%
 ctcf = hmmlib.data.peaks("CTCF")
-known = hmmlib.data.motif("CTCF")
-
-
-def halves_differ(records, sandwich):
-    """By how many standard errors, over six random splits."""
-    differences = []
-    for seed in range(6):
-        shuffled = np.random.default_rng(seed).permutation(records)
-        one, other = (
-            hmmlib.fit_motif(shuffled[k::2], start=known, order=2, sandwich=sandwich) for k in (0, 1)
-        )
-        differences.append((one.pwm - other.pwm) / np.hypot(one.stderr, other.stderr))
-    return np.std(differences)
-
-
-cases = {"as they are": list(ctcf), "each written twice": [peak + peak for peak in ctcf]}
-spread = {name: [halves_differ(records, kind) for kind in (False, True)] for name, records in cases.items()}
-table(
-    ["Peaks", "Curvature alone", "Sandwich"],
-    [[name, *(f"{x:.1f}" for x in row)] for name, row in spread.items()],
-)
-assert spread["each written twice"][0] > 1.3 and all(0.8 < row[1] < 1.2 for row in spread.values())
-
-# %% [markdown]
-# These peaks nearly obey the model. The copies add nothing, but the curvature counts them as news, and its
-# errors come out too small by $\sqrt 2$. The sandwich is hardly fooled, so it is the default.
-#
-# A **palindrome** reads the same on both strands. One that nearly does, such as p73's motif, needs one more
-# allowance. Each of its sites can be read either way round, which gives the likelihood many lopsided maxima,
-# and the curvature of one knows nothing of the others. The library adds part of the distance to the symmetric
-# matrix as a further error. The bars include all this.
-
-# %%
-whole = hmmlib.fit_motif(peaks, width=16)
+whole = hmmlib.fit_motif(ctcf, width=15)
 whole.plot()
 plt.show()
+
+# %% [markdown]
+# ## Do two motifs differ?
+#
+# This is what error bars are for. Fit a motif in two tissues, or set a fit beside a database's matrix, and no
+# two entries will be equal. Are they further apart than chance would put them?
+#
+# Let $\delta$ be the differences of the free probabilities, three for each of the $\ell$ columns. Independent
+# fits add their covariances, so $\delta$ has the covariance $C = C_1 + C_2$. Entries are correlated, so we
+# cannot just count those that are two errors apart. But turn to the axes of $C$, and divide each by its
+# standard error: what is left is $3\ell$ independent standard normals. Their sum of squares is
+#
+# $$r^2 = \delta^\top C^{-1} \delta,$$
+#
+# and follows a chi-square law with $3\ell$ degrees of freedom. For one fit against an exact matrix, $C^{-1}$ is
+# the information, and $r$ is the paper's distance (35).
+#
+# One thing needs care. A rare letter's count has a variance equal to its mean, so an entry $\hat q$ that came
+# out low by chance also gets too small an error. The fair distance from $\hat q$ to $q$ counts each small step
+# by the error at that step, which is $\sqrt{x/N}$ at $x$. We ask by what factor that enlarges the error at
+# $\hat q$, when $q$ is $R$ times as large.
+
+# %%
+x, q_hat, R = sp.symbols(r"x \hat{q} R", positive=True)
+fair = sp.integrate(1 / sp.sqrt(x / N), (x, q_hat, R * q_hat))
+naive = (R * q_hat - q_hat) / sp.sqrt(q_hat / N)
+growth = (1 + sp.sqrt(R)) / 2
+assert same(growth * fair, naive)
+show(r"\frac{\text{naive distance}}{\text{fair distance}} =", growth)
+
+formulas.export(
+    "error_growth",
+    growth,
+    equation="(35), for rare letters",
+    doc="The factor on an estimate's error, on the way to a probability that is `ratio` times as large.",
+    ratio=(R, 1, 1e12),
+)
+
+# %% [markdown]
+# `compare` finds the shift and strand at which two motifs agree best, enlarges the errors of the lower entries
+# by that factor, and takes $r^2$ over the columns that they share. Two halves of the CTCF peaks should agree.
+
+# %%
+odd, even = (hmmlib.fit_motif(ctcf[half::2], width=15) for half in (0, 1))
+halves = hmmlib.compare(odd, even)
+table(
+    ["$r^2$", "Degrees of freedom", "Different?"],
+    [[round(halves.squared_distance), 3 * len(halves.pwm), halves.different]],
+)
+assert not halves.different
+
+# %% [markdown]
+# Now a factor whose eighth position has changed its mind between two bases. The test finds the difference, and
+# the same distance for each column alone says where it is.
+
+# %%
+mutant_pwm = crowded.pwm.copy()
+mutant_pwm[7] = 0.5 * mutant_pwm[7] + 0.5 * mutant_pwm[7, [2, 3, 0, 1]]
+mutant = hmmlib.fit_motif(hmmlib.SiteModel(mutant_pwm, 0.01).sample(30_000, seed=0), start=crowded)
+changed = hmmlib.compare(mutant, crowded.pwm)
+changed.plot()
+plt.show()
+assert changed.different and changed.table().query("differs").position.tolist() == [8]
 
 # %% [markdown]
 # ## Is there a motif at all?
 #
 # Back to the opening question. The textbook test compares twice the gain with a chi-square law, here with
 # $3\ell + 1 = 37$ degrees of freedom. It expects noise to gain 18.5 nats, and over 26 only one time in twenty.
-# We give the search forty samples of pure noise.
+# We give the search 24 samples of pure noise.
 
 # %%
-noise = hmmlib.MarkovBackground([0.25] * 4)
-gains = np.array([search_statistic(noise.sample(2000, seed=seed), width=12) for seed in range(40)])
+on_noise = [hmmlib.fit_motif(noise.sample(2000, seed=seed), width=12) for seed in range(24)]
+gains = np.array([each.log_likelihood_ratio for each in on_noise])
+assert np.mean(gains > 30) > 0.5
 
-gain = np.linspace(5, 45, 200)
+# %% jupyter={"source_hidden": true}
+gain = np.linspace(5, 50, 200)
 fig, ax = plt.subplots(figsize=(6.4, 2.7))
-ax.hist(gains, np.arange(5, 46, 2), density=True, color=COLOURS["sky"], label="the search, on noise")
-ax.plot(gain, gain**17.5 * np.exp(-gain) / gamma(18.5), color=COLOURS["vermilion"], label="chi-square law")
+ax.hist(gains, np.arange(5, 52, 2.5), density=True, color=COLOURS["sky"], label="the search, on noise")
+ax.plot(gain, 2 * stats.chi2.pdf(2 * gain, 37), color=COLOURS["vermilion"], label="chi-square law")
 ax.set(xlabel="gain in log-likelihood (nats)", ylabel="probability density")
 ax.legend()
 plt.show()
-assert np.mean(gains > 30) > 0.5
 
 # %% [markdown]
 # A gain of 30 nats is what noise gives. Do not publish. The textbook law needs a regular problem, in the
 # sense of [notebook 6](06_scaling_relation.ipynb). But with no sites every matrix is equally true, and the
 # search picks the highest of a great many bumps.
 #
-# The histogram itself is the honest test, called a **parametric bootstrap**: draw noise from the fitted
-# background, repeat the whole search, and see how often noise does as well as the data. But it costs a search
-# for every draw, and forty draws cannot show a p-value under 1/41.
+# So we must compare the data with noise, and the noise must be as uneven as the data. We do not know each
+# block's chain, and we need not. A chain of order 2 gives a block a probability that depends only on its first
+# two letters and its counts of three-letter words. A **shuffle** of the block is a random sequence with the
+# same start and the same counts. *Whatever the chain is*, the block and its shuffles are equally likely, so
+# without a motif nothing can tell which of them is the real one.
+#
+# That gives a **permutation test**: shuffle every block, repeat the whole search, and see how often the
+# shuffles do as well as the data. If none of 29 does, then $p = 1/30$. But each costs a search, and no
+# affordable number of them can show a p-value of $10^{-20}$.
 #
 # ## Paying for the search in advance
 #
-# There is a shortcut for clear cases. The search cheats by *choosing* the best matrix, so let us *average*
-# over all matrices instead, with weights $\pi$ fixed beforehand. The result is the **Bayes factor**
-#
-# $$B(S) = \int \frac{P(S \mid q)}{P_{\text{background}}(S)}\, \pi(q)\, dq.$$
-#
-# Each $P(S \mid q)$ sums to 1 over sequences, so on noise $B$ has a mean of 1. A positive quantity with mean 1
-# exceeds 20 at most one time in twenty (Markov's inequality). So $1/B$ is a valid p-value.
-#
-# We cannot do the integral, but any lower bound on $B$ is safe too, and notebook 2 gave us one. Keep the
-# posterior of *any* matrix $\hat q$, with its expected counts $N_{i\alpha}$. Then for every $q$,
-#
-# $$\mathcal L(q) \ge \mathcal L(\hat q) + \sum_{i,\alpha} N_{i\alpha} \log (q_{i\alpha} / \hat q_{i\alpha}).$$
-#
-# What is left to average is $\prod q^{N}$, column by column. With the Dirichlet weights
-# $\pi \propto \prod_\alpha q_\alpha^{c - 1}$, that is a ratio of gamma functions. (They are the pseudocounts'
-# $\prod_\alpha q_\alpha^c$ again, read as a density in $\eta$.) It does not matter how hard we looked for $\hat q$.
-#
-# For a motif of width 2 in five bases we can list every placement and every sequence, and find $B$ exactly.
-
+# There is a shortcut for clear cases. Fix a motif, and take one block with $K$ of its shuffles. Let $Z_j$ be
+# the partition function of each, where $j = 0$ is the real block. If the motif is there, the real block should
+# have more than its share. So its **evidence** is its $Z$ over the mean of all $K + 1$.
 
 # %%
-def average(counts):
-    """Of the product of q^count over one column's letters, under the Dirichlet weights."""
-    letters = np.prod([gamma(count + PSEUDOCOUNT) / gamma(PSEUDOCOUNT) for count in counts])
-    return letters * gamma(4 * PSEUDOCOUNT) / gamma(sum(counts) + 4 * PSEUDOCOUNT)
+K, j = sp.Symbol("K", positive=True, integer=True), sp.Symbol("j", integer=True)
+own, others = sp.symbols(r"Z_0 Z_\text{shuffles}", positive=True)
+evidence = own / ((own + others) / (K + 1))
+show("e =", evidence)
 
-
-def bayes_factor(word, z):
-    total = empty = 0
-    for starts in reference.placements(len(word), 2):
-        columns = [[sum(word[x + i] == base for x in starts) for base in "ACGT"] for i in range(2)]
-        total += (16 * z) ** len(starts) * np.prod([average(counts) for counts in columns])
-        empty += z ** len(starts)
-    return total / empty
-
-
-# %% [markdown]
-# To be as unfair as a search is, we give each sequence a matrix made from its own first two letters.
-
-
-# %%
-def cheating_model(word):
-    pwm = 0.1 + 0.6 * np.eye(4)[["ACGT".index(base) for base in word[:2]]]
-    return hmmlib.SiteModel(pwm, density=0.25, both_strands=False)
-
-
-def ratio_and_bound(word):
-    model = cheating_model(word)
-    seen = model.scan(word).expect()
-    motif = Candidate(model.pwm, model.density, model.background, False, seen.log_ratio, seen.counts)
-    return np.exp([seen.log_ratio, log_evidence(motif)])
-
-
-words = ["".join(word) for word in product("ACGT", repeat=5)]
-exact = np.array([bayes_factor(word, cheating_model(word).fugacity) for word in words])
-ratios, bounds = np.transpose([ratio_and_bound(word) for word in words])
-table(
-    ["Mean over all 1,024 sequences", "Value"],
-    [
-        ["likelihood ratio of the chosen matrix", ratios.mean()],
-        ["Bayes factor", exact.mean()],
-        ["its lower bound", bounds.mean()],
-    ],
+formulas.export(
+    "block_evidence",
+    evidence,
+    equation="for the p-value",
+    doc="A block's `own` partition function over the mean of itself and its `rivals`, which sum to `others`.",
+    own=(own, 1, 1e100),
+    others=(others, 0, 1e100),
+    rivals=(K, 0, 255),
 )
 
 # %% [markdown]
-# On noise, a fair likelihood ratio has a mean of 1. That of the chosen matrix has several times more, which
-# is how a search fools us. The Bayes factor has exactly 1, and its bound stays below it.
+# Now suppose that there is no motif. Lay the $K + 1$ sequences on the table: each is equally likely to be the
+# real one. So the mean of $e$ is its average over which of them we call number 0, and the shares add up to 1.
 
 # %%
+Z, total = sp.IndexedBase("Z", positive=True), sp.Symbol("total")
+each_real = sp.Sum(evidence.subs({own: Z[j], others: sp.Sum(Z[j], (j, 0, K)) - Z[j]}), (j, 0, K)) / (K + 1)
+mean_one = same(each_real.subs(K, 3).doit(), 1)
+
+# %% [markdown]
+# Three short steps make a p-value of this.
+#
+# 1. Blocks are independent, so the product of their evidences has a mean of 1 too.
+# 2. That holds for a motif fixed beforehand, and a search cheats by *choosing* one. So we *average* the product
+#    over all matrices, widths and densities, with weights fixed beforehand. An average $E$ of things with mean 1
+#    has mean 1.
+# 3. A positive quantity with mean 1 exceeds 20 at most one time in twenty (Markov's inequality). So $1/E$ is a
+#    valid p-value.
+#
+# The average is a hard integral, but nearly all of it comes from near the fitted motif. The library draws four
+# motifs from there, and weights each by its prior chance over its chance of being drawn. That estimates $E$
+# without bias, however hard we looked for the place.
+#
+# For blocks of six bases we can list everything. We take a chain of order 1 that the statistic knows nothing
+# of, and one shuffle that keeps the pairs. Beside a fixed motif we try one that cheats, as a search does: it is
+# made from the block's own first three letters.
+
+# %%
+chain = hmmlib.MarkovBackground(np.eye(4) + [1, 2, 3, 1])
+shuffles = defaultdict(list)
+for word in map("".join, product("ACGT", repeat=6)):
+    shuffles[word[0], *sorted(word[i : i + 2] for i in range(5))].append(word)
+
+
+def mean_evidence(motif_for):
+    """Over every block, with its probability under `chain`, and over each of its shuffles."""
+    total = 0
+    for words in shuffles.values():
+        for word in words:
+            Z = {each: partition(each, motif_for(word)) for each in words}
+            mean = np.mean([fitting.block_evidence(Z[word], Z[each], 1) for each in words])
+            total += mean * np.exp(chain.log_likelihood(word))
+    return total
+
+
+def partition(word, motif):
+    """Z for a motif that is one word of three letters, whose matches weigh 50. Two would not fit."""
+    return 1 + 50 * sum(word[i : i + 3] == motif for i in range(4))
+
+
+fixed, chosen = mean_evidence(lambda word: "GAC"), mean_evidence(lambda word: word[:3])
+table(["Motif", "Mean evidence"], [["fixed", f"{fixed:.6f}"], ["chosen from the block", f"{chosen:.6f}"]])
+
+# %% jupyter={"source_hidden": true}
 claim(
     "new",
     "A p-value that survives any search",
     "holds",
-    printed=[
-        r"\log B \ge \mathcal L(\hat q) - \mathcal L_{\text{background}} - \sum_{i,\alpha} N_{i\alpha} \log \hat q_{i\alpha}"
-        r" + \sum_i \log \Bigl\langle \prod_\alpha q_{i\alpha}^{N_{i\alpha}} \Bigr\rangle_\pi",
-        r"P_{\text{background}}(B \ge 1/p) \le p",
-    ],
-    as_printed=close(exact.mean(), 1, "the mean of the Bayes factor")
-    & that(bounds <= exact, "the bound is below the Bayes factor for every sequence")
-    & that(ratios.mean() > 2, "the ratio of a chosen matrix has no such mean"),
-    method="Every placement and every sequence, for width 2 and five bases.",
-    note="It is exact for a known background. The library uses the fitted one, and measures its false alarms.",
+    printed=r"P(E \ge 1/p) \le p \quad\text{if each block is a Markov chain of its own}",
+    steps=mean_one,
+    also=close(fixed, 1, "the mean evidence of a fixed motif") & that(chosen > 1.05, "a chosen one has more"),
+    method="The mean for one block, then independence, averaging and Markov's inequality in prose. Cross-checked on every block of six bases.",
+    note="The library masks copies and repeats first. That depends on the data, so its false alarms are also measured.",
 )
 
 # %% [markdown]
-# The library also averages over densities, and over widths when none is given. It spends a third of the 5% on
-# this bound, and the rest on the bootstrap, which runs only when the bound does not settle the matter. The p73
-# peaks need no bootstrap. Noise needs a few draws, and its logo is not allowed to look like a result.
+# The library spends a tenth of the 5% on $E$, and the rest on permutations, which run only when $E$ does not
+# settle the matter. A block can give at most $K + 1$, so a few sites never do, and the summary then calls the
+# p-value marginal. Here are 18 fragments of *E. coli* with sites of the protein CRP.
 
 # %%
-nothing = hmmlib.fit_motif(noise.sample(2000, seed=3), width=12)
-nothing.plot()
-plt.show()
-assert whole.p_value < 1e-100 and not nothing.significant
+crp = hmmlib.fit_motif(hmmlib.data.peaks("crp0"), width=16)
+table(
+    ["Data", "Significant", "Marginal"],
+    [
+        [name, each.significant, each.marginal]
+        for name, each in [("CTCF", whole), ("CRP", crp), ("noise", on_noise[0])]
+    ],
+)
+assert whole.p_value < 1e-50 and crp.marginal and sum(each.significant for each in on_noise) <= 3
 
 # %% [markdown]
+# A p-value is always *against* something. This one says that the DNA holds more than its local three-letter
+# words explain, and a genome has such structure everywhere. To ask what sets your sequences apart from others,
+# pass those as `control`. Pieces of them take the place of the shuffles, and the argument is the same.
+#
 # ## What this notebook verified
 #
 # The library's fit stands at the maximum of the exact likelihood with pseudocounts, and its model-based
 # errors are those of the dense transfer matrices. In simulation they are about the right size, where the
-# usual formula's are too small. When records break the model, the sandwich still holds. A search gains far
-# more from noise than the chi-square law allows, while the Bayes factor's bound holds whatever the search
-# does.
+# usual formula's are too small. When records break the model, the sandwich still holds, and the errors tell
+# whether two motifs differ. A search gains far more from noise than the chi-square law allows, while the
+# evidence against each block's own shuffles has a mean of 1 whatever the search does.
 #
 # Now that we can tell when a motif has been found, [notebook 8](08_how_much_sequence.ipynb) asks how much
 # sequence that takes.
@@ -505,28 +583,29 @@ few, many = (np.sqrt(np.mean(hmmlib.fit_motif(ctcf[:count], 15).stderr ** 2)) fo
 assert 1.6 < few / many < 2.4
 
 # %% [markdown]
-# **Exercise 2 (moderate).** The Bayes factor charges a price for each column: the log of the largest value of
-# $\prod q^{N}$, minus the log of its average. Find the price of a column with equal counts, for 100 and for
+# **Exercise 2 (moderate).** Averaging over matrices has a price for each column: the log of the largest value
+# of $\prod_\alpha q_\alpha^{N_\alpha}$, minus the log of its average over all columns $q$. With even weights that
+# average is $3!\prod_\alpha N_\alpha!/(N+3)!$. Find the price of a column with equal counts, for 100 and for
 # 10,000 sites. How does it grow, and why?
 
 # %% tags=["solution"] jupyter={"source_hidden": true, "outputs_hidden": true}
 # Three free probabilities are each pinned to within 1/sqrt(N). So a share N^(-3/2) of all columns fits the
-# counts, and the price grows as 1.5 log N.
+# counts, and the price grows as 1.5 log N. The evidence grows as N, so enough sites always pay it.
 price = {
-    sites: sites * np.log(0.25) - log_marginals(np.full((1, 4), sites / 4))[0] for sites in (100, 10_000)
+    sites: float(sites * np.log(0.25) - sp.log(6) - 4 * sp.loggamma(sites / 4 + 1) + sp.loggamma(sites + 4.0))
+    for sites in (100, 10_000)
 }
-assert close(price[10_000] - price[100], 1.5 * np.log(100), atol=0.05)
+assert close(price[10_000] - price[100], 1.5 * np.log(100), atol=0.1)
 
 # %% [markdown]
-# **Exercise 3 (hard).** List every one of the first 200 CTCF peaks four times, as four records. What happens to
-# the errors, and does the sandwich notice? What if the four copies are joined into one record, with an N between
-# them? What does that say about the data that the sandwich can protect you from?
+# **Exercise 3 (hard).** Sample 100 records of 100 bases from a random Markov chain of order 3. There is no
+# motif, yet `fit_motif` reports one. Is its p-value wrong? Find two ways to ask the question that you meant.
 
 # %% tags=["solution"] jupyter={"source_hidden": true, "outputs_hidden": true}
-# The copies add no information, yet the errors halve. The sandwich takes each run of bases between two cuts as
-# independent, and an N is a cut. It allows for a wrong model within such a run, and knows nothing of dependence
-# between runs. Remove duplicate and overlapping peaks before a fit.
-once = hmmlib.fit_motif(ctcf[:200], 15)
-for copies in list(ctcf[:200]) * 4, ["N".join([peak] * 4) for peak in ctcf[:200]]:
-    again = hmmlib.fit_motif(copies, start=once)
-    assert 0.4 < np.linalg.norm(again.stderr) / np.linalg.norm(once.stderr) < 0.6
+# It is right about what it is against: no chain of order 2 explains these records, and the motif stands in for
+# their four-letter words. Either let the shuffles keep those too, or compare with more DNA of the same kind.
+deeper = hmmlib.MarkovBackground(np.random.default_rng(0).dirichlet([2] * 4, 64))
+records = deeper.sample(100, 100, seed=0)
+assert hmmlib.fit_motif(records, 8).significant
+assert not hmmlib.fit_motif(records, 8, order=3).significant
+assert not hmmlib.fit_motif(records, 8, control=deeper.sample(100, 200, seed=1)).significant

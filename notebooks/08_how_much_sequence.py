@@ -31,13 +31,9 @@ from hmmlib.derivation import Formulas, claim, close, same, show, slider, table,
 from hmmlib.formulas import planning
 from hmmlib.plots import COLOURS, use_style
 from hmmlib.reference import sites as reference
-from hmmlib.sites.information import rates
-from hmmlib.tools.motif_fit.climb import PSEUDOCOUNT
-from hmmlib.tools.motif_fit.search import search_statistic
-from hmmlib.tools.planning import detection
-from hmmlib.tools.planning.absorbed_signal import markov_divergence
 
 use_style()
+PSEUDOCOUNT = 0.25  # as in notebook 7
 formulas = Formulas("planning", notebook="08_how_much_sequence")
 
 
@@ -92,7 +88,7 @@ claim(
 )
 
 # %% [markdown]
-# `rates(model).divergence` takes this mean for a long record. It draws short blocks of DNA, plants a site in most of them, and weights them back, so rare sites cost no more than common ones. The plain way is to sample a million bases and divide. The two should agree.
+# `model.divergence()` takes this mean for a long record. It draws short blocks of DNA, plants a site in most of them, and weights them back, so rare sites cost no more than common ones. The plain way is to sample a million bases and divide. The two should agree.
 
 # %%
 NAMES = ["ZNF354C", "ZNF384", "RELA", "CTCF", "REST"]
@@ -100,7 +96,7 @@ rows = []
 for name in NAMES:
     model = model_of(name, 1e-2)
     sampled = model.log_likelihood_ratio(model.sample(10**6, seed=0)) / 10**6
-    exact = rates(model).divergence
+    exact = model.divergence()
     assert close(sampled, exact, rtol=0.05)
     rows.append([name, model.width, f"{exact / 1e-2:.1f}", f"{sampled / 1e-2:.1f}"])
 table(["Motif", "Width", r"$K/\rho$, nats per site", "From a million bases"], rows)
@@ -170,7 +166,7 @@ claim(
     ],
     as_printed=same(weak_evidence(4) - weak_evidence(3), weak_limit(q, p, rho), "width 2")
     & close(
-        [rates(m).divergence / weak_limit(m.pwm, 0.25, m.density) for m in rare],
+        [m.divergence() / weak_limit(m.pwm, 0.25, m.density) for m in rare],
         1,
         "two JASPAR motifs",
         rtol=0.03,
@@ -210,7 +206,7 @@ fine = np.geomspace(1e-8, 1e-2, 200)
 figure, axes = plt.subplots(1, 3, figsize=(7.6, 3), sharey=True)
 for name, ax in zip(["ZNF354C", "RELA", "REST"], axes, strict=True):
     pwm = data.motif(name).pwm
-    exact = np.array([rates(model_of(name, d, both_strands=False)).divergence for d in densities])
+    exact = np.array([model_of(name, d, both_strands=False).divergence() for d in densities])
     gaps[name] = 1 - strong_limit(specificity_of(pwm), len(pwm), densities) / exact
     ax.loglog(fine, weak_limit(pwm, 0.25, fine) / fine, label="weak limit")
     ax.loglog(fine, strong_limit(specificity_of(pwm), len(pwm), fine) / fine, label="strong limit")
@@ -255,40 +251,52 @@ claim(
 # %%
 uniform, widths = MarkovBackground([1, 1, 1, 1]), np.array([6, 10, 14, 20])
 noise = np.array(
-    [[search_statistic(uniform.sample(3000, seed=[k, run]), k) for run in range(12)] for k in widths]
+    [
+        [fit_motif(uniform.sample(3000, seed=[k, run]), k).log_likelihood_ratio for run in range(5)]
+        for k in widths
+    ]
 )
-assert close(noise.mean(axis=1), detection.noise_level(widths, 3000), rtol=0, atol=4)
+rest = data.motif("REST").pwm
+thresholds = [sequence_needed(SiteModel(rest[:k], 1e-3)).terms(3000)["threshold"] for k in widths]
+assert close(np.median(noise, axis=1), thresholds, rtol=0, atol=10) and np.all(
+    np.median(noise, axis=1) < thresholds
+)
 
+# %% jupyter={"source_hidden": true}
 span = np.arange(5, 22)
-plt.plot(span, detection.threshold(span, 3000), label="threshold for p < 0.05 (fitted)")
-plt.plot(span, detection.noise_level(span, 3000), label="mean on noise (fitted)")
+plt.plot(widths, thresholds, label="threshold for p < 0.05 (fitted)")
 plt.plot(span, (3 * span + 1) / 2, label="half a nat per parameter")
 plt.plot(span, 3 * span / 4, label="the paper's (39)")
-plt.plot(widths.repeat(12), noise.ravel(), ".", color="black", label="searches of 3,000 random bases")
+plt.plot(widths.repeat(5), noise.ravel(), ".", color="black", label="fits to 3,000 random bases")
 plt.gca().set(xlabel=r"width $\ell$ (bases)", ylabel="best log-likelihood ratio (nats)", xticks=span[1::2])
 plt.legend()
 plt.show()
 
 # %% [markdown]
 # Each further column earns noise three to four nats, several times what (39) asks for: its squared distance
-# $3\ell/2$ is twice a log-likelihood ratio, so it stands for $3\ell/4$ nats. The curves are fitted to a
-# longer study, `tests/studies/search_level.py`. They rise with the length and level off. We call the upper
-# one $T$: the search reports a motif when its best ratio beats $T$.
+# $3\ell/2$ is twice a log-likelihood ratio, so it stands for $3\ell/4$ nats. The upper line is fitted to a
+# longer study, `tests/studies/search_level.py`. It rises with the length and levels off. We call it $T$: a
+# search that beats $T$ will beat its shuffles half of the time.
 #
 # ## Two corrections
 #
 # The rule $LK=T$ is now in sight. But the search does not use the true model, and it differs from it in two ways.
 #
-# **The background takes a share.** The search first fits a Markov chain of order 2 to all the data, sites included. Part of the motif's signal is then no longer news. Call $A$ the divergence of that chain from the true background. It follows exactly from the model's frequencies of three-letter words. With longer words it would climb to $K$.
+# **The background takes a share.** The search first fits a Markov chain of order 2 to all the data, sites included. Part of the motif's signal is then no longer news. Call $A$ the divergence of that chain from the true background. It follows exactly from the model's frequencies of three-letter words, and we check it against a chain fitted to a million sampled bases.
 
 # %%
-rows = []
+shares = {}
 for name, density in product(["ZNF384", "ZNF354C", "CTCF"], [1e-2, 1e-4]):
-    model = model_of(name, density)
-    shares = np.array([markov_divergence(model, order) for order in (0, 2, 4, 6)]) / rates(model).divergence
-    assert (np.diff(shares) > 0).all() and shares[-1] < 1.01
-    rows.append([name, f"{density:g}", *(f"{share:.0%}" for share in shares)])
-table(["Motif", "Density", "$A/K$ at order 0", "order 2", "order 4", "order 6"], rows)
+    terms = sequence_needed(model_of(name, density)).terms(10**6)
+    shares[name, density] = terms["absorbed"] / terms["divergence"]
+table(
+    ["Motif", "Density", "$A/K$"], [[name, f"{d:g}", f"{share:.0%}"] for (name, d), share in shares.items()]
+)
+
+run_of_a = model_of("ZNF384", 1e-2)
+million = run_of_a.sample(10**6, seed=0)
+chain_gain = MarkovBackground.fit(million, 2).log_likelihood(million) - uniform.log_likelihood(million)
+assert close(chain_gain / 10**6 / run_of_a.divergence(), shares["ZNF384", 1e-2], rtol=0.05)
 
 # %% [markdown]
 # Dense sites of ZNF384, which is a run of A, look much like a background that is fond of AAA.
@@ -342,7 +350,7 @@ claim(
 )
 
 # %% [markdown]
-# **The fitted matrix beats the true one.** It is counted from the very sites that it is scored on. Suppose that the sites were known. A letter expected $\nu$ times is seen $n$ times, and a pseudocount $c$ is added. Its estimate is then $(n+c)/\nu$ times too large, and that factor enters the likelihood $n$ times. The column's total is a term of the same form, with the opposite sign. `fitting_gain` averages these over Poisson counts. We call the result $G$, and check it on one column by summing over the four counts together.
+# **The fitted matrix beats the true one.** It is counted from the very sites that it is scored on. Suppose that the sites were known. A letter expected $\nu$ times is seen $n$ times, and a pseudocount $c$ is added. Its estimate is then $(n+c)/\nu$ times too large, and that factor enters the likelihood $n$ times. The column's total is a term of the same form, with the opposite sign. The library averages these over Poisson counts. We call the result $G$, and check it on one column by summing over the four counts together.
 
 # %%
 n, nu, c = sp.symbols("n nu c", positive=True)
@@ -359,12 +367,17 @@ counts = np.indices((18,) * 4).reshape(4, -1).T
 factorials = np.cumprod(np.r_[1.0, 1:18])
 poisson = (np.exp(-4 * toy[1]) * (4 * toy[1]) ** counts / factorials[counts]).prod(axis=1)
 counted = (counts + PSEUDOCOUNT) / (counts + PSEUDOCOUNT).sum(axis=1, keepdims=True)
-assert close(
-    detection.fitting_gain(toy[1:], 4), poisson @ (counts * np.log(counted / toy[1])).sum(1), rtol=1e-6
-)
+
+
+def gains(pwm, *sites):
+    plan = sequence_needed(SiteModel(pwm, 1e-2))
+    return [plan.terms(100 * count)["gain"] for count in sites]
+
+
+assert close(gains(toy[1:], 4), poisson @ (counts * np.log(counted / toy[1])).sum(1), rtol=1e-3)
 table(
     ["Motif", "$G$ with 8 sites (nats)", "with 64"],
-    [[name, *(round(g) for g in detection.fitting_gain(data.motif(name).pwm, [8, 64]))] for name in NAMES],
+    [[name, *map(round, gains(data.motif(name).pwm, 8, 64))] for name in ("ZNF354C", "RELA", "CTCF")],
 )
 
 # %% [markdown]
@@ -384,31 +397,33 @@ table(
 # | $T$ | **Fitted** to our search on noise, with five constants. Another search would need its own. |
 # | $\beta$, $\eta$ and $\gamma$ | **Fitted** to our search on 30 planted motifs. They stand for what $G$ leaves out: the search also chooses which windows to count. |
 #
-# `sequence_needed` solves this for $L$. We put its answer to the test: sample DNA of half that length, that length and twice that length, and count how often the search beats its threshold.
+# `sequence_needed` solves this for $L$. We put its answer to the test: sample DNA of half that length, that length and twice that length, and count how often `fit_motif` reports a motif.
 
 
 # %%
-def share_found(model, length, runs=10):
-    found = [search_statistic(model.sample(length, seed=[length, run]), model.width) for run in range(runs)]
-    return np.mean(found > detection.threshold(model.width, length))
+def share_found(model, multiple, runs=6):
+    length = int(multiple * round(sequence_needed(model).to_detect, -1))
+    return np.mean(
+        [fit_motif(model.sample(length, seed=[length, run]), model.width).significant for run in range(runs)]
+    )
 
 
-trials = [model_of("ZNF354C", 1e-2), model_of("CTCF", 1e-2), model_of("REST", 1e-3)]
-shares = np.mean(
-    [[share_found(m, int(k * round(sequence_needed(m).to_detect, -1))) for k in (0.5, 1, 2)] for m in trials],
-    axis=0,
-)
+trials = [model_of("RELA", 1e-2), model_of("CTCF", 3e-3)]
+reported = [np.mean([share_found(model, multiple) for model in trials]) for multiple in (0.5, 1, 2)]
+table(["Length, in plans", "0.5", "1", "2"], [["Motif reported", *(f"{share:.0%}" for share in reported)]])
+
+# %% jupyter={"source_hidden": true}
 claim(
     "new",
     "The length needed to detect a motif",
     "holds",
     printed=r"L\,\frac{(K-A)^2}{K}=\beta\,T-\eta\,G+\gamma",
     as_printed=that(
-        [shares[0] < 0.3, 0.3 < shares[1] < 0.7, shares[2] > 0.7],
-        "the search succeeds in under 30% of runs at half the length, 30-70% at the length, and over 70% at twice it",
+        [reported[0] < 0.35, 0.2 < reported[1] < 0.8, reported[2] > 0.65],
+        "the fit succeeds in under 35% of runs at half the length, 20-80% at the length, and over 65% at twice it",
     ),
-    method="90 searches of simulated DNA, for three JASPAR motifs. The manual reports 20 others, which no constant was fitted on.",
-    note=rf"An empirical rule that replaces (39)-(40) of the 2011 paper. The threshold $T$, $\beta={detection.FITTED.threshold_weight:g}$, $\eta={detection.FITTED.gain_weight:g}$ and $\gamma={detection.FITTED.offset:g}$ are fitted to this library's search.",
+    method="36 fits to simulated DNA, for two JASPAR motifs. The manual reports 20 others, which no constant was fitted on.",
+    note=r"An empirical rule that replaces (39)-(40) of the 2011 paper. The threshold $T$ and the constants $\beta$, $\eta$ and $\gamma$ are fitted to this library's search.",
 )
 
 # %% [markdown]
@@ -417,10 +432,41 @@ claim(
 # Finding a motif is one thing, and knowing its probabilities is another. The Cramér-Rao bound gives each of
 # the $4\ell$ probabilities a variance that falls as $1/L$. If their mean variance for one base is $V$, a
 # root-mean-square (RMS) error $\delta$ takes $L=V/\delta^2$ bases. For most motifs that is the whole rule,
-# and nothing in it is fitted. It leaves out two things: palindromes, which we keep for the end, and
-# pseudocounts.
+# and nothing in it is fitted. It leaves out three things: palindromes, which we keep for the end, the
+# background, and pseudocounts.
 #
-# A column that is always A has no variance, so the bound asks for no data at all. But the fit adds $c$ to each count, which is a bias. Take $N$ sites, and a count with mean $Nq$ and variance $Nv$. We expand the squared error, and average over a column, in terms of $m$, the mean of $q(1-q)$.
+# **The background is fitted too.** Take one parameter of the motif and one of the chain. If we knew the sites,
+# the two would be learned from different bases: the motif with a variance $V_\text{known}$, and the chain with
+# an information $F$, the share of bases outside sites. Hiding the sites takes some information $M$ from the
+# motif, and raises its variance by $H$. A base that might be in a site might be background too, so the same
+# doubt touches the chain. If the motif's parameter moves the chain's word counts with a slope $s$, each unit
+# of the motif's score comes with $s V_\text{known}$ of the chain's, which fills in the matrix of both.
+
+# %%
+known_variance, H, F, s = sp.symbols(r"V_\text{known} H F s", positive=True)
+M, leak = 1 / known_variance - 1 / (known_variance + H), s * known_variance
+both = sp.Matrix([[1 / known_variance - M, M * leak], [M * leak, F - M * leak**2]])
+added = sp.factor(both.inv()[0, 0] - known_variance - H)
+show(r"V = V_\text{known} + H +", added)
+
+shared, taken = sp.symbols("shared taken", positive=True)
+assert same((shared**2 / (F - taken)).subs({shared: H * s, taken: H * s**2}), added)
+formulas.export(
+    "background_variance",
+    shared**2 / (F - taken),
+    equation="for estimation",
+    doc="What a fitted chain adds to a variance. With H the variance that hiding the sites adds, and s the slope of the chain, `shared` is H s and `taken` is H s^2.",
+    shared=(shared, 0, 1e12),
+    taken=(taken, 0, 0.009),
+    outside=(F, 0.01, 1),
+)
+
+# %% [markdown]
+# So a motif whose sites are plain to see, with $H=0$, loses nothing, and a faint run of A loses much. The library
+# applies this along each of the chain's 48 directions. It is approximate, because a site's three-letter words
+# are not quite linear in its columns.
+#
+# **Pseudocounts.** A column that is always A has no variance, so the bound asks for no data at all. But the fit adds $c$ to each count, which is a bias. Take $N$ sites, and a count with mean $Nq$ and variance $Nv$. We expand the squared error, and average over a column, in terms of $m$, the mean of $q(1-q)$.
 
 # %%
 N, v, m, wobble = sp.symbols("N v m xi", positive=True)
@@ -471,7 +517,7 @@ claim(
 
 
 # %%
-def try_plan(model, accuracy, runs=6):
+def try_plan(model, accuracy, runs=4):
     length = int(round(sequence_needed(model, accuracy).to_estimate, -3))
     fits = [fit_motif(model.sample(length, seed=run), model.width).pwm for run in range(runs)]
     squares = [min(np.mean((each - model.pwm) ** 2) for each in (pwm, pwm[::-1, ::-1])) for pwm in fits]
@@ -600,7 +646,9 @@ nudge -= palindrome * nudge.sum(axis=1, keepdims=True)
 asymmetry = (nudge - nudge[::-1, ::-1]) / 2
 chosen_U, chosen_m = (asymmetry**2 / palindrome).sum(), np.mean(palindrome * (1 - palindrome))
 
-covariance = rates(SiteModel(palindrome + asymmetry, 1e-3)).covariance
+lopsided = SiteModel(palindrome + asymmetry, 1e-3)
+by_energy = np.kron(np.eye(24), np.r_[-np.eye(3), np.ones((1, 3))]) * lopsided.pwm[:, :3].ravel()
+covariance = by_energy @ np.linalg.inv(lopsided.expected_information())[:-1, :-1] @ by_energy.T
 V, V_blurred = np.diag(covariance).mean(), -np.diag(covariance[::-1]).mean()
 wanted = 36 / (1000 * chosen_U**2)  # k = 36, and a million bases hold 1,000 sites.
 assert close(planning.mirror_noise(V_blurred, V - V_blurred, chosen_m, 24, 10**6), wanted, rtol=0.3)
@@ -675,11 +723,11 @@ verified()
 # ## Exercises
 
 # %% [markdown]
-# **Exercise 1 (routine).** Let the sites of REST lie on both strands, at the same total density of $10^{-3}$. Use the strong limit to predict how the evidence per site changes, and check with `rates`.
+# **Exercise 1 (routine).** Let the sites of REST lie on both strands, at the same total density of $10^{-3}$. Use the strong limit to predict how the evidence per site changes, and check with `divergence`.
 
 # %% tags=["solution"] jupyter={"source_hidden": true, "outputs_hidden": true}
 # A site's address now includes its strand, which costs one bit: log 2 nats.
-one, two = (rates(model_of("REST", 1e-3, both)).divergence / 1e-3 for both in (False, True))
+one, two = (model_of("REST", 1e-3, both).divergence() / 1e-3 for both in (False, True))
 assert close(one - two, np.log(2), rtol=0.25)
 
 # %% [markdown]

@@ -26,3 +26,15 @@ def probability_slope(probability: Values, other: Values, same: Values) -> Value
     Notebook 07_fitting_a_motif, equation (14) by the delta method.
     """
     return probability*(-other + same)
+
+
+def block_tilt(seen: Values, due: Values, spread: Values) -> Values:
+    return (seen*spread + 1)/(due*spread + 1)
+
+
+def block_evidence(own: Values, others: Values, rivals: Values) -> Values:
+    return own*(rivals + 1)/(others + own)
+
+
+def error_growth(ratio: Values) -> Values:
+    return ratio**0.5/2 + 1/2

@@ -1,52 +1,79 @@
-"""Writing a fitted motif to files."""
+"""Writing fitted motifs to files."""
 
 from __future__ import annotations
 
 import os
 import tempfile
+from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from hmmlib.io.text import FilePath
-
-if TYPE_CHECKING:
-    from hmmlib.tools.motif_fit.fitted import MotifFit
+from hmmlib.sites.dna import BASES
+from hmmlib.tools.motif_fit.fitted import MotifFit, told_apart
 
 FILES = ("motif.meme", "sites.bed", "intervals.tsv", "logo.png")
 
 
-def meme_text(fit: MotifFit) -> str:
-    """The motif in MEME's minimal format. The p-value stands in the place of the E-value."""
-    background = " ".join(
-        f"{b} {p:.6f}" for b, p in zip("ACGT", fit.model.background.probabilities, strict=True)
-    )
-    strands = "+ -" if fit.model.both_strands else "+"
-    lines = ["MEME version 4", "", "ALPHABET= ACGT", "", f"strands: {strands}", ""]
-    lines += ["Background letter frequencies", background, ""]
-    lines += [f"MOTIF {fit.consensus}" + ("" if fit.significant else " not_significant")]
-    sites = max(1, round(fit.n_sites))
-    lines += [f"letter-probability matrix: alength= 4 w= {fit.width} nsites= {sites} E= {fit.p_value:.2e}"]
-    lines += [" " + " ".join(f"{q:.8f}" for q in column) for column in fit.pwm]
+def motif_names(fits: Sequence[MotifFit]) -> list[str]:
+    """What the files call each motif: its consensus."""
+    return told_apart([fit.consensus for fit in fits])
+
+
+def meme_text(fits: Sequence[MotifFit]) -> str:
+    """The motifs in MEME's minimal format, on the first one's background. `E=` holds the p-value."""
+    model = fits[0].model
+    background = " ".join(f"{b} {p:.6f}" for b, p in zip(BASES, model.background.probabilities, strict=True))
+    lines = [
+        "MEME version 4",
+        "",
+        "ALPHABET= ACGT",
+        "",
+        "strands: + -" if model.both_strands else "strands: +",
+    ]
+    lines += ["", "Background letter frequencies", background]
+    for name, fit in zip(motif_names(fits), fits, strict=True):
+        remark = " not_significant" if not fit.significant else " repeat" if fit.repeat else ""
+        sites = max(1, round(fit.n_sites))
+        lines += ["", f"MOTIF {name}{remark}"]
+        lines += [
+            f"letter-probability matrix: alength= 4 w= {fit.width} nsites= {sites} E= {fit.p_value:.2e}"
+        ]
+        lines += [" " + " ".join(f"{q:.8f}" for q in column) for column in fit.pwm]
     return "\n".join(lines) + "\n"
 
 
-def bed_text(fit: MotifFit) -> str:
+def bed_text(fits: Sequence[MotifFit]) -> str:
     """The sites as BED6, within their records. The score is 1,000 times the probability."""
+    names = told_apart(fits[0].sequences.names)
+    records = dict(zip(names, _bed_names(names), strict=True))
     return "".join(
-        f"{_bed_name(name)}\t{start}\t{end}\t{fit.consensus}\t{round(1000 * probability)}\t{strand}\n"
+        f"{records[name]}\t{start}\t{end}\t{motif}\t{round(1000 * probability)}\t{strand}\n"
+        for motif, fit in zip(motif_names(fits), fits, strict=True)
         for name, start, end, strand, probability in fit.sites.itertuples(index=False)
     )
 
 
-def _bed_name(name: str) -> str:
-    """A record's first word, as genome tools name it, that can start neither a formula nor a comment."""
-    word = (name.split() or ["."])[0]
-    return "'" + word if word[0] in '=+-@#"' else word
+def _bed_names(names: list[str]) -> list[str]:
+    """Each record's first word, as genome tools name it, that can start neither a formula nor a comment."""
+    words = ((name.split() or ["."])[0] for name in names)
+    return told_apart(["'" + word if word[0] in '=+-@#"' else word for word in words])
+
+
+def intervals_text(fits: Sequence[MotifFit]) -> str:
+    """Each fit's table. With several, a last column names the motif."""
+    from pandas import concat
+
+    tables = [fit.table() for fit in fits]
+    if len(fits) > 1:
+        tables = [table.assign(motif=name) for table, name in zip(tables, motif_names(fits), strict=True)]
+    return concat(tables).to_csv(sep="\t", index=False, float_format="%.6g", lineterminator="\n")
 
 
 def check_folder(folder: FilePath, replace: bool = False) -> None:
-    """Fail now if `write_fit` would, so that no work is lost."""
+    """Fail now if `write_fits` would, so that no work is lost."""
+    if not os.fspath(folder):
+        raise ValueError("the folder's name is empty; give . for the current one")
     target = Path(folder)
     nearest = next(path for path in (target, *target.absolute().parents) if os.path.lexists(path))
     if not nearest.is_dir():
@@ -60,10 +87,9 @@ def check_folder(folder: FilePath, replace: bool = False) -> None:
             raise FileExistsError(f"{path} exists; choose another folder, or use --force to replace it")
 
 
-def write_fit(fit: MotifFit, folder: FilePath, logo: bytes, replace: bool = False) -> None:
+def write_fits(fits: Sequence[MotifFit], folder: FilePath, logo: bytes, replace: bool = False) -> None:
     """Write `FILES` into `folder`: all of them or, if anything fails, none."""
-    table = fit.table().to_csv(sep="\t", index=False, float_format="%.6g", lineterminator="\n")
-    contents = [meme_text(fit).encode(), bed_text(fit).encode(), table.encode(), logo]
+    contents = [meme_text(fits).encode(), bed_text(fits).encode(), intervals_text(fits).encode(), logo]
     check_folder(folder, replace)
     target = Path(folder)
     target.mkdir(parents=True, exist_ok=True)

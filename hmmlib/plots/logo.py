@@ -2,30 +2,50 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
 
 import logomaker
+import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 
 from hmmlib.matrices import MatrixLike, as_pwm
 from hmmlib.plots.style import BASE_COLOURS, new_axes, styled
-
-if TYPE_CHECKING:
-    from hmmlib.tools.motif_fit.fitted import MotifFit
+from hmmlib.sites.dna import BASES
+from hmmlib.tools.motif_fit.fitted import MotifFit
 
 _LETTER_WIDTH = 0.7  # The rest of each column is left to the bars.
 _BAR_FROM = 0.08  # Smaller letters get no bar, which would hide them.
 
 
 def plot_logo(pwm: MatrixLike, ax: Axes | None = None, *, faded: bool = False) -> Axes:
-    """A logo: each column is as tall as its information in bits, and each letter has its share."""
+    """A logo: each column is as tall as its information in bits, and each letter has its share.
+
+    Parameters
+    ----------
+    pwm : matrix, shape (width, 4)
+        Probabilities or counts.
+    ax : Axes, optional
+    faded : bool
+        Whether to draw it in grey.
+
+    Returns
+    -------
+    Axes
+
+    Examples
+    --------
+    >>> from hmmlib.plots.logo import plot_logo
+    >>> plot_logo(hmmlib.data.motif("GATA1")).get_ylabel()
+    'information (bits)'
+    """
     probabilities = as_pwm(pwm, counts=True)
     width = len(probabilities)
-    heights = pd.DataFrame(probabilities * _bits(probabilities), range(1, width + 1), list("ACGT"))
+    heights = pd.DataFrame(probabilities * _bits(probabilities), range(1, width + 1), list(BASES))
     with styled():
-        ax = new_axes(ax, (max(5.5, 1 + 0.42 * width), 2.7))
+        ax = new_axes(ax, _size(width, 1))
         colours = "0.85" if faded else BASE_COLOURS
         logomaker.Logo(heights, ax=ax, color_scheme=colours, width=_LETTER_WIDTH, font_name="DejaVu Sans")
         ax.set(xlim=(0.5, width + 0.7), ylim=(0, 2.05), xticks=heights.index, yticks=[0, 1, 2])
@@ -50,8 +70,23 @@ def plot_fit(fit: MotifFit, ax: Axes | None = None) -> Axes:
             spread = (np.array([fit.pwm - low, high - fit.pwm]) * bits)[:, shown, base]
             beside = shown + 1.42 + 0.055 * (3 - ranks[shown, base])
             ax.errorbar(beside, tops[shown, base], spread, fmt="none", ecolor=colour, lw=1.2, capsize=1.5)
-        ax.set_title(f"{fit.n_sites:,.0f} sites; bars are 95% intervals for the letters' probabilities")
+        remark = ", like a repeat" if fit.repeat else ", marginal" if fit.marginal else ""
+        ax.set_title(f"{fit.n_sites:,.0f} expected sites{remark}; bars are 95% intervals")
     return ax
+
+
+def plot_fits(fits: Sequence[MotifFit]) -> Figure:
+    """The logos of several fits, one below another."""
+    with styled():
+        size = _size(max(fit.width for fit in fits), len(fits))
+        figure, axes = plt.subplots(len(fits), figsize=size, squeeze=False)
+    for fit, ax in zip(fits, axes[:, 0], strict=True):
+        plot_fit(fit, ax)
+    return figure
+
+
+def _size(width: int, logos: int) -> tuple[float, float]:
+    return max(5.5, 1 + 0.42 * width), 2.7 * logos
 
 
 def _bits(pwm: np.ndarray) -> np.ndarray:

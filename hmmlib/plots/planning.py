@@ -28,7 +28,7 @@ def plot_plan(plan: Plan, ax: Axes | None = None) -> Axes:
             ax.set(xlim=densities[[0, -1]], ylim=(1e2, 1e10))
         for field, label in labels.items():
             lengths = [getattr(each, field) for each in plans]
-            never = ": no amount" * bool(np.isinf(lengths).all())
+            never = ": no amount" if np.isinf(lengths).all() else ""
             ax.plot(densities, lengths, marker="o", markevery=densities == own, label=label + never)
         ax.legend()
     return ax

@@ -9,6 +9,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from hmmlib.compiling import kernel
 from hmmlib.formulas import fisher_entries
 from hmmlib.sites.runs import Floats
 
@@ -61,13 +62,15 @@ def clipped_inverse(information: Floats, floor: float) -> Floats:
     return root @ root.T
 
 
+@kernel
 def to_logs(rows: Floats, density: float, width: int) -> Floats:
     """The logs of rows of four probabilities, and then of the sites for each base that they leave free."""
     return np.log(np.append(rows, density / (1 - (width + 1) * density)))
 
 
+@kernel
 def from_logs(point: Floats, width: int) -> tuple[Floats, float]:
     """The rows and the density at any point: `to_logs` undone."""
     values = np.exp(np.clip(point, -40, 10))
     rows = values[:-1].reshape(-1, 4)
-    return rows / rows.sum(axis=1, keepdims=True), values[-1] / (1 + (width + 1) * values[-1])
+    return rows / rows.sum(1).reshape(-1, 1), values[-1] / (1 + (width + 1) * values[-1])

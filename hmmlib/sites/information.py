@@ -30,6 +30,7 @@ from hmmlib.threads import map_threads
 MAX_WIDTH = 100
 POINTS = 32749  # of a Korobov lattice, whose multiplier spreads pairs and triples of nearby coordinates well
 _MULTIPLIER = 4234
+_SURPRISE = 6  # standard errors
 _TASK = 2048  # draws that a thread takes at a time
 _LONGEST = 800  # bases in a draw, so that its probability fits a float
 
@@ -38,13 +39,18 @@ class Rates(NamedTuple):
     """What one base of a long record is worth.
 
     `information` has the parameters of `SiteModel.information`. `divergence` is the mean log-likelihood
-    ratio against background alone. `covariance` is the Cramer-Rao bound for the `4 * width` probabilities,
-    with the density unknown too; it is huge along directions that the data cannot determine.
+    ratio against background alone. `joint_covariance` is the Cramer-Rao bound for the `4 * width`
+    probabilities and then the switching rate; it is huge along directions that the data cannot determine.
     """
 
     information: Floats
     divergence: float
-    covariance: Floats
+    joint_covariance: Floats
+
+    @property
+    def covariance(self) -> Floats:
+        """The bound for the probabilities alone, with the density unknown too."""
+        return self.joint_covariance[:-1, :-1]
 
 
 def rates(model: Rods, samples: int = POINTS, seed: Seed = 0) -> Rates:
@@ -120,6 +126,9 @@ def _divergence(weights: Floats, log_ratios: Floats) -> float:
     terms = planning.divergence_term(np.expm1(clipped)) / np.exp(clipped) + (log_ratios - clipped)
     terms, control = weights * terms, weights * np.expm1(-clipped)
     spread = control - control.mean()
+    if control.sum() ** 2 > _SURPRISE**2 * (spread @ spread):
+        # Among packed sites, the draws of small R that the mean of 1 / R rests on are too rare to meet.
+        return max(float((weights * log_ratios).mean()), 0.0)
     slope = terms @ spread / max(spread @ spread, 1e-300)
     return max(float(terms.mean() - slope * control.mean()), 0.0)
 
@@ -127,5 +136,5 @@ def _divergence(weights: Floats, log_ratios: Floats) -> float:
 def _covariance(gram: Floats, pwm: Floats) -> Floats:
     """Invert the information with each position's commonest base, not T, taking the remaining probability."""
     moves = free_moves(pwm)
-    root = moves[:-1] @ clipped_inverse_root(moves.T @ gram @ moves, 1e-14)
+    root = moves @ clipped_inverse_root(moves.T @ gram @ moves, 1e-14)
     return root @ root.T

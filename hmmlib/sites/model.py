@@ -20,7 +20,7 @@ from hmmlib.sites.empty_box import empty_box
 from hmmlib.sites.inference.scan import Scan
 from hmmlib.sites.information import POINTS, rates
 from hmmlib.sites.rods import Rods
-from hmmlib.sites.runs import Floats, Integers, Runs, RunsLike, as_runs
+from hmmlib.sites.runs import Floats, Integers, RunsLike, as_runs
 from hmmlib.sites.sampling import sample_records
 
 if TYPE_CHECKING:
@@ -245,7 +245,7 @@ class SiteModel(Rods):
             raise ValueError(f"threshold is a probability, not {threshold}")
         runs = as_runs(seqs)
         starts, strands, chances = self.scan(runs).sites(float(threshold))
-        return self._site_table(runs, starts, strands, probability=chances)
+        return site_table(runs.sequences, self.width, starts, strands, probability=chances)
 
     def best_sites(self, seqs: RunsLike) -> pd.DataFrame:
         """The likeliest placement of sites, with their strands: the Viterbi path.
@@ -276,20 +276,7 @@ class SiteModel(Rods):
         1  seq1      8   12      -
         """
         runs = as_runs(seqs)
-        return self._site_table(runs, *self.scan(runs).best_sites())
-
-    def _site_table(self, runs: Runs, starts: Integers, strands: Integers, **more: Floats) -> pd.DataFrame:
-        import pandas as pd
-
-        records = np.searchsorted(runs.sequences.offsets, starts, "right") - 1
-        starts = starts - runs.sequences.offsets[records]
-        columns = {
-            "name": pd.Index(runs.sequences.names, dtype=str).take(records),
-            "start": starts,
-            "end": starts + self.width,
-            "strand": pd.Index(["+", "-"]).take(strands),
-        }
-        return pd.DataFrame(columns | more, copy=False)
+        return site_table(runs.sequences, self.width, *self.scan(runs).best_sites())
 
     def information(self, seqs: RunsLike) -> Floats:
         """The observed Fisher information: minus the exact Hessian of `log_likelihood`.
@@ -442,3 +429,20 @@ class SiteModel(Rods):
 
     def _repr_html_(self) -> str:
         return summary_html("Binding-site model", self._summary())
+
+
+def site_table(
+    records: Sequences, width: int, starts: Integers, strands: Integers, **more: Floats
+) -> pd.DataFrame:
+    """The table of the sites that start at these of the records' letters."""
+    import pandas as pd
+
+    numbers = np.searchsorted(records.offsets, starts, "right") - 1
+    starts = starts - records.offsets[numbers]
+    columns = {
+        "name": pd.Index(records.names, dtype=str).take(numbers),
+        "start": starts,
+        "end": starts + width,
+        "strand": pd.Index(["+", "-"]).take(strands),
+    }
+    return pd.DataFrame(columns | more, copy=False)

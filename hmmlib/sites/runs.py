@@ -71,8 +71,9 @@ class Runs:
 
     def against(self, chances: Floats | Singles) -> Runs:
         """These runs with a background probability for each letter, which scans use in place of a model's."""
-        runs, corrections = copy(self), np.ones(len(self.letters), np.float32)
-        np.divide(0.25, chances, out=corrections, where=self.codes() != OTHER)
+        if len(chances) != len(self.letters):
+            raise ValueError(f"{len(chances)} probabilities were given for {len(self.letters)} letters")
+        runs, corrections = copy(self), _corrections(self.letters, chances)
         runs.stream = self.stream._replace(corrections=corrections)
         runs.largest_correction = float(corrections.max(initial=1))
         return runs
@@ -127,6 +128,15 @@ def as_runs(seqs: RunsLike) -> Runs:
 
 def _tasks(size: int, each: int) -> list[tuple[int, int]]:
     return [(start, min(start + each, size)) for start in range(0, size, each)]
+
+
+@kernel
+def _corrections(letters: Bytes, chances: Floats | Singles) -> Singles:
+    corrections = np.empty(len(letters), np.float32)
+    for i in range(len(letters)):
+        correction = np.float32(0.25) / chances[i]
+        corrections[i] = correction if is_base(letters[i]) else 1.0
+    return corrections
 
 
 @kernel

@@ -10,7 +10,7 @@ import numpy as np
 import hmmlib
 from tests.benchmarks.harness import best_time, timed, within
 from tests.benchmarks.interfaces import command_time
-from tests.studies.crossing import jaspar_core
+from tests.studies.fit_data import jaspar_core
 
 
 def planning_time(pwm, density=1e-3, background=None):

@@ -78,9 +78,36 @@ def test_bad_input_gets_one_line(fasta, capsys):
     for options, cause in (
         (["--out", fasta], "is not a folder"),
         (["--width", 99], "from 1 to 50"),
+        (["--out", ""], "empty"),
+        (["--control", ""], "empty"),
+        (["--motifs", 0], "number of motifs"),
         (["--seed", -1], "seed"),
         (["--start", hmmlib.data.path("jaspar2024.jaspar")], "holds 16 motifs"),
     ):
         assert fit(fasta, *options) == 2
         (line,) = capsys.readouterr().err.splitlines()
         assert cause in line
+
+
+def test_several_motifs_are_all_written_and_shared_names_are_told_apart(tmp_path, capsys):
+    other, flanks = "GCATTACGGA", hmmlib.MarkovBackground([0.25] * 4).sample(50, 200, seed=2)
+    seqs = [
+        seq[: k % 40] + (other if k % 3 == 0 else SITE) + seq[k % 40 :] for k, seq in enumerate(flanks[:60])
+    ]
+    names = ["same", "same", *(f"peak {k}" for k in range(2, 60))]
+    (tmp_path / "peaks.fa").write_text("".join(f">{a}\n{b}\n" for a, b in zip(names, seqs, strict=True)))
+    (tmp_path / "control.fa").write_text(">all\n" + "".join(flanks[60:]))
+    assert (
+        fit(tmp_path / "peaks.fa", "--motifs", 3, "--control", tmp_path / "control.fa", "--out", tmp_path)
+        == 0
+    )
+    printed = capsys.readouterr().out
+    assert "7,000 letters of control" in printed and "No further motif" in printed
+    assert [motif.name for motif in hmmlib.read_motifs(tmp_path / "motif.meme")] == [SITE, other]
+    rows = [line.split("\t") for line in (tmp_path / "sites.bed").read_text().splitlines()]
+    assert {("same#1", "0", other), ("same#2", "1", SITE), ("peak#3", "2", SITE)} <= {
+        (r[0], r[1], r[3]) for r in rows
+    }
+    for motif in SITE, other:
+        assert f"{sum(row[3] == motif for row in rows)} with a probability over" in printed
+    assert len((tmp_path / "intervals.tsv").read_text().splitlines()) == 1 + 2 * 42

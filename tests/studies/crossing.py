@@ -3,23 +3,21 @@
 import numpy as np
 
 import hmmlib
-from hmmlib.io.motifs import Motif
-from hmmlib.tools.motif_fit.search import search_statistic
-from hmmlib.tools.planning.detection import threshold
+from hmmlib.sequences import as_sequences
+from hmmlib.tools.motif_fit.masking import Records
+from hmmlib.tools.motif_fit.search import Goal, Search
+from hmmlib.tools.planning.detection import FITTED, noise_level, threshold
+from tests.studies.fit_data import jaspar_core
 
 DENSITIES = (1e-2, 1e-3, 1e-4)
 
 
-def jaspar_core():
-    """All of JASPAR 2024 CORE, as raw frequencies with their zeros."""
-    from pyjaspar import jaspardb
-
-    found = jaspardb(release="JASPAR2024").fetch_motifs(collection="CORE")
-    counts = [np.array([motif.counts[base] for base in "ACGT"]).T for motif in found]
-    return [
-        Motif(f"{motif.matrix_id} {motif.name}", table / table.sum(1, keepdims=True))
-        for motif, table in zip(found, counts, strict=True)
-    ]
+def searched(seqs, width, both_strands=True, rng=None):
+    """The best log-likelihood ratio that the search finds; and, given `rng`, that for one permutation."""
+    records = Records(as_sequences(seqs), None)
+    search = Search(records.null(records.usual_order(), width), Goal(width, both_strands))
+    statistics = search.found.statistic, search.permuted_statistic(rng) if rng else np.nan
+    return np.add(statistics, search.charge * width)
 
 
 def tuning_motifs():
@@ -49,13 +47,27 @@ def half_way(lengths, successes):
 
 
 def search_runs(model, centre, bases, most):
-    """Lengths around `centre`, and the search's statistic on a sample of each; about `bases` in all."""
-    lengths = spread_lengths(centre, int(np.clip(bases / centre, most // 5, most)))
-    samples = (model.sample(length, seed=[run, length]) for run, length in enumerate(lengths))
-    return lengths, np.array([search_statistic(each, model.width, model.both_strands) for each in samples])
+    """Lengths around `centre`, about `bases` in all; the search's ratio on a sample of each; and on shuffles."""
+    lengths, rng = (
+        spread_lengths(centre, int(np.clip(bases / centre, most // 5, most))),
+        np.random.default_rng(1),
+    )
+    found = [
+        searched(
+            model.sample(length, seed=[run, length]),
+            model.width,
+            model.both_strands,
+            rng if run % 2 else None,
+        )
+        for run, length in enumerate(lengths)
+    ]
+    return lengths, *np.transpose(found)
 
 
-def search_crossing(model, centre, bases, most):
-    """The length at which the search beats its threshold in half of the runs."""
-    lengths, found = search_runs(model, centre, bases, most)
-    return half_way(lengths, found > threshold(model.width, lengths))
+def search_crossing(width, lengths, found, shuffled, fitted=FITTED):
+    """The length at which the search beats its threshold in half of the runs, and the error of its log.
+
+    Shuffles keep some of a motif's signal, so the threshold moves by as much as they gain over plain noise.
+    """
+    excess = np.nanmean(shuffled - noise_level(width, lengths, fitted))
+    return half_way(lengths, found > threshold(width, lengths, fitted) + excess)

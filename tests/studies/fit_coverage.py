@@ -4,59 +4,72 @@ python -m tests.studies.fit_coverage
 """
 
 import numpy as np
-from joblib import Parallel, delayed
 
 import hmmlib
 from tests.report import markdown_table, publish
 from tests.sites.matching import overlay
+from tests.studies.fit_data import jaspar_core, run_all, with_gc
 
 DENSITY = 0.01
 RECORD = 100
-SIZES = {200: 40, 1000: 20}  # sites: runs
+SIZES = {200: 24, 1000: 8}  # sites: runs, for each kind of background
+GC_SHARES = {"even": [0.5], "varied": [0.3, 0.4, 0.5, 0.6, 0.7]}
 
 
-def covered(pwm, sites, run):
-    """The share of entries that our interval and the usual one cover, and whether the density is covered.
+def held_out_motifs():
+    """Sixteen of JASPAR at random. The intervals' form was chosen on the package's own sixteen."""
+    used = {motif.name.split(".")[0] for motif in hmmlib.data.motifs()}
+    pool = [motif for motif in jaspar_core() if motif.name.split(".")[0] not in used]
+    return [pool[i] for i in np.random.default_rng(95).permutation(len(pool))[:16]]
 
-    Odd runs lift JASPAR's zeros to 0.005. A column that the fit's frame lacks counts as missed.
-    """
-    truth = 0.98 * pwm + 0.005 if run % 2 else pwm
-    records = round(sites / DENSITY / (RECORD + 1 - len(pwm)))
-    fit = hmmlib.fit_motif(
-        hmmlib.SiteModel(truth, DENSITY).sample(RECORD, records, seed=[sites, run]), len(pwm)
+
+def planted_fit(pwm, shares, sites, run):
+    """The truth and its fit. Odd runs lift JASPAR's zeros to 0.005."""
+    truth, rng = 0.98 * pwm + 0.005 if run % 2 else pwm, np.random.default_rng([sites, run, len(shares)])
+    records = round(sites / DENSITY / (RECORD + 1 - len(pwm)) / len(shares))
+    models = [hmmlib.SiteModel(truth, DENSITY, with_gc(share)) for share in shares]
+    return truth, hmmlib.fit_motif(
+        [seq for each in models for seq in each.sample(RECORD, records, seed=rng)], len(pwm)
     )
+
+
+def covered(pwm, shares, sites, run):
+    """The share of entries that our interval covers, and the usual one; then the density's, and `compare`.
+
+    A column that the fit's frame lacks counts as missed. All are NaN if no motif is reported.
+    """
+    truth, fit = planted_fit(pwm, shares, sites, run)
+    if not fit.significant:
+        return np.full(4, np.nan)
     laid = overlay(fit.pwm, truth)
     low, high = map(laid, fit.interval())
     usual = np.abs(laid(fit.pwm) - truth) <= 1.96 * laid(np.sqrt(fit.pwm * (1 - fit.pwm) / fit.n_sites))
     least, most = fit.density_interval()
-    return np.mean((low <= truth) & (truth <= high)), usual.mean(), least <= DENSITY <= most, fit.significant
+    inside = np.mean((low <= truth) & (truth <= high))
+    return np.array([inside, usual.mean(), least <= DENSITY <= most, hmmlib.compare(fit, truth).different])
+
+
+def cells(results, form):
+    """From results by kind of background and run."""
+    (matrix, usual, density, differs), pooled = np.nanmean(results, 1).T, np.nanmean(results, (0, 1))
+    return [format(x, form) for x in (*matrix, usual.mean(), *density, pooled[2], differs.mean())]
 
 
 def study(motifs, sizes=SIZES):
-    """Mean coverage by motif, size and kind, over the runs that report a motif; and how many did not."""
-    means, missed = [], 0
-    for motif in motifs:
-        for sites, runs in sizes.items():
-            results = np.array(Parallel(-1)(delayed(covered)(motif.pwm, sites, run) for run in range(runs)))
-            found = results[:, -1] == 1
-            means.append(results[found, :-1].mean(0))
-            missed += (~found).sum()
-    return np.reshape(means, (len(motifs), len(sizes), -1)), missed
+    """What `covered` gives, by motif, kind of background and run."""
+    runs = [(sites, run) for sites, count in sizes.items() for run in range(count)]
+    tasks = [(motif.pwm, shares, *run) for motif in motifs for shares in GC_SHARES.values() for run in runs]
+    return np.reshape(run_all(covered, tasks), (len(motifs), len(GC_SHARES), len(runs), -1))
 
 
 def main():
-    motifs = hmmlib.data.motifs()
-    means, missed = study(motifs)
-    kinds = ("Matrix", "Usual formula", "Density")
-    header = ["Motif", *(f"{kind}, {sites:,} sites" for kind in kinds for sites in SIZES)]
-    rows = [
-        [motif.name, *(f"{x:.2f}" for x in mean.T.flat)] for motif, mean in zip(motifs, means, strict=True)
-    ]
-    pooled = np.average(means, 0, [len(motif.pwm) for motif in motifs])
-    pooled[:, -1] = means[..., -1].mean(0)
-    rows.append(["**Pooled**", *(f"**{x:.3f}**" for x in pooled.T.flat)])
-    runs = " and ".join(f"{count} runs at {sites:,} sites" for sites, count in SIZES.items())
-    note = f"Each motif has {runs}. Runs that report no motif are left out: {missed}."
+    results = study(motifs := held_out_motifs())
+    rows = [[motif.name, *cells(own, ".2f")] for motif, own in zip(motifs, results, strict=True)]
+    rows.append(["**Pooled**", *(f"**{cell}**" for cell in cells(np.concatenate(results, 1), ".3f"))])
+    header = ["Motif", "Matrix, even GC", "Matrix, varied GC", "Usual formula", "Density, even GC"]
+    header += ["Density, varied GC", "Density, both", "`compare` rejects the truth"]
+    sizes = " and ".join(f"{count} runs at {sites:,} sites" for sites, count in SIZES.items())
+    note = f"Each motif has {sizes} on each background. Runs that report no motif are left out: {np.isnan(results[..., 0]).sum()}."
     publish("fitting.md", "coverage", f"{markdown_table(header, rows)}\n\n{note}")
 
 

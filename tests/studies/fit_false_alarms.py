@@ -1,63 +1,138 @@
-"""How often p < 0.05 on sequence that holds no motif.
+"""How often p < 0.05, with default settings, on sequence that holds no motif.
 
-python -m tests.studies.fit_false_alarms
+python -m tests.studies.fit_false_alarms PEAKS_FOLDER E_COLI_GENOME.fna.gz
 """
 
+import sys
+from functools import cache
+
 import numpy as np
-from joblib import Parallel, delayed
 
 import hmmlib
 from tests.report import markdown_table, publish
+from tests.studies.fit_data import dinucleotide_shuffle, peak_sets, reverse_complement, run_all, with_gc
 
-# background, records, their length, width, runs
-SETTINGS = [
-    ("independent, uniform", 10, 8, 8, 100),
-    ("independent, uniform", 20, 100, 10, 150),
-    ("independent, 70% A or T", 1, 5000, 15, 100),
-    ("independent, uniform", 20, 100, None, 400),
-    ("order 2, from the CTCF peaks", 8, 100, 8, 100),
-    ("order 2, from the CTCF peaks", 200, 100, 8, 150),
-    ("order 3, from the CTCF peaks", 100, 100, 8, 400),
-    ("order 3, from the CTCF peaks", 250, 200, 8, 50),
-    ("order 4, random table", 200, 100, 8, 50),
-]
+RUNS = 200
+read = cache(hmmlib.read_fasta)
 
 
-def backgrounds():
-    peaks = hmmlib.data.peaks("CTCF")
-    return {
-        "independent, uniform": hmmlib.MarkovBackground([0.25] * 4),
-        "independent, 70% A or T": hmmlib.MarkovBackground([0.35, 0.15, 0.15, 0.35]),
-        "order 2, from the CTCF peaks": hmmlib.MarkovBackground.fit(peaks, 2),
-        "order 3, from the CTCF peaks": hmmlib.MarkovBackground.fit(peaks, 3),
-        "order 4, random table": hmmlib.MarkovBackground(np.random.default_rng(0).dirichlet([5] * 4, 256)),
-    }
+def record_count(rng):
+    """From 10 to 400, evenly in the logarithm."""
+    return int(10 * 40 ** rng.random())
 
 
-def alarm(background, records, length, width, seed):
-    return hmmlib.fit_motif(background.sample(length, records, seed=seed), width, seed=seed[-1]).significant
+def plain(rng, count, length=100):
+    return list(hmmlib.MarkovBackground(with_gc(rng.uniform(0.35, 0.65))).sample(length, count, seed=rng))
 
 
-def study(settings=SETTINGS):
-    """The number of alarms in each setting."""
-    chains = backgrounds()
-    for row, (name, *shape, runs) in enumerate(settings):
-        yield sum(Parallel(-1)(delayed(alarm)(chains[name], *shape, [row, run]) for run in range(runs)))
+def shuffled_peaks(rng, folder, genome):
+    sets = list(peak_sets(folder).values())
+    peaks = read(sets[rng.integers(len(sets))].path)
+    count = max(record_count(rng) * 100 // int(peaks.lengths.mean()), 3)
+    return [
+        dinucleotide_shuffle(seq.upper(), rng) for seq in peaks.take(rng.permutation(len(peaks))[:count])
+    ], None
 
 
-def main():
-    alarms, total = list(study()), sum(setting[-1] for setting in SETTINGS)
-    rows = [
-        [name, f"{records} x {length:,}", width or "chosen", f"{count} of {runs}", f"{count / runs:.1%}"]
-        for (name, records, length, width, runs), count in zip(SETTINGS, alarms, strict=True)
+def gc_between_records(rng, folder, genome):
+    shares = rng.uniform(0.3, 0.7, record_count(rng))
+    return [hmmlib.MarkovBackground(with_gc(share)).sample(100, seed=rng)[0] for share in shares], None
+
+
+def gc_within_records(rng, folder, genome):
+    """Records of 400 bases, each with a smooth island or one sharp step."""
+    places, records = np.arange(400), []
+    for _ in range(max(record_count(rng) // 4, 3)):
+        centre = rng.uniform(50, 350)
+        shape = (
+            np.exp(-(((places - centre) / rng.uniform(50, 150)) ** 2))
+            if rng.random() < 0.5
+            else places > centre
+        )
+        is_gc, is_first = rng.random(400) < 0.35 + 0.3 * shape, rng.random(400) < 0.5
+        records.append("".join(np.where(is_gc, np.where(is_first, "C", "G"), np.where(is_first, "A", "T"))))
+    return records, None
+
+
+def copied_records(rng, folder, genome):
+    records = plain(rng, record_count(rng))
+    copied = records[: rng.choice([1, 3, len(records)])]
+    return records + copied * int(rng.integers(1, 6)), None
+
+
+def overlapping_records(rng, folder, genome):
+    """Windows that cover a sequence about twice, on either strand."""
+    count = record_count(rng)
+    (source,) = plain(rng, 1, 50 * count + 100)
+    windows = [source[start : start + 100] for start in rng.integers(50 * count, size=count)]
+    return [reverse_complement(seq) if rng.random() < 0.5 else seq for seq in windows], None
+
+
+def reverse_complemented_records(rng, folder, genome):
+    records = plain(rng, record_count(rng))
+    return records + [reverse_complement(seq) for seq in records], None
+
+
+def order_two(rng, folder, genome):
+    chain = hmmlib.MarkovBackground.fit(hmmlib.data.peaks("CTCF"))
+    return chain.sample(100, record_count(rng) // 2, seed=rng), None
+
+
+def e_coli_with_controls(rng, folder, genome):
+    """Controls have another length in two runs of three, and from half to four times the bases."""
+    count, length = record_count(rng), rng.choice([100, 60, 350])
+    controls = max(int(count * 100 * rng.choice([0.5, 1, 4]) / length), 1)
+    text = read(genome)[0]
+    starts = rng.integers(len(text) - 350, size=count + controls)
+    return [text[x : x + 100] for x in starts[:count]], [text[x : x + length] for x in starts[count:]]
+
+
+SETTINGS = {
+    "dinucleotide shuffles of real peaks": shuffled_peaks,
+    "GC from 30% to 70% between records": gc_between_records,
+    "GC from 35% to 65% within records": gc_within_records,
+    "copied records": copied_records,
+    "overlapping records": overlapping_records,
+    "each record and its reverse complement": reverse_complemented_records,
+    "one chain of order 2, from 5 records up": order_two,
+    "*E. coli* windows, with controls": e_coli_with_controls,
+}
+
+
+def p_value(row, run, folder, genome):
+    rng = np.random.default_rng([row, run])
+    seqs, control = list(SETTINGS.values())[row](rng, folder, genome)
+    return hmmlib.fit_motif(seqs, control=control, seed=rng).p_value
+
+
+def second_p_value(run):
+    """That of a second motif, with one planted; None if even the first is not found."""
+    rng, motifs = np.random.default_rng([99, run]), hmmlib.data.motifs()
+    model = hmmlib.SiteModel(motifs[run % len(motifs)].pwm, 0.01)
+    fits = hmmlib.fit_motifs(model.sample(100, int(60 * 6 ** rng.random()), seed=rng), count=2, seed=rng)
+    return [None, 1.0, fits[-1].p_value][len(fits)] if fits else None
+
+
+def row_of(name, p_values):
+    found = np.array([p for p in p_values if p is not None])
+    print(name, (found < 0.05).sum(), len(found), found.min(), flush=True)
+    return [
+        name,
+        f"{(found < 0.05).sum()} of {len(found):,}",
+        f"{(found < 0.05).mean():.1%}",
+        f"{found.min():.2g}",
     ]
-    rows.append(["**All**", "", "", f"**{sum(alarms)} of {total:,}**", f"**{sum(alarms) / total:.1%}**"])
-    publish(
-        "fitting.md",
-        "false-alarms",
-        markdown_table(["Background", "Records x bases", "Width", "p < 0.05", "Rate"], rows),
-    )
+
+
+def main(folder, genome):
+    rows, everything = [], []
+    for row, name in enumerate(SETTINGS):
+        everything += (found := run_all(p_value, [(row, run, folder, genome) for run in range(RUNS)]))
+        rows.append(row_of(name, found))
+    everything += (found := run_all(second_p_value, [(run,) for run in range(RUNS + 8)]))
+    rows += [row_of("a second motif, after one that was planted", found), row_of("**All**", everything)]
+    publish("fitting.md", "false-alarms", markdown_table(["Data", "p < 0.05", "Rate", "Least p"], rows))
 
 
 if __name__ == "__main__":
-    main()
+    main(*sys.argv[1:])

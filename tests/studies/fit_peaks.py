@@ -1,62 +1,89 @@
-"""Fit real ChIP-seq peaks: the motif against JASPAR's, and the error bars against random halves.
+"""Fit real peaks: the motifs against JASPAR's, and the error bars against random halves and doubled records.
 
-python -m tests.studies.fit_peaks [JunD.fasta]
-
-The JunD peaks are example/JunD.fasta of github.com/soedinglab/BaMMmotif2.
+python -m tests.studies.fit_peaks PEAKS_FOLDER
 """
 
 import sys
 
 import numpy as np
-from joblib import Parallel, delayed
 
 import hmmlib
 from tests.report import markdown_table, publish
-from tests.sites.matching import correlation, overlay
+from tests.sites.matching import correlation
+from tests.studies.fit_data import jaspar_core, peak_sets, run_all
 
-JASPAR = {"CTCF": "MA0139.2", "TAp73": "MA0861.2", "JunD": "MA0492.2"}
-STREME = {"CTCF": 0.99, "TAp73": 0.93, "JunD": 0.91}  # Version 5.4.1 with the width given; not rerun here.
+SPLITS = 20
+CLEAR = 1e-20  # the p-value under which a set's motif is clear
 
 
-def differences(peaks, split, sandwich):
-    """Between the fits of two random halves, in units of their standard errors."""
+def halves(path, split):
+    """The differences between the fits of two random halves, in standard errors, and `compare`'s p-value."""
+    peaks = hmmlib.read_fasta(path)
     shuffled = np.random.default_rng(split).permutation(len(peaks))
-    one, other = (hmmlib.fit_motif(peaks.take(shuffled[half::2]), sandwich=sandwich) for half in (0, 1))
-    laid = overlay(one.pwm, other.pwm)
-    scaled = (laid(one.pwm) - other.pwm) / np.hypot(laid(one.stderr), other.stderr)
-    return scaled[np.isfinite(scaled)]
+    one, other = (hmmlib.fit_motif(peaks.take(shuffled[half::2])) for half in (0, 1))
+    if not (one.significant and other.significant):
+        return np.empty(0), 0.0
+    result, step = hmmlib.compare(one, other), {"+": 1, "-": -1}
+    own = one.stderr[max(result.offset, 0) :][: len(result.pwm)]
+    theirs = other.stderr[:: step[result.strand], :: step[result.strand]][max(-result.offset, 0) :][
+        : len(own)
+    ]
+    return ((result.pwm - result.other) / np.hypot(own, theirs)).ravel(), result.p_value
 
 
-def scatter(peaks, splits, sandwich):
-    runs = Parallel(-1)(delayed(differences)(peaks, split, sandwich) for split in range(splits))
-    return np.concatenate(runs).std()
+def whole(path):
+    """The first three motifs, and the factor on the first one's errors when every record is doubled."""
+    peaks = hmmlib.read_fasta(path)
+    fits, doubled = hmmlib.fit_motifs(peaks) or [hmmlib.fit_motif(peaks)], hmmlib.fit_motif([*peaks, *peaks])
+    return fits, np.sqrt(np.mean(doubled.stderr**2) / np.mean(fits[0].stderr ** 2))
 
 
-def study(sets, splits=20):
-    for name, peaks in sets.items():
-        fit = hmmlib.fit_motif(peaks)
-        agreement = correlation(fit.pwm, hmmlib.data.motif(JASPAR[name]).pwm)
-        spreads = [f"{scatter(peaks, splits, sandwich):.2f}" for sandwich in (True, False)]
-        yield [name, f"`{fit.consensus}`", f"{fit.n_sites:,.0f}", f"{agreement:.3f}", STREME[name], *spreads]
+def row_of(name, peaks, jaspar):
+    ((fits, doubled),) = run_all(whole, [(peaks.path,)])
+    first = fits[0]
+    remark = " (repeat)" if first.repeat else " (marginal)" if first.marginal else ""
+    row = [
+        name,
+        f"`{first.consensus}`{remark}",
+        f"{first.p_value:.0e}" if first.p_value < 1e-3 else f"{first.p_value:.2g}",
+    ]
+    if peaks.jaspar:
+        found = [correlation(fit.pwm, jaspar[peaks.jaspar]) for fit in fits]
+        row += [f"{found[0]:.2f}", f"{max(found):.2f}", f"{peaks.streme:.2f}"]
+    else:
+        row += ["-"] * 3
+    if first.p_value < CLEAR:
+        differences, p_values = zip(
+            *run_all(halves, [(peaks.path, split) for split in range(SPLITS)]), strict=True
+        )
+        row += [f"{np.concatenate(differences).std():.2f}", sum(p < 0.05 for p in p_values)]
+    else:
+        row += ["-"] * 2
+    print(row, flush=True)
+    return [*row, f"{doubled:.2f}"]
 
 
-def main(jund=None):
-    sets = {name: hmmlib.data.peaks(name) for name in ("CTCF", "TAp73")}
-    if jund:
-        sets["JunD"] = hmmlib.read_fasta(jund)
+def main(folder):
+    jaspar = {motif.name.split()[0]: motif.pwm for motif in jaspar_core()}
+    rows = [row_of(name, peaks, jaspar) for name, peaks in peak_sets(folder).items()]
     header = [
         "Peaks",
-        "Motif found",
-        "Sites",
-        "Correlation with JASPAR",
-        "STREME's",
+        "First motif",
+        "p-value",
+        "Its correlation",
+        "Best of three",
+        "STREME's first",
         "Halves",
-        "Halves, `sandwich=False`",
     ]
+    header += [f"Differ, of {SPLITS}", "Doubled"]
+    differ = [row[-2] for row in rows if row[-2] != "-"]
     crp = hmmlib.fit_motif(hmmlib.data.peaks("crp0"))
     likeliest = "".join("ACGT"[base] for base in crp.pwm.argmax(1))
-    small = f"In the 18 fragments of `crp0`, the likeliest site is `{likeliest}`, with p = {crp.p_value:.2g}."
-    publish("fitting.md", "peaks", f"{markdown_table(header, list(study(sets)))}\n\n{small}")
+    notes = (
+        f"In all, `compare` calls {sum(differ)} of {SPLITS * len(differ)} pairs of halves different. "
+        f"In the 18 fragments of `crp0`, the likeliest site is `{likeliest}`, with p = {crp.p_value:.2g}."
+    )
+    publish("fitting.md", "peaks", f"{markdown_table(header, rows)}\n\n{notes}")
 
 
 if __name__ == "__main__":

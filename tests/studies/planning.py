@@ -5,18 +5,19 @@
 
 import sys
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
-from joblib import Parallel, delayed
 
 import hmmlib
 from hmmlib.sites.information import rates
-from hmmlib.tools.motif_fit.search import search_statistic
 from hmmlib.tools.planning.detection import noise_level, threshold
 from tests.report import markdown_table, publish
-from tests.studies.crossing import DENSITIES, half_way, jaspar_core, search_crossing, tuning_motifs
+from tests.studies.crossing import DENSITIES, half_way, search_crossing, search_runs, searched, tuning_motifs
+from tests.studies.fit_data import jaspar_core, run_all
 
-LONGEST_CROSSING = 1e6
+LONGEST_CROSSING = 1.05e6
+RELEASED = Path(__file__).parents[1] / "released" / "crossings.tsv"
 
 
 def likeness(pwm, other):
@@ -39,8 +40,7 @@ def held_out_motifs():
 def plans(motifs, densities=DENSITIES):
     """A name and a plan for each motif at each density."""
     cases = [(name, hmmlib.SiteModel(pwm, density)) for density in densities for name, pwm in motifs.items()]
-    made = Parallel(-1)(delayed(hmmlib.sequence_needed)(model) for _, model in cases)
-    return [(name, plan) for (name, _), plan in zip(cases, made, strict=True)]
+    return [(name, hmmlib.sequence_needed(model)) for name, model in cases]
 
 
 def direct_crossing(model, bases):
@@ -53,11 +53,12 @@ def direct_crossing(model, bases):
     return half_way(lengths, found > noise_level(model.width, lengths))[0], centre
 
 
-def detect(plan, longest=LONGEST_CROSSING, bases=4e6, most=150):
+def detect(plan, longest=LONGEST_CROSSING, bases=3e6, most=150):
     """The direct crossing, the divergence's prediction of it, and the search's crossing with its error."""
-    affordable = plan.to_detect < longest
-    searched = search_crossing(plan.model, plan.to_detect, bases, most) if affordable else (np.nan, np.nan)
-    return *direct_crossing(plan.model, 5 * bases), *searched
+    crossing = np.nan, np.nan
+    if plan.to_detect < longest:
+        crossing = search_crossing(plan.model.width, *search_runs(plan.model, plan.to_detect, bases, most))
+    return *direct_crossing(plan.model, 5 * bases), *crossing
 
 
 def report(plan, multiple, runs):
@@ -68,7 +69,7 @@ def report(plan, multiple, runs):
 
 
 def simulated_bound(model, accuracy, records=20_000):
-    """The Cramer-Rao length, from the covariance of exact scores over simulated records."""
+    """The Cramer-Rao length with the background known, from the covariance of exact scores over simulated records."""
     length = int(min(3_000, 5 / model.density))
     seen = model.scan(model.sample(length, records, seed=0)).by_record()
     # Each column's commonest base takes the remaining probability.
@@ -129,54 +130,58 @@ def shown(values, form=".2f"):
 
 
 def publish_detect(cases):
-    direct, derived, searched, error = np.array(Parallel(-1)(delayed(detect)(plan) for _, plan in cases)).T
+    direct, derived, crossing, error = np.array(run_all(detect, [(plan,) for _, plan in cases])).T
+    released = {(name, float(density)): float(bases) for name, density, bases in np.loadtxt(RELEASED, str)}
+    before = np.array([released.get((name.split()[0], plan.model.density), np.nan) for name, plan in cases])
     predicted, paper, density = np.array([(p.to_detect, p.paper, p.model.density) for _, p in cases]).T
     target = np.where(predicted < 1000, 1.5, 1.25)
     rare = np.where(density < 1e-2, 1, np.nan)
     summaries = [
-        summary("`to_detect` / search crossing", predicted / searched, target),
+        summary("`to_detect` / search crossing", predicted / crossing, target),
         summary("`to_detect` / direct crossing", predicted / direct, target),
         summary("the same, without density 1e-2", rare * predicted / direct, target),
         summary("(noise level / K) / direct crossing", derived / direct, target),
-        summary("`paper` / search crossing", paper / searched, target),
+        summary("search crossing / that of hmmlib 0.1.0", crossing / before, target),
+        summary("`paper` / search crossing", paper / crossing, target),
     ]
     columns = {
         "`to_detect`": shown(predicted, ".1e"),
-        "over search crossing": shown(predicted / searched),
+        "over search crossing": shown(predicted / crossing),
         "its standard error": shown(error, ".0%"),
         "over direct crossing": shown(predicted / direct),
+        "search crossing over 0.1.0's": shown(crossing / before),
     }
     publish_part("detect", cases, summaries, columns)
 
 
-def publish_report(cases, multiples=(0.5, 1, 2, 4), runs=2, longest=30_000):
+def publish_report(cases, multiples=(0.5, 1, 2, 4), runs=4, longest=30_000):
     rows = []
     for density in DENSITIES:
         cheap = [plan for _, plan in cases if plan.model.density == density and plan.to_detect < longest]
-        each = runs if density == DENSITIES[0] else 1
-        jobs = ([delayed(report)(plan, multiple, each) for plan in cheap] for multiple in multiples)
+        each = runs if density == DENSITIES[0] else runs // 2
+        jobs = ([(plan, multiple, each) for plan in cheap] for multiple in multiples)
         if cheap:
-            rows.append([density, *(f"{sum(Parallel(-1)(job))} of {each * len(cheap)}" for job in jobs)])
+            rows.append([density, *(f"{sum(run_all(report, job))} of {each * len(cheap)}" for job in jobs)])
     header = ["Density", *(f"{multiple:g} x `to_detect`" for multiple in multiples)]
     publish("planning.md", "report", markdown_table(header, rows))
 
 
 def beats_threshold(plan, multiple):
     length = int(multiple * plan.to_detect)
-    found = search_statistic(plan.model.sample(length, seed=length), plan.model.width)
+    found = searched(plan.model.sample(length, seed=length), plan.model.width)[0]
     return found > threshold(plan.model.width, length)
 
 
 def publish_long(cases, multiples=(0.5, 1, 2), longest=8e6):
     """One search at each multiple, for the cases that are too long for a crossing."""
     long = [plan for _, plan in cases if LONGEST_CROSSING <= plan.to_detect < longest]
-    wins = [sum(Parallel(-1)(delayed(beats_threshold)(plan, k) for plan in long)) for k in multiples]
+    wins = [sum(run_all(beats_threshold, [(plan, k) for plan in long])) for k in multiples]
     header = [f"{multiple:g} x `to_detect`" for multiple in multiples]
     publish("planning.md", "long", markdown_table(header, [[f"{n} of {len(long)}" for n in wins]]))
 
 
 def publish_estimate(cases):
-    ratio, error = np.array(Parallel(-1)(delayed(estimate)(plan) for _, plan in cases)).T
+    ratio, error = np.array(run_all(estimate, [(plan,) for _, plan in cases])).T
     predicted, accuracy = np.array([(plan.to_estimate, plan.accuracy) for _, plan in cases]).T
     summaries = [
         summary("`to_estimate` / simulated bound", ratio, 1.15),

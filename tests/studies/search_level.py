@@ -4,36 +4,35 @@ Run it after any change to the search, and copy the constants in. The tables use
 """
 
 import numpy as np
-from joblib import Parallel, delayed
 from scipy.optimize import least_squares
 
 import hmmlib
-from hmmlib.tools.motif_fit.search import search_statistic
 from hmmlib.tools.planning import detection
 from tests.report import markdown_table, publish
-from tests.studies.crossing import DENSITIES, half_way, search_runs, tuning_motifs
+from tests.studies.crossing import DENSITIES, search_crossing, search_runs, searched, tuning_motifs
+from tests.studies.fit_data import run_all
 
 WIDTHS = (5, 6, 8, 10, 12, 15, 20, 30)
-RUNS = {200: 60, 700: 60, 2_000: 80, 10_000: 60, 100_000: 16, 1_000_000: 3}
+RUNS = {200: 60, 700: 60, 2_000: 80, 10_000: 60, 100_000: 16, 1_000_000: 2}
 UNIFORM = hmmlib.MarkovBackground([1, 1, 1, 1])
 
 
 def noise(width, length, runs, background=UNIFORM, both_strands=True):
     """What the search finds in `runs` samples of background."""
     samples = (background.sample(length, seed=[width, length, run]) for run in range(runs))
-    return np.array([search_statistic(each, width, both_strands) for each in samples])
+    return np.array([searched(each, width, both_strands)[0] for each in samples])
 
 
 def measure_noise(widths=WIDTHS, runs=RUNS):
     cells = [(width, length) for width in widths for length in runs]
-    found = Parallel(-1)(delayed(noise)(width, length, runs[length]) for width, length in cells)
+    found = run_all(noise, [(width, length, runs[length]) for width, length in cells])
     return dict(zip(cells, found, strict=True))
 
 
 def fit_noise(measured):
     """The constants of the mean level by least squares, and the scatter that 3% of runs exceed.
 
-    The bootstrap of `fit_motif` has two thirds of the 5%, and is a little conservative.
+    Under either schedule, the permutations pass a statistic half of the time if 3% of them would beat it.
     """
     width, length, found = np.array([(*cell, x) for cell, values in measured.items() for x in values]).T
 
@@ -44,24 +43,20 @@ def fit_noise(measured):
     return detection.Constants(*best, np.quantile((found - level(best)) / np.sqrt(level(best)), 0.97))
 
 
-def planted(pwm, density, longest, bases, most):
-    model = hmmlib.SiteModel(pwm, density)
-    predicted = hmmlib.sequence_needed(model).to_detect
-    return (model, predicted, *search_runs(model, predicted, bases, most)) if predicted < longest else None
-
-
-def measure_planted(motifs, longest=600_000, bases=2.5e6, most=120):
-    jobs = (
-        delayed(planted)(each.pwm, density, longest, bases, most) for each in motifs for density in DENSITIES
-    )
-    return list(filter(None, Parallel(-1)(jobs)))
+def measure_planted(motifs, longest=400_000, bases=1.5e6, most=120):
+    models = [hmmlib.SiteModel(each.pwm, density) for each in motifs for density in DENSITIES]
+    cases = [
+        (model, length) for model in models if (length := hmmlib.sequence_needed(model).to_detect) < longest
+    ]
+    runs = run_all(search_runs, [(*case, bases, most) for case in cases])
+    return [(*case, *run) for case, run in zip(cases, runs, strict=True)]
 
 
 def fit_weights(measured, fitted):
     """The weights that bring the plans nearest to the simulated crossings, and the log errors left."""
     cases = []
-    for model, predicted, lengths, found in measured:
-        crossing, error = half_way(lengths, found > detection.threshold(model.width, lengths, fitted))
+    for model, predicted, *runs in measured:
+        crossing, error = search_crossing(model.width, *runs, fitted)
         usable = detection.evidence_needed(model.pwm, model.density, predicted) / predicted
         cases.append((model, crossing, usable * crossing, error))
     supplied, noise = np.array([case[2:] for case in cases]).T
@@ -82,7 +77,7 @@ def other_settings(fitted, widths=(8, 15), length=10_000, runs=40):
         "order 2, from CTCF peaks": (hmmlib.MarkovBackground.fit(hmmlib.data.peaks("CTCF")), True),
     }
     for name, setting in settings.items():
-        found = Parallel(-1)(delayed(noise)(width, length, runs, *setting) for width in widths)
+        found = run_all(noise, [(width, length, runs, *setting) for width in widths])
         levels = detection.noise_level(widths, length, fitted)
         yield name, *(f"{x.mean():.1f} ({level:.1f})" for x, level in zip(found, levels, strict=True))
 

@@ -4,24 +4,27 @@ The work is done in mu = log z and the logarithms of the probabilities, each aga
 where tiny entries lose no digits. The delta method carries the result over to (pwm.ravel(), mu).
 """
 
+from dataclasses import replace
+
 import numpy as np
 
-from hmmlib.formulas import fitting
+from hmmlib.formulas import fitting, rod_steps
 from hmmlib.sequences import Sequences
 from hmmlib.sites.background import MarkovBackground
 from hmmlib.sites.coordinates import clipped_inverse, free_entries
 from hmmlib.sites.empty_box import empty_box
 from hmmlib.sites.runs import Floats, Runs
-from hmmlib.tools.motif_fit.climb import PSEUDOCOUNT, Candidate, outside
+from hmmlib.tools.motif_fit.climb import Candidate
 from hmmlib.tools.motif_fit.frames import symmetrised
+from hmmlib.tools.motif_fit.joint import Tilted
+from hmmlib.tools.motif_fit.tuning import ASYMMETRY, PSEUDOCOUNT
 
 _BLOCKS = 2000
 _BLOCK_BASES = 250
 _NUDGE = 1e-4
-_ASYMMETRY = 3.0  # nats a column: about the most that a lopsided peak gains on a true palindrome
 
 
-def errors(data: Runs, motif: Candidate, sandwich: bool) -> tuple[Floats, Floats]:
+def errors(data: Tilted, motif: Candidate, sandwich: bool) -> tuple[Floats, Floats]:
     """The covariance, and how the estimate would shift without the pseudocounts."""
     q, size = motif.pwm.ravel(), 4 * motif.width
     same_column = np.kron(np.eye(motif.width), np.ones((4, 4)))
@@ -33,9 +36,9 @@ def errors(data: Runs, motif: Candidate, sandwich: bool) -> tuple[Floats, Floats
     jacobian = jacobian[:, free]
 
     # Louis's identity: what known sites would tell, less what is lost by not knowing them.
-    counts, curvature = motif.scan(data).curvature()
+    counts, curvature = data.scan(motif).curvature()
     complete = (motif.sites + 4 * PSEUDOCOUNT) * jacobian[free]
-    complete[-1, -1] = empty_box(data.lengths, motif.width, motif.density).variance.sum()
+    complete[-1, -1] = empty_box(data.runs.lengths, motif.width, motif.density).variance.sum()
     missing = to_score @ (curvature + np.diag(counts.ravel())) @ to_score.T
     covariance = inverse = clipped_inverse(complete - missing, 1e-6)
     if sandwich:
@@ -59,10 +62,10 @@ def no_knowledge(width: int) -> tuple[Floats, Floats]:
     return covariance, np.zeros(len(covariance))
 
 
-def _scatter(data: Runs, motif: Candidate, to_score: Floats) -> tuple[Floats, float]:
+def _scatter(data: Tilted, motif: Candidate, to_score: Floats) -> tuple[Floats, float]:
     """The covariance of the score, from its scatter between blocks, and the size of that sample."""
-    blocks = _blocks(data)
-    seen = motif.scan(blocks).by_record()
+    blocks = _blocks(data.runs)
+    seen = data.scan(motif, blocks).by_record()
     scores = seen.counts.reshape(len(seen.sites), -1) @ to_score.T
     expected = empty_box(blocks.lengths, motif.width, motif.density).mean
     scores[:, -1] -= np.bincount(blocks.records, expected, len(scores))
@@ -74,40 +77,40 @@ def _scatter(data: Runs, motif: Candidate, to_score: Floats) -> tuple[Floats, fl
 
 
 def _from_background(
-    data: Runs, motif: Candidate, to_score: Floats, jacobian: Floats, inverse: Floats
+    data: Tilted, motif: Candidate, to_score: Floats, jacobian: Floats, inverse: Floats
 ) -> Floats:
     """The covariance added by fitting the background, along the one way in which it mimics more sites."""
     table = motif.background.transitions
 
     def scores(model: Candidate) -> tuple[Floats, Floats, Floats]:
-        seen = model.scan(data).expect(covered=True)
-        words = outside(data.transition_counts(model.background.order), seen) + PSEUDOCOUNT
-        chain_score = words - words.sum(1, keepdims=True) * model.background.transitions
-        return to_score @ seen.counts.ravel(), chain_score, words
+        seen = data.scan(model).expect(covered=True)
+        transitions = data.outside(seen) + PSEUDOCOUNT
+        chain_score = transitions - transitions.sum(1, keepdims=True) * model.background.transitions
+        return to_score @ seen.counts.ravel(), chain_score, transitions
 
-    motif_score, chain_score, words = scores(motif)
+    motif_score, chain_score, transitions = scores(motif)
     step = _NUDGE * jacobian @ inverse[-1] / np.abs(inverse[-1]).max()
-    density = motif.density + step[-1] * fitting.density_slope(motif.density, motif.width)
-    moved = motif._replace(pwm=motif.pwm + step[:-1].reshape(-1, 4), density=density)
-    direction = (scores(moved)[1] - chain_score) / words
+    density = motif.density + step[-1] * rod_steps.density_slope(motif.rate, motif.width)
+    moved = replace(motif, pwm=motif.pwm + step[:-1].reshape(-1, 4), density=density)
+    direction = (scores(moved)[1] - chain_score) / transitions
     direction /= np.abs(direction).max() + 1e-300
-    after = scores(motif._replace(background=MarkovBackground(table * np.exp(_NUDGE * direction))))
+    after = scores(replace(motif, background=MarkovBackground(table * np.exp(_NUDGE * direction))))
     coupling = (after[0] - motif_score) / _NUDGE
     own = max(np.vdot(direction, chain_score - after[1]) / _NUDGE, 1e-9)
     response = inverse @ coupling
     return np.outer(response, response) / max(own - coupling @ response, own / 20)
 
 
-def _from_symmetry(data: Runs, motif: Candidate, misfit: float) -> Floats | float:
+def _from_symmetry(data: Tilted, motif: Candidate, misfit: float) -> Floats | float:
     """The covariance added by the other lopsided peaks of a near-palindrome, which curvature cannot see.
 
     If its asymmetry could be noise, the symmetric matrix lies two of these standard errors away.
     """
     if (palindrome := symmetrised(motif)) is None:
         return 0.0
-    loss = motif.log_ratio - motif._replace(pwm=palindrome).scan(data).log_ratio()
+    loss = motif.log_ratio - data.scan(replace(motif, pwm=palindrome)).log_ratio()
     error = np.append(palindrome - motif.pwm, 0) / 2
-    return np.outer(error, error) / (1 + (loss / (_ASYMMETRY * motif.width * misfit)) ** 4)
+    return np.outer(error, error) / (1 + (loss / (ASYMMETRY * motif.width * misfit)) ** 4)
 
 
 def _blocks(data: Runs) -> Runs:

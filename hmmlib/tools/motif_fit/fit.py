@@ -1,117 +1,300 @@
-"""Fitting a motif to unaligned sequences, with error bars and a p-value."""
+"""Fitting motifs to unaligned sequences, with error bars and a p-value."""
 
-from collections.abc import Callable
-from typing import Any
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from itertools import islice, takewhile
+from operator import attrgetter
 
 import numpy as np
 
-from hmmlib.sequences import SequencesLike, as_sequences
+from hmmlib.matrices import MatrixLike, as_pwm
+from hmmlib.seeds import Seed, generator
+from hmmlib.sequences import Sequences, SequencesLike, as_sequences
+from hmmlib.sites.background import MarkovBackground
+from hmmlib.sites.dna import reverse_complement
 from hmmlib.sites.model import SiteModel
-from hmmlib.sites.runs import Floats, Runs
-from hmmlib.tools.motif_fit.climb import Candidate, climb, to_pwm
+from hmmlib.sites.runs import Runs
+from hmmlib.tools.motif_fit import tuning
+from hmmlib.tools.motif_fit.climb import Candidate, to_pwm
 from hmmlib.tools.motif_fit.covariance import errors, no_knowledge
-from hmmlib.tools.motif_fit.fitted import LEVEL, MotifFit
-from hmmlib.tools.motif_fit.frames import symmetrised
-from hmmlib.tools.motif_fit.repeats import past_repeats
-from hmmlib.tools.motif_fit.search import WIDTHS, Search, spaced, usual_order
-from hmmlib.tools.motif_fit.significance import MAX_ORDER, SETTLED, bound, p_value, stricter
+from hmmlib.tools.motif_fit.fitted import MotifFit, Sites
+from hmmlib.tools.motif_fit.joint import Tilted, fit_jointly
+from hmmlib.tools.motif_fit.masking import Mask, Records, is_periodic
+from hmmlib.tools.motif_fit.nulls import Null
+from hmmlib.tools.motif_fit.sample import Sample
+from hmmlib.tools.motif_fit.search import Goal, Search
+from hmmlib.tools.motif_fit.significance import LEVEL, Significance, significance
 
-MAX_WIDTH = 50
+MAX_ORDER = 5
 MAX_LETTERS = 300_000_000
-_START_WEIGHT = 25  # A known motif counts as so many sites, which lifts its zeros.
+MAX_MOTIFS = 100
+_FEWEST_SITES = 1.5  # One site is no pattern, whatever the permutations say.
+
+Progress = Callable[[str], object]
 
 
 def fit_motif(
     seqs: SequencesLike,
     width: int | None = None,
-    seed: int | None = 0,
+    seed: Seed = 0,
     *,
-    start: Any = None,
+    control: SequencesLike | None = None,
+    start: MatrixLike = None,
     both_strands: bool = True,
     order: int | None = None,
     sandwich: bool = True,
-    progress: Callable[[str], object] = lambda stage: None,
+    progress: Progress = lambda stage: None,
 ) -> MotifFit:
     """Find the motif that best explains `seqs`, by Baum-Welch on the exact likelihood.
 
-    Without a `width` (at most 50), one from 4 to 30 is chosen. `start`, a matrix or anything with a `.pwm`,
-    replaces the search: that motif is refitted in its own frame. The background is a Markov chain, fitted
-    along with the motif; its `order` is chosen from the data unless given. With `sandwich=False` the
-    errors trust the model alone, and can be too small on real DNA. `seed` matters only to the
-    bootstrap behind a modest p-value. `progress` is called with the name of the stage as work goes on.
+    Exact copies and repeated elements are left out. Each block of about 150 bases has a Markov background of
+    its own, and the p-value compares the blocks with their own shuffles, or with `control`.
+
+    Parameters
+    ----------
+    seqs : sequences
+        Unaligned DNA, up to 300 million letters.
+    width : int, optional
+        From 1 to 50. Without it, one from 4 to 30 is chosen.
+    seed : Seed
+        For the p-value. The motif does not depend on it.
+    control : sequences, optional
+        DNA of the same kind without the motif, in records of any length. It replaces the shuffles.
+    start : matrix, shape (width, 4), optional
+        A motif to refit in its own frame, in place of the search.
+    both_strands : bool
+        Whether sites may lie on either strand.
+    order : int, optional
+        Of the background, from 0 to 5. Shuffles keep the counts of `order + 1` bases. The default is 2, or
+        less for under 1,024 bases or for records under 14.
+    sandwich : bool
+        If false, the errors trust the model alone, and can be too small on real DNA.
+    progress : callable
+        Is called with the name of the stage as work goes on.
+
+    Returns
+    -------
+    MotifFit
+        The best candidate, whether or not it is `significant`.
+
+    References
+    ----------
+    Notebook 7 derives the errors and the test. The model is that of Mehta, Schwab and Sengupta (2011).
+
+    Examples
+    --------
+    >>> fit = hmmlib.fit_motif(hmmlib.data.peaks("CTCF")[:100], width=12)
+    >>> fit.significant, fit.stderr.shape
+    (True, (12, 4))
     """
-    sequences = as_sequences(seqs)
-    if len(sequences.letters) > MAX_LETTERS:
-        raise ValueError(f"a fit takes at most {MAX_LETTERS:,} letters, not {len(sequences.letters):,}")
-    data = spaced(sequences)
-    known = None if start is None else _start_matrix(start, width)
-    width = width if known is None else len(known)
-    _check(data, width, order, seed)
-
-    def find(search: Search) -> Candidate:
-        return search.best() if known is None else search.climb(known, 1 + data.bases / 1000, cycles=30)
-
-    def examine(order: int) -> tuple[Search, Candidate, Candidate]:
-        """The search, its best motif, and that motif fitted together with the background."""
-        search = Search(data, width, both_strands, order, progress)
-        search, motif = past_repeats(search, find(search)) if known is None else (search, find(search))
-        return search, motif, _with_background(search.data, _off_ridge(search, motif))
-
-    search, motif, fitted = examine(usual_order(data.bases) if order is None else order)
-    strict, tested = stricter(search, motif, fitted) if order is None else (search, motif)
-    if (p := bound(strict, tested)) > SETTLED:
-        if strict is not search:
-            search, motif, fitted = examine(strict.order)
-        p = p_value(search, motif, find, seed)
-
-    if known is None:
-        fitted = _forward(search.data, fitted)
-    covariance, shift = errors(search.data, fitted, sandwich) if p < LEVEL else no_knowledge(fitted.width)
-    covariance.flags.writeable = False
-    gain = fitted.background.log_likelihood(search.data) - search.background.log_likelihood(search.data)
-    model = SiteModel(fitted.pwm, fitted.density, fitted.background, both_strands)
-    masked = data.bases - search.data.bases
-    return MotifFit(model, covariance, p, fitted.log_ratio + gain, fitted.sites, sequences, masked, shift)
+    return next(successive_fits(seqs, width, seed, control, start, both_strands, order, sandwich, progress))
 
 
-def _start_matrix(start: Any, width: int | None) -> Floats:
-    pwm = SiteModel(getattr(start, "pwm", start), density=1e-6).pwm  # which checks it
+def fit_motifs(
+    seqs: SequencesLike,
+    count: int = 3,
+    *,
+    width: int | None = None,
+    seed: Seed = 0,
+    control: SequencesLike | None = None,
+    start: MatrixLike = None,
+    both_strands: bool = True,
+    order: int | None = None,
+    sandwich: bool = True,
+    progress: Progress = lambda stage: None,
+) -> list[MotifFit]:
+    """Find several motifs, each with the sites of those before it masked.
+
+    Parameters
+    ----------
+    seqs : sequences
+        Unaligned DNA.
+    count : int
+        The most motifs to look for, up to 100.
+    width, seed, control, start, both_strands, order, sandwich, progress
+        As for `fit_motif`. `start` serves the first motif alone.
+
+    Returns
+    -------
+    list of MotifFit
+        The significant fits, best first: the first is `fit_motif`'s, and the list ends where nothing more is
+        found. It may be empty.
+
+    References
+    ----------
+    Notebook 7.
+
+    Examples
+    --------
+    >>> one, other = (hmmlib.SiteModel(hmmlib.data.motif(name).pwm, 0.01) for name in ("RELA", "SRF"))
+    >>> seqs = [*one.sample(100, 80, seed=1), *other.sample(100, 80, seed=2)]
+    >>> len(hmmlib.fit_motifs(seqs, count=2))
+    2
+    """
+    check_whole("count", count, 1, MAX_MOTIFS)
+    fits = successive_fits(seqs, width, seed, control, start, both_strands, order, sandwich, progress)
+    return list(takewhile(attrgetter("significant"), islice(fits, count)))
+
+
+def successive_fits(
+    seqs: SequencesLike,
+    width: int | None = None,
+    seed: Seed = 0,
+    control: SequencesLike | None = None,
+    start: MatrixLike = None,
+    both_strands: bool = True,
+    order: int | None = None,
+    sandwich: bool = True,
+    progress: Progress = lambda stage: None,
+) -> Iterator[MotifFit]:
+    """One fit after another, up to and including the first that is not significant."""
+    goal, rng = _goal(width, start, both_strands), generator(seed)
+    if order is not None:
+        check_whole("order", order, 0, MAX_ORDER)
+    _check_switch("sandwich", sandwich)
+    if not callable(progress):
+        raise TypeError(f"progress must be a function that takes the stage's name, not {progress!r:.60}")
+    records = Records(
+        _sequences(seqs, "", goal), None if control is None else _sequences(control, "control ", goal)
+    )
+    order = records.usual_order() if order is None else int(order)
+    while True:
+        fit = _next_fit(records, goal, order, sandwich, rng, progress)
+        yield fit
+        if not fit.significant:
+            return
+        records.mask_sites(fit.model)
+        goal = Goal(width, goal.both_strands)
+
+
+def check_whole(name: str, value: object, least: int, most: int) -> None:
+    """Raise unless `value` is a whole number in this range."""
+    if isinstance(value, bool) or not (isinstance(value, int | np.integer) and least <= value <= most):
+        raise ValueError(f"the {name} must be a whole number from {least} to {most}, not {value!r:.60}")
+
+
+def _check_switch(name: str, value: object) -> None:
+    if not (isinstance(value, int | np.bool_ | np.integer) and value in (0, 1)):
+        raise TypeError(f"{name} must be True or False, not {value!r:.60}")
+
+
+def _goal(width: int | None, start: MatrixLike, both_strands: bool) -> Goal:
+    _check_switch("both_strands", both_strands)
+    if width is not None:
+        check_whole("width", width, 1, tuning.MAX_WIDTH)
+    if start is None:
+        return Goal(None if width is None else int(width), bool(both_strands))
+    pwm = as_pwm(start, "start")
     if width not in (None, len(pwm)):
         raise ValueError(f"the width is given as {width}, but the starting motif's is {len(pwm)}")
-    return to_pwm(_START_WEIGHT * pwm)
+    check_whole("width", len(pwm), 1, tuning.MAX_WIDTH)
+    return Goal(len(pwm), bool(both_strands), to_pwm(tuning.START_WEIGHT * pwm))
 
 
-def _check(data: Runs, width: int | None, order: int | None, seed: int | None) -> None:
-    limits = ("width", width, 1, MAX_WIDTH), ("order", order, 0, MAX_ORDER), ("seed", seed, 0, 2**64)
-    for name, value, least, most in limits:
-        if value is not None and not (isinstance(value, int | np.integer) and least <= value <= most):
-            raise ValueError(f"the {name} must be a whole number from {least} to {most}, not {value!r}")
-    if not data.windows(width or WIDTHS[0]):
-        raise ValueError(f"no record has {width or WIDTHS[0]} bases (A, C, G, T) in a row to hold a site")
+def _sequences(seqs: SequencesLike, kind: str, goal: Goal) -> Sequences:
+    sequences = as_sequences(seqs)
+    if len(sequences.letters) > MAX_LETTERS:
+        raise ValueError(f"a fit takes at most {MAX_LETTERS:,} {kind}letters, not {len(sequences.letters):,}")
+    if not Runs(sequences).windows(goal.narrowest):
+        raise ValueError(f"no {kind}record has {goal.narrowest} bases (A, C, G, T) in a row to hold a site")
+    return sequences
 
 
-def _off_ridge(search: Search, motif: Candidate) -> Candidate:
-    """`motif`, or a higher peak with its most lopsided column evened out.
+def _next_fit(
+    records: Records, goal: Goal, order: int, sandwich: bool, rng: np.random.Generator, progress: Progress
+) -> MotifFit:
+    """Search what is not yet masked, looking behind repeated elements; then test and fit the winner."""
+    for families_left in range(tuning.REPEAT_FAMILIES, -1, -1):
+        if (null := records.null(order, goal.narrowest)) is None:
+            return _nothing_left(records, goal, order)
+        search = Search(null, goal, progress)
+        motif = _pilot_winner(records, goal, order, null, progress)
+        motif = search.winner() if motif is None else search.adopt(motif)
+        conserved = _conserved_columns(records, search.sample, motif)
+        if goal.known is not None or conserved <= max(tuning.WIDTHS[-1], motif.width) or not families_left:
+            break
+        progress("looking behind repeats")
+        records.mask_repeat(motif)
+    motif = search.refine(motif)
+    conserved = max(conserved, _conserved_columns(records, search.sample, motif))
+    verdict = significance(search, motif, rng)
+    del null, search
 
-    In the middle of an odd palindrome, a base and its complement are almost the same to the likelihood,
-    so Baum-Welch barely moves from the seed's letter.
-    """
-    if (palindrome := symmetrised(motif)) is None:
-        return motif
-    pwm, column = motif.pwm.copy(), np.abs(palindrome - motif.pwm).sum(1).argmax()
-    pwm[column] = palindrome[column]
-    evened = search.climb(pwm, motif.sites)
-    return evened if evened.log_ratio > motif.log_ratio + 0.1 else motif
+    progress("fitting the background")
+    masks = records.masks_given(motif)
+    data, motif = fit_jointly(records.blocks(masks=masks), motif)
+    motif, sites = _oriented(data, motif, turn=goal.known is None)
+    if motif.sites < _FEWEST_SITES:
+        verdict = Significance(1.0)
+    significant = verdict.p_value < LEVEL
+    covariance, shift = errors(data, motif, sandwich) if significant else no_knowledge(motif.width)
+    alone = MarkovBackground.fit(data.runs, order)
+    gain = motif.background.log_likelihood(data.runs) - alone.log_likelihood(data.runs)
+    return MotifFit(
+        SiteModel(motif.pwm, motif.density, motif.background, goal.both_strands),
+        covariance,
+        verdict.p_value,
+        motif.log_ratio + gain,
+        motif.sites,
+        records.data,
+        records.count(Mask.COPY | Mask.REPEAT, masks),
+        against=_against(records, order),
+        repeat=significant and (_is_repeat(motif, conserved, goal)),
+        _permutations=verdict.permutations,
+        _shift=shift,
+        _sites=sites if significant else Sites.none(),
+    )
 
 
-def _with_background(data: Runs, motif: Candidate) -> Candidate:
-    model = motif.pwm, motif.density, motif.background, motif.both_strands
-    return climb(data, *model, cycles=50, tolerance=1e-3, with_background=True)
+def _pilot_winner(
+    records: Records, goal: Goal, order: int, null: Null, progress: Progress
+) -> Candidate | None:
+    """The motif that a small part of large data shows beyond doubt, if there is one."""
+    if goal.known is not None or null.blocks.bases < 3 * tuning.PILOT:
+        return None
+    pilot = records.null(order, goal.narrowest, share=tuning.PILOT / null.blocks.bases)
+    return None if pilot is None else Search(pilot, goal, progress).clear_winner()
 
 
-def _forward(data: Runs, motif: Candidate) -> Candidate:
-    """`motif` or its reverse complement, whichever has more sites on the + strand."""
-    _, strands, chances = motif.scan(data).sites(0.1)
-    if chances @ strands <= chances.sum() / 2:
-        return motif
-    return motif._replace(pwm=motif.pwm[::-1, ::-1], counts=motif.counts[::-1, ::-1])
+def _conserved_columns(records: Records, sample: Sample, motif: Candidate) -> int:
+    starts, strands, _ = sample.sites(motif, 0.5)
+    return records.conserved_columns(motif, sample.blocks.to_letters(starts), strands)
+
+
+def _is_repeat(motif: Candidate, conserved: int, goal: Goal) -> bool:
+    if goal.width:
+        return conserved >= max(tuning.ELEMENT, goal.width + 1) or is_periodic(motif.pwm)
+    return max(conserved, motif.width) >= tuning.ELEMENT or is_periodic(motif.pwm)
+
+
+def _oriented(data: Tilted, motif: Candidate, turn: bool) -> tuple[Candidate, Sites]:
+    """`motif` and its sites. With `turn`, its reverse complement if that has more of them on the + strand."""
+    threshold = 0.5
+    starts, strands, posterior = data.scan(motif).sites(threshold)
+    if not len(starts):
+        threshold = data.scan(motif).sites(motif.density / 2)[2].max(initial=0) / 2
+        starts, strands, posterior = data.scan(motif).sites(threshold)
+    if turn and posterior @ strands > posterior.sum() / 2:
+        pwm, counts = (reverse_complement(table).copy() for table in (motif.pwm, motif.counts))
+        motif, strands = replace(motif, pwm=pwm, counts=counts), 1 - strands
+    return motif, Sites(data.blocks.to_letters(starts), strands, posterior, threshold)
+
+
+def _against(records: Records, order: int) -> str:
+    if records.control is not None:
+        return f"{len(records.control.letters):,} letters of control"
+    kept = ("base composition", "dinucleotides", "trinucleotides")
+    return f"shuffles that keep the local {kept[order] if order < len(kept) else f'{order + 1}-mers'}"
+
+
+def _nothing_left(records: Records, goal: Goal, order: int) -> MotifFit:
+    """The fit when the masks leave no room for a site."""
+    flat = np.full((goal.narrowest, 4), 0.25)
+    model = SiteModel(flat, 1e-12, MarkovBackground.fit(records.data, order), goal.both_strands)
+    covariance, shift = no_knowledge(len(flat))
+    masked, against = records.count(Mask.SHARED | Mask.REPEAT), _against(records, order)
+    return MotifFit(
+        model, covariance, 1.0, 0.0, 0.0, records.data, masked, against, False, 0, shift, Sites.none()
+    )

@@ -3,35 +3,80 @@
 from __future__ import annotations
 
 import math
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
+from numbers import Real
 from statistics import NormalDist
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from hmmlib.display import draw, summary_html
-from hmmlib.formulas import fitting
+from hmmlib.display import Summary, draw
+from hmmlib.formulas import rod_steps
 from hmmlib.sequences import Sequences
-from hmmlib.sites.model import SiteModel
-from hmmlib.sites.runs import Floats
+from hmmlib.sites.dna import BASES
+from hmmlib.sites.model import SiteModel, site_table
+from hmmlib.sites.runs import Floats, Integers
+from hmmlib.tools.motif_fit.significance import LEVEL, OVERWHELMING
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from pandas import DataFrame
 
-LEVEL = 0.05
 _IUPAC = "NACMGRSVTWYHKDBN"
 
 
+class Sites(NamedTuple):
+    """The windows with a posterior above `threshold`, by their first letter among all records'."""
+
+    starts: Integers
+    strands: Integers
+    posterior: Floats
+    threshold: float
+
+    @classmethod
+    def none(cls) -> Sites:
+        return cls(np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0), 0.5)
+
+
 @dataclass(frozen=True, eq=False, repr=False)
-class MotifFit:
+class MotifFit(Summary):
     """A motif learned by `fit_motif`.
 
-    `model` is the fitted `SiteModel`. `covariance` is that of the entries of `pwm.ravel()` followed by
-    `cutoff`. `p_value` accounts for the search. `log_likelihood_ratio` is the gain in nats over the
-    background alone, and `n_sites` the expected number of sites in `sequences`, of which `masked`
-    bases were left out as repeats. A fit that is not
-    `significant` has learned nothing: its intervals are as wide as they can be, and it lists no sites.
+    A fit that is not `significant` has learned nothing: its intervals are as wide as they can be, and it
+    lists no sites.
+
+    Attributes
+    ----------
+    model : SiteModel
+        The matrix and density, on the pooled background.
+    covariance : ndarray, shape (4 * width + 1, 4 * width + 1)
+        Of the entries of `pwm.ravel()`, followed by `cutoff`.
+    p_value : float
+        The chance of so good a motif if there is none. It accounts for the search.
+    log_likelihood_ratio : float
+        The gain in nats over the background alone.
+    n_sites : float
+        The expected number of sites, outside what is masked.
+    sequences : Sequences
+        The data.
+    masked : int
+        How many of their bases were left out as copies or repeats.
+    against : str
+        What `p_value` compares the data with.
+    repeat : bool
+        Whether the motif looks like a simple repeat, or like part of a longer repeated element.
+
+    References
+    ----------
+    Notebook 7.
+
+    Examples
+    --------
+    >>> fit = hmmlib.fit_motif(["AAGTCCGA"] * 8 + ["AAGTCCGT", "ACGTCCGA"], width=8)
+    >>> fit.consensus, len(fit.sites)
+    ('AAGTCCGA', 10)
     """
 
     model: SiteModel
@@ -41,12 +86,24 @@ class MotifFit:
     n_sites: float
     sequences: Sequences
     masked: int
-    _shift: Floats  # What the pseudocounts held back; intervals are stretched by it.
+    against: str
+    repeat: bool
+    _permutations: int  # The searches that `p_value` rests on, if any.
+    _shift: Floats  # How far the estimate may be biased; intervals are stretched by it.
+    _sites: Sites
+
+    def __post_init__(self) -> None:
+        self.covariance.flags.writeable = False
 
     @property
     def significant(self) -> bool:
         """Whether `p_value` is under 0.05."""
         return self.p_value < LEVEL
+
+    @property
+    def marginal(self) -> bool:
+        """Whether the motif is significant only by permutations, which cannot show a much smaller p-value."""
+        return self.significant and self._permutations > 0
 
     @property
     def pwm(self) -> Floats:
@@ -70,8 +127,26 @@ class MotifFit:
         return np.sqrt(np.diag(self.covariance)[:-1]).reshape(-1, 4)
 
     def interval(self, level: float = 0.95) -> tuple[Floats, Floats]:
-        """The lower and upper ends of a confidence interval for each entry of `pwm`."""
-        reach = _quantile(level) * self.stderr + (not self.significant)
+        """A confidence interval for each entry of `pwm`.
+
+        Parameters
+        ----------
+        level : float
+            How often it should hold the truth.
+
+        Returns
+        -------
+        low, high : ndarray, shape (width, 4)
+
+        Examples
+        --------
+        >>> low, high = hmmlib.fit_motif(["AAGTCCGA"] * 10, width=8).interval()
+        >>> low[0].round(1), high[0].round(1)
+        (array([0.8, 0. , 0. , 0. ]), array([1. , 0.1, 0.1, 0.1]))
+        """
+        reach = _quantile(level) * self.stderr
+        if not self.significant:
+            return np.zeros_like(self.pwm), np.ones_like(self.pwm)
         ends = self.pwm, self.pwm + self._shift[:-1].reshape(-1, 4)
         return np.clip(np.minimum(*ends) - reach, 0, 1), np.clip(np.maximum(*ends) + reach, 0, 1)
 
@@ -83,10 +158,27 @@ class MotifFit:
     @property
     def density_stderr(self) -> float:
         """The standard error of `density`."""
-        return float(fitting.density_slope(self.density, self.width)) * self.cutoff_stderr
+        return float(rod_steps.density_slope(self.model.rate, self.width)) * self.cutoff_stderr
 
     def density_interval(self, level: float = 0.95) -> tuple[float, float]:
-        """A confidence interval for `density`, built on the logit of the switching rate."""
+        """A confidence interval for `density`, built on the logit of the switching rate.
+
+        Parameters
+        ----------
+        level : float
+            How often it should hold the truth.
+
+        Returns
+        -------
+        low, high : float
+
+        Examples
+        --------
+        >>> model = hmmlib.SiteModel(hmmlib.data.motif("RELA").pwm, 0.01)
+        >>> low, high = hmmlib.fit_motif(model.sample(10_000, seed=0), start=model).density_interval()
+        >>> low < 0.01 < high
+        True
+        """
         densest = 1 / (self.width + 1)
         if not self.significant:
             return 0.0, densest
@@ -106,21 +198,60 @@ class MotifFit:
         return math.sqrt(self.covariance[-1, -1])
 
     def cutoff_interval(self, level: float = 0.95) -> tuple[float, float]:
-        """A confidence interval for `cutoff`."""
+        """A confidence interval for `cutoff`.
+
+        Parameters
+        ----------
+        level : float
+            How often it should hold the truth.
+
+        Returns
+        -------
+        low, high : float
+
+        Examples
+        --------
+        >>> model = hmmlib.SiteModel(hmmlib.data.motif("RELA").pwm, 0.01)
+        >>> low, high = hmmlib.fit_motif(model.sample(10_000, seed=0), start=model).cutoff_interval()
+        >>> bool(low < np.log(model.fugacity / 2) < high)
+        True
+        """
         reach = _quantile(level) * self.cutoff_stderr
         ends = self.cutoff, self.cutoff + float(self._shift[-1])
         return min(ends) - reach, max(ends) + reach
 
     @property
     def sites(self) -> DataFrame:
-        """The sites that are more likely than not, as `SiteModel.find_sites` lists them."""
-        return self.model.find_sites(self.sequences if self.significant else "N")
+        """The sites that are more likely than not, in the columns of `SiteModel.find_sites`.
+
+        If a motif is too weak to have any, the windows at least half as likely as the best are listed.
+        Masked letters hold none. A name that several records share ends in `#` and the record's number.
+        """
+        records, (starts, strands, posterior, _) = self.sequences, self._sites
+        named = Sequences.from_packed(records.letters, records.offsets, told_apart(records.names))
+        return site_table(named, self.width, starts, strands, probability=posterior.copy())
 
     def table(self, level: float = 0.95) -> DataFrame:
-        """Every parameter, with its estimate, standard error and interval."""
+        """Every parameter, with its estimate, standard error and interval.
+
+        Parameters
+        ----------
+        level : float
+            Of the intervals.
+
+        Returns
+        -------
+        DataFrame
+            A row for each entry of `pwm`, then `density` and `cutoff`.
+
+        Examples
+        --------
+        >>> list(hmmlib.fit_motif(["AAGTCCGA"] * 10, width=8).table())
+        ['parameter', 'estimate', 'stderr', 'low', 'high']
+        """
         from pandas import DataFrame
 
-        names = [f"q{position}{base}" for position in range(1, self.width + 1) for base in "ACGT"]
+        names = [f"q{position}{base}" for position in range(1, self.width + 1) for base in BASES]
         columns = (part.ravel() for part in (self.pwm, self.stderr, *self.interval(level)))
         rows = [
             *zip(names, *columns, strict=True),
@@ -130,25 +261,41 @@ class MotifFit:
         return DataFrame(rows, columns=["parameter", "estimate", "stderr", "low", "high"])
 
     def plot(self, ax: Axes | None = None) -> Axes:
-        """The logo, with error bars."""
+        """The logo, with error bars.
+
+        Parameters
+        ----------
+        ax : Axes, optional
+
+        Returns
+        -------
+        Axes
+
+        Examples
+        --------
+        >>> hmmlib.fit_motif(["AAGTCCGA"] * 10, width=8).plot().get_ylabel()
+        'information (bits)'
+        """
         return draw(self, ax)
 
     def _summary(self) -> tuple[str, dict[str, str]]:
         strands = "both strands" if self.model.both_strands else "one strand"
-        records = f"{len(self.sequences):,} record{'s' * (len(self.sequences) > 1)}"
-        rows = {
-            "data": f"{len(self.sequences.letters):,} letters in {records}, {strands}",
-            "background": f"Markov order {self.model.background.order}",
-            "p-value": f"{self.p_value:.2g}" if self.p_value > 1e-99 else "under 1e-99",
-        }
+        records = "1 record" if len(self.sequences) == 1 else f"{len(self.sequences):,} records"
+        rows = {"data": f"{len(self.sequences.letters):,} letters in {records}, {strands}"}
         if self.masked:
-            rows["left out as repeats"] = f"{self.masked:,} bases"
+            rows["left out"] = f"{self.masked:,} bases of copies and repeats"
+        rows["background"] = f"Markov order {self.model.background.order}, for each block"
+        rows["p-value"] = shown_p_value(self.p_value)
+        if self.marginal:
+            rows["p-value"] += f", marginal: about the least that {self._permutations} permutations can show"
+        rows["against"] = self.against
         if not self.significant:
             return "No motif found: the best candidate is no better than noise gives", rows
         density, cutoff = self.density_interval(), self.cutoff_interval()
         rows |= {
             "log-likelihood ratio": f"{self.log_likelihood_ratio:,.1f} nats",
-            "expected sites": f"{self.n_sites:,.0f}",
+            "sites": f"{len(self._sites.starts):,} with a probability over {self._sites.threshold:.2g}",
+            "expected sites": f"{self.n_sites:,.0f}, counting each window by its probability",
             "density": f"{self.density:.3g} per base (95%: {density[0]:.3g} to {density[1]:.3g})",
             "energy cut-off": f"{self.cutoff:.3g} nats (95%: {cutoff[0]:.3g} to {cutoff[1]:.3g})",
             "RMS standard error": f"{np.sqrt(np.mean(self.stderr**2)):.3f}",
@@ -156,17 +303,25 @@ class MotifFit:
         if self.cutoff_stderr > 10:
             rows["density"] = f"{self.density:.3g} per base"
             rows["energy cut-off"] = "not determined: the records are as full of sites as they can be"
-        return f"Motif {self.consensus}, width {self.width}", rows
+        title = f"Motif {self.consensus}, width {self.width}"
+        return (f"{title}, which looks like a repeat" if self.repeat else title), rows
 
-    def __repr__(self) -> str:
-        title, rows = self._summary()
-        return "\n".join([title, *(f"  {name:<22}{value}" for name, value in rows.items())])
 
-    def _repr_html_(self) -> str:
-        return summary_html(*self._summary())
+def shown_p_value(p_value: float) -> str:
+    return f"{p_value:.2g}" if p_value > OVERWHELMING else f"under {OVERWHELMING:g}"
+
+
+def told_apart(names: Sequence[str]) -> list[str]:
+    """`names`, with `#` and its number from 1 after each that is not the only one of its kind."""
+    labels = list(names)
+    while len(counts := Counter(labels)) < len(labels):  # A label may meet a name that was so already.
+        labels = [
+            f"{label}#{number}" if counts[label] > 1 else label for number, label in enumerate(labels, 1)
+        ]
+    return labels
 
 
 def _quantile(level: float) -> float:
-    if not 0 < level < 1:
-        raise ValueError(f"the level must be between 0 and 1, such as 0.95, not {level}")
+    if not (isinstance(level, Real) and 0 < level < 1):
+        raise ValueError(f"the level must be between 0 and 1, such as 0.95, not {level!r}")
     return NormalDist().inv_cdf((1 + level) / 2)

@@ -2,168 +2,211 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable, Iterable
 from functools import cached_property
 from itertools import islice
+from operator import attrgetter
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from hmmlib.sequences import Sequences, SequencesLike, as_sequences
-from hmmlib.sites.background import MarkovBackground
-from hmmlib.sites.runs import Bytes, Floats, Runs
+from hmmlib.sites.runs import Bytes, Floats, Singles
 from hmmlib.threads import map_threads
-from hmmlib.tools.motif_fit.climb import Candidate, climb, to_density, to_pwm
-from hmmlib.tools.motif_fit.frames import (
-    FLANK,
-    Surroundings,
-    best_frame,
-    faintness,
-    surroundings,
-    symmetrised,
-)
-from hmmlib.tools.motif_fit.seeds import Chances, base_chances, distinct, seeds
+from hmmlib.tools.motif_fit import tuning
+from hmmlib.tools.motif_fit.climb import Candidate, climb, to_pwm
+from hmmlib.tools.motif_fit.frames import FLANK, best_frame, faintness, surroundings, symmetrised
+from hmmlib.tools.motif_fit.nulls import Controls, Null
+from hmmlib.tools.motif_fit.sample import Sample
+from hmmlib.tools.motif_fit.seeds import Shape, Start, distinct, seeds, shapes
 
-WIDTHS = range(4, 31)  # The widths that are considered when none is given.
-
-_TRIAL_WIDTHS = (6, 12, 20)
-_STARTS = 20
-_KEPT = 6
-_MOVES = 8
 _THREADS_FROM = 50_000  # bases
-
-Start = tuple[Floats, float]  # A matrix and a number of sites.
-Shun = Callable[[Candidate], bool]
+Task = TypeVar("Task")
 
 
-def usual_order(bases: int) -> int:
-    """The order of the background: 2, or less where that would leave under 16 bases for each entry."""
-    return 2 if bases >= 1024 else int(bases >= 256)
+class Goal(NamedTuple):
+    """What is looked for: a motif of this `width` or of any, or the `known` matrix in its own frame."""
+
+    width: int | None = None
+    both_strands: bool = True
+    known: Floats | None = None
+
+    @property
+    def narrowest(self) -> int:
+        return self.width or tuning.WIDTHS[0]
 
 
-def spaced(seqs: SequencesLike) -> Runs:
-    """The records as one, with an N between them, so that a position's neighbours are its own record's."""
-    records = as_sequences(seqs)
-    letters = np.insert(records.letters, records.offsets, ord("N"))
-    return Runs(Sequences.from_packed(letters, np.array([0, len(letters)])))
+class Found(NamedTuple):
+    """The finalists of a search, best first, and the first one's score: the test statistic."""
+
+    finalists: list[Candidate]
+    statistic: float
 
 
 class Search:
-    """A search of `data`, from `spaced`, against a background fitted without any motif."""
+    """A search that involves no chance, and treats the data and their permutations alike."""
 
     def __init__(
-        self,
-        data: Runs,
-        width: int | None,
-        both_strands: bool,
-        order: int,
-        progress: Callable[[str], object] = lambda stage: None,
+        self, null: Null, goal: Goal, progress: Callable[[str], object] = lambda stage: None
     ) -> None:
-        self.data, self.width, self.both_strands, self.order = data, width, both_strands, order
-        self.progress = progress
-        self.background = MarkovBackground.fit(data, order)
-        longest = int(data.lengths.max(initial=WIDTHS[0]))
-        self.widths = range(width, width + 1) if width else range(WIDTHS[0], min(WIDTHS[-1], longest) + 1)
-        # About what a search of noise gains from a column. It steers the choice; no p-value rests on it.
-        self._charge = 0.0 if width else min(4.0, 0.4 * math.log1p(data.bases))
+        self.null, self.goal, self.progress = null, goal, progress
+        self.charge = tuning.column_charge(null.blocks.bases)
+        widest = goal.width or min(tuning.WIDTHS[-1], int(null.blocks.lengths.max()))
+        self.widths = range(goal.narrowest, widest + 1)
 
     @cached_property
-    def codes(self) -> Bytes:
-        return self.data.codes()
+    def _expected(self) -> dict[Shape, Singles]:
+        return {shape: self.null.expected(shape, self.goal.both_strands) for shape in shapes(self.widths[-1])}
 
     @cached_property
-    def _chances(self) -> Chances:
-        return base_chances(self.codes, self.background.contexts)
+    def sample(self) -> Sample:
+        """The data."""
+        return self.null.sample(self.null.blocks.codes)
 
-    def replace(self, letters: Bytes, stage: str) -> Search:
-        """The same search of other letters, which reports its progress as `stage`."""
-        data = Runs(Sequences.from_packed(letters, self.data.sequences.offsets))
-        return Search(data, self.width, self.both_strands, self.order, lambda _: self.progress(stage))
+    @cached_property
+    def found(self) -> Found:
+        """What the search finds in the data."""
+        return self._run(self.sample, self.null.rivals, "searching")
 
-    def score(self, motif: Candidate) -> float:
-        """The test statistic: the log-likelihood ratio, less a charge for each column if widths compete."""
-        return motif.log_ratio - self._charge * motif.width
+    def permuted_statistic(self, rng: np.random.Generator) -> float:
+        codes, rivals = self.null.permuted(rng)
+        return self._run(self.null.sample(codes), rivals, "comparing with noise").statistic
 
-    def best(self, shun: Shun = lambda motif: False) -> Candidate:
-        """The best motif found, by a search that involves no chance. Those to `shun` rank last."""
-        trials = [self.width] if self.width else sorted({min(w, self.widths[-1]) for w in _TRIAL_WIDTHS})
-        finalists = [motif for width in trials for motif in self._heat(width, shun)]
-        finalists += self._climb_all([self._reframed(motif, self.widths) for motif in finalists], cycles=2)
-        motif = self._settle(min(self._ranked(finalists), key=shun))
+    def _run(self, sample: Sample, rivals: Bytes, stage: str) -> Found:
+        both_strands = self.goal.both_strands
+
+        def ranked(work: Callable[[Task], Candidate], tasks: Iterable[Task]) -> tuple[list[Candidate], float]:
+            motifs = self._map(work, tasks, stage)
+            # The likelihood knows nothing of what controls hold.
+            if isinstance(self.null, Controls):
+                gains = self._contrasts(motifs, sample.codes, rivals).tolist()
+            else:
+                gains = [motif.log_ratio for motif in motifs]
+            scores = [
+                round(gain - self.charge * each.width, 6) for gain, each in zip(gains, motifs, strict=True)
+            ]
+            return [motifs[i] for i in sorted(range(len(motifs)), key=lambda i: -scores[i])], max(scores)
+
+        if self.goal.known is not None:
+            start = Start(self.goal.known, 1 + self.null.blocks.bases / 1000)
+            return Found(*ranked(lambda start: self._climb(sample, start, 30), [start]))
+        grown = seeds(sample, self._expected, self._seed_width, both_strands)
+        starts = list(distinct(grown, attrgetter("pwm"), both_strands))
+        flat = Start(np.full((self.widths[0], 4), 0.25), 1.0)
+        heat, _ = ranked(lambda start: self._climb(sample, start, 1), starts or [flat])
+        finalists = islice(distinct(heat, attrgetter("pwm"), both_strands), tuning.FINALISTS)
+        return Found(*ranked(lambda motif: self._settle(sample, motif), finalists))
+
+    def winner(self) -> Candidate:
+        """The finalist that best tells the data from their rivals, if any clearly does; else the first."""
+        score, motif = self._by_contrast()[0]
+        return motif if score > 0 else self.found.finalists[0]
+
+    def clear_winner(self) -> Candidate | None:
+        """`winner`, if it is so far ahead that more data would not change it."""
+        (score, motif), *others = distinct(
+            self._by_contrast(), lambda pair: pair[1].pwm, self.goal.both_strands
+        )
+        least = max([tuning.PILOT_SCORE, *(tuning.PILOT_LEAD * other for other, _ in others)])
+        return motif if score > least else None
+
+    def adopt(self, motif: Candidate) -> Candidate:
+        """A motif from a part of the data, on all of them."""
+        return self._climb(self.sample, Start(motif.pwm, motif.density * self.null.blocks.bases), 0)
+
+    def refine(self, motif: Candidate) -> Candidate:
+        """`motif` at the top of its peak, or of a higher one that is a column away or more symmetric."""
+        if self.goal.known is not None:
+            return motif
+        sample = self.sample
+        motif = self._slide(sample, motif)
         if (palindrome := symmetrised(motif)) is None:
             return motif
         padded = np.pad(palindrome, ((1, 1), (0, 0)), constant_values=0.25)
-        starts = [(padded[first:][: motif.width], motif.sites) for first in ([1] if self.width else range(3))]
-        rival = self._climb_all(starts, cycles=15)[0]
+        starts = [padded[first:][: motif.width] for first in ([1] if self.goal.width else range(3))]
+        rivals = self._map(lambda pwm: self._climb(sample, Start(pwm, motif.sites), 15), starts)
+        rival = max(rivals, key=attrgetter("log_ratio"))
         # A near tie goes to the peak beside the palindrome.
-        slack = -0.1 if self.width else 0.01 * motif.log_ratio
-        return self._settle(rival) if rival.log_ratio + slack > motif.log_ratio else motif
+        slack = -0.1 if self.goal.width else 0.01 * motif.log_ratio
+        motif = self._slide(sample, rival) if rival.log_ratio + slack > motif.log_ratio else motif
+        return self._off_ridge(sample, motif)
 
-    def climb(self, pwm: Floats, sites: float, cycles: int = 15) -> Candidate:
-        """Baum-Welch from this matrix and number of sites."""
-        self.progress("searching")
-        density = to_density(self.data, len(pwm), sites)
-        return climb(self.data, pwm, density, self.background, self.both_strands, cycles=cycles)
+    def _by_contrast(self) -> list[tuple[float, Candidate]]:
+        motifs = self.found.finalists
+        scores = self._contrasts(motifs, self.sample.codes, self.null.rivals)
+        scores -= [self.charge * motif.width for motif in motifs]
+        return [(scores[i], motifs[i]) for i in np.argsort(-scores.round(6), kind="stable")]
 
-    def surroundings(self, motif: Candidate) -> Surroundings:
-        return surroundings(self.codes, self._chances, motif.width, *motif.scan(self.data).sites(0.01))
+    def _contrasts(self, motifs: list[Candidate], codes: Bytes, rivals: Bytes) -> Floats:
+        models = [(motif.pwm, motif.fugacity) for motif in motifs]
+        return self.null.contrasts(models, self.goal.both_strands, codes, self.null.batches(rivals))
 
-    def _heat(self, width: int, shun: Shun) -> list[Candidate]:
-        """The best two motifs of one width, after a few steps."""
-        grown = seeds(self.codes, self._chances, self.background, width, self.both_strands)
-        starts = [(seed.pwm, seed.sites) for seed in islice(distinct(grown, self.both_strands), _STARTS)]
-        motifs = sorted(self._climb_all(starts or [(np.full((width, 4), 0.25), 1.0)], cycles=0), key=shun)
-        starts = [self._reframed(motif, range(width, width + 1)) for motif in motifs[:_KEPT]]
-        return sorted(self._ranked([*self._climb_all(starts, cycles=2), motifs[0]]), key=shun)[:2]
+    def _seed_width(self, shape: Shape) -> int:
+        return self.goal.width or min(shape.letters + shape.gap + 2, self.widths[-1])
 
-    def _settle(self, motif: Candidate) -> Candidate:
-        """Climb to the top, and move the frame for as long as that helps."""
-        for _ in range(_MOVES):
-            motif = self.climb(to_pwm(motif.counts), motif.sites)
-            around, left, right = self.surroundings(motif), FLANK, FLANK + motif.width
-            moves = [(-1, -1), (1, 1)] if self.width else [(-1, 0), (1, 0), (0, -1), (0, 1)]
-            frames = {self._frame(around, self.widths), *((left + a, right + b) for a, b in moves)}
-            starts = [
-                (to_pwm(around.counts[first:last]), motif.sites)
-                for first, last in sorted(frames - {(left, right)})
-                if last - first in self.widths
-            ]
-            moved = max(self._climb_all(starts, cycles=1), key=self._merit, default=motif)
-            if self._merit(moved) < self._merit(motif) + 0.1:
-                break
-            motif = moved
-        return motif
+    def _map(
+        self, work: Callable[[Task], Candidate], tasks: Iterable[Task], stage: str = "searching"
+    ) -> list[Candidate]:
+        def reported(task: Task) -> Candidate:
+            self.progress(stage)
+            return work(task)
 
-    def _climb_all(self, starts: list[Start], cycles: int) -> list[Candidate]:
-        def work(start: Start) -> Candidate:
-            return self.climb(*start, cycles)
-
-        return self._ranked(
-            map_threads(work, starts) if self.data.bases >= _THREADS_FROM else map(work, starts)
+        return (
+            map_threads(reported, tasks)
+            if self.null.blocks.bases >= _THREADS_FROM
+            else [*map(reported, tasks)]
         )
 
-    def _ranked(self, motifs: Iterable[Candidate]) -> list[Candidate]:
-        return sorted(motifs, key=lambda motif: -round(self.score(motif), 6))
+    def _climb(self, sample: Sample, start: Start, cycles: int) -> Candidate:
+        return climb(sample, *start, self.null.background.pooled, self.goal.both_strands, cycles)
 
-    def _reframed(self, motif: Candidate, widths: range) -> Start:
-        around = self.surroundings(motif)
-        return to_pwm(around.counts[slice(*self._frame(around, widths))]), motif.sites
+    def _columns(self, sample: Sample, motif: Candidate) -> tuple[Floats, Floats, float]:
+        """The counts in and around the sites, each column's gain net of its cost, and the motif's merit."""
+        counts, gains = surroundings(sample.codes, sample.chances, motif.width, *sample.sites(motif, 0.01))
+        if self.goal.width:
+            return counts, gains, motif.log_ratio
+        costs = self.charge + faintness(counts, gains)
+        return counts, gains - costs, motif.log_ratio - costs[FLANK:-FLANK].sum()
 
-    def _frame(self, around: Surroundings, widths: range) -> tuple[int, int]:
-        return best_frame(around.gains - self._costs(around.counts), widths)
+    def _settle(self, sample: Sample, motif: Candidate) -> Candidate:
+        """Move to the frame that the letters around the sites favour, and climb, until the frame stays."""
+        for _ in range(tuning.MOVES):
+            counts, gains, _ = self._columns(sample, motif)
+            left, right = best_frame(gains, self.widths[0], self.widths[-1])
+            stays = (left, right) == (FLANK, FLANK + motif.width)
+            motif = self._climb(sample, Start(to_pwm(counts[left:right]), motif.sites), 3)
+            if stays:
+                break
+        return motif
 
-    def _merit(self, motif: Candidate) -> float:
-        return round(motif.log_ratio - self._costs(motif.counts).sum(), 6)
+    def _slide(self, sample: Sample, motif: Candidate) -> Candidate:
+        """Climb to the top, and try the next frames too, which the motif's own sites would not favour."""
+        moves = [(-1, -1), (1, 1)] if self.goal.width else [(-1, 0), (1, 0), (0, -1), (0, 1)]
+        for _ in range(2 * tuning.MOVES):
+            motif = self._climb(sample, Start(to_pwm(motif.counts), motif.sites), 15)
+            (counts, gains, merit), own = self._columns(sample, motif), (FLANK, FLANK + motif.width)
+            frames = {best_frame(gains, self.widths[0], self.widths[-1])}
+            frames |= {(own[0] + left, own[1] + right) for left, right in moves}
+            starts = [
+                Start(to_pwm(counts[left:right]), motif.sites)
+                for left, right in sorted(frames - {own})
+                if right - left in self.widths
+            ]
+            moved = self._map(lambda start: self._climb(sample, start, 1), starts)
+            merits = [self._columns(sample, each)[2] for each in moved]
+            if max(merits, default=merit) < merit + 0.1:
+                break
+            motif = moved[np.argmax(merits)]
+        return motif
 
-    def _costs(self, counts: Floats) -> Floats:
-        """What each column must gain to be part of the motif."""
-        if self.width:
-            return np.zeros(len(counts))
-        return self._charge + faintness(counts, self.background.probabilities)
+    def _off_ridge(self, sample: Sample, motif: Candidate) -> Candidate:
+        """`motif`, or a higher peak with its most lopsided column evened out.
 
-
-def search_statistic(seqs: SequencesLike, width: int | None, both_strands: bool = True) -> float:
-    """What `fit_motif` compares with noise: for a given width, the best log-likelihood ratio found."""
-    data = spaced(seqs)
-    search = Search(data, width, both_strands, usual_order(data.bases))
-    return search.score(search.best())
+        In the middle of an odd palindrome, a base and its complement are almost the same to the likelihood,
+        so Baum-Welch barely moves from the seed's letter.
+        """
+        if (palindrome := symmetrised(motif)) is None:
+            return motif
+        pwm, column = motif.pwm.copy(), np.abs(palindrome - motif.pwm).sum(1).argmax()
+        pwm[column] = palindrome[column]
+        evened = self._climb(sample, Start(pwm, motif.sites), 15)
+        return evened if evened.log_ratio > motif.log_ratio + 0.1 else motif

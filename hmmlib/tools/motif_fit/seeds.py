@@ -1,206 +1,257 @@
-"""Starting points for a motif search: enriched words, each grown into a matrix on its own matches."""
+"""Starting points for a motif search: enriched k-mers, each grown into a matrix on its own matches.
 
-from collections.abc import Iterable, Iterator
+A k-mer of a `Shape` has so many letters, with a gap in their middle. It is counted once in each block that
+holds it, so that a repeat in one place is no enrichment.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hmmlib.compiling import kernel
-from hmmlib.sites.background import MarkovBackground
-from hmmlib.sites.runs import Bytes, Floats, Integers
+from hmmlib.sites.dna import OTHER, complement, reverse_complement_kmers
+from hmmlib.sites.runs import Bytes, Floats, Integers, Singles
+from hmmlib.tools.motif_fit.blocks import Blocks
+from hmmlib.tools.motif_fit.sample import Sample
+from hmmlib.tools.motif_fit.tuning import ALIKE, KMERS, KMERS_TRIED, MAX_WIDTH, NEIGHBOUR, PSEUDOCOUNT, STARTS
+from hmmlib.vectors import load4
 
-Chances = NDArray[np.float32]
-CUT = 4  # The code of every letter that is not a base.
-
-_WORDS = 96  # tried for each gap
-_NEIGHBOUR = 0.25  # What a match with one wrong letter is worth.
-_MATCHES = 1000  # The most that are read for one word.
-_ALIKE = 0.8  # Seeds that correlate better than this would climb to the same motif.
+Positions: TypeAlias = NDArray[np.int32]
+_USUAL_MATCHES = 100  # Only so much of the data is read as holds a k-mer so often by chance,
+_MOST_MATCHES = 1000  # and at most so many of its matches.
 
 
-class Seed(NamedTuple):
-    score: float
+class Shape(NamedTuple):
+    letters: int
+    gap: int
+
+
+class Start(NamedTuple):
+    """A matrix and a number of sites to climb from."""
+
     pwm: Floats
     sites: float
 
 
+Ranked = TypeVar("Ranked")
+
+
+def shapes(widest: int) -> list[Shape]:
+    """Those that fit in a motif of this width."""
+    return [Shape(*shape) for shape in KMERS if sum(shape) <= widest] or [Shape(widest, 0)]
+
+
+def block_counts(blocks: Blocks, rows: Bytes, shape: Shape, both_strands: bool) -> Singles:
+    """How many blocks hold each k-mer, in all of `rows` together."""
+    counts = np.zeros(4**shape.letters, np.float32)
+    for row in rows:
+        _index(row, blocks.starts, blocks.ends, *shape, both_strands, counts)
+    return counts
+
+
 def seeds(
-    codes: Bytes,
-    chances: Chances,
-    background: MarkovBackground,
-    width: int,
-    both_strands: bool,
-) -> list[Seed]:
-    """Seeds, best first, from the words that `codes` holds more often than `background` expects.
-
-    A word has up to eight letters, perhaps split by a gap, and sits in the middle of the motif.
-    `chances` is the background probability of each base.
-    """
-    found, letters = [], min(width, 8)
-    for gap in range(0, min(width - letters, 14) + 1, 2):
-        counts, last, previous = _index(codes, letters, gap)
-        mirror = _reverse_complements(letters) if both_strands else np.arange(4**letters)
-        front = letters // 2 if gap else 0
-        expected = np.outer(_word_chances(background, front), _word_chances(background, letters - front))
-        surprise = _surprise(counts, expected.ravel() * counts.sum(), mirror, letters)
-        for word in _peaks(surprise, mirror, letters):
-            matches = _matches(
-                word, letters, gap, width, mirror, both_strands, codes, chances, last, previous
-            )
-            if len(matches[0]):
-                found.append(Seed(*_grow(*matches, 1 + both_strands)))
-    return sorted(found, key=lambda seed: -round(seed.score, 6))
+    sample: Sample, expected: dict[Shape, Singles], width: Callable[[Shape], int], both_strands: bool
+) -> Iterator[Start]:
+    """Seeds from the k-mers that more blocks hold than `expected`: each shape's best, then its second, ..."""
+    blocks, ranked, grown = sample.blocks, [], []
+    for shape, means in expected.items():
+        counts, mirror = np.zeros_like(means), _mirror(shape.letters, both_strands)
+        index = _index(sample.codes, blocks.starts, blocks.ends, *shape, both_strands, counts)
+        kmers = _peaks(_surprise(counts, means, shape.letters), mirror, shape.letters)
+        scores, pwms, sites = _grow_all(
+            kmers, *shape, width(shape), mirror, both_strands, sample.codes, sample.chances, *index
+        )
+        # The most enriched k-mer leads, whatever the background says of it.
+        order = [0, *(1 + np.argsort(-scores[1:], kind="stable")).tolist()]
+        ranked += [
+            (rank, -score, len(grown), i)
+            for rank, (i, score) in enumerate(zip(order, scores[order].tolist(), strict=True))
+        ]
+        grown.append((pwms, sites))
+    starts = (Start(grown[which][0][i], grown[which][1][i]) for *_, which, i in sorted(ranked))
+    return (start for start in starts if start.sites > 0)
 
 
-def distinct(ranked: Iterable[Seed], both_strands: bool) -> Iterator[Seed]:
-    """The seeds that do not resemble an earlier one at any shift."""
-    shapes: list[Floats] = []
-    for seed in ranked:
-        shape = (seed.pwm - 0.25).ravel()
-        shape /= np.linalg.norm(shape) + 1e-12
-        if all(np.correlate(shape, other, "full")[3::4].max() < _ALIKE for other in shapes):
-            shapes += [shape, shape[::-1]] if both_strands else [shape]
-            yield seed
+def distinct(
+    ranked: Iterable[Ranked], pwm: Callable[[Ranked], Floats], both_strands: bool
+) -> Iterator[Ranked]:
+    """Up to `STARTS` of them, whose matrices resemble no earlier one at any shift."""
+    earlier, ends, kept = np.empty(8 * MAX_WIDTH * STARTS), np.zeros(2 * STARTS + 1, np.int64), 0
+    for each in ranked:
+        if _add_if_new(pwm(each), earlier, ends, kept * (1 + both_strands), both_strands):
+            kept += 1
+            yield each
+            if kept == STARTS:
+                return
 
 
 @kernel
-def base_chances(codes: Bytes, contexts: Floats) -> Chances:
-    """The probability of each base given those before it, from `MarkovBackground.contexts`."""
-    chances, full = np.ones(len(codes), np.float32), len(contexts) // 2
-    row = 1
-    for i in range(len(codes)):
-        if codes[i] == CUT:
-            row = 1
-        else:
-            chances[i] = contexts[row, codes[i]]
-            row = 4 * row + codes[i]
-            if row >= full:
-                row = full | row & full - 1
-    return chances
-
-
-def _word_chances(background: MarkovBackground, letters: int) -> Floats:
-    chances = np.ones(1)
-    for known in range(letters):
-        rows = 4 ** min(known, background.order)
-        chances = (chances.reshape(-1, rows, 1) * background.contexts[rows : 2 * rows]).ravel()
-    return chances
+def _add_if_new(pwm: Floats, earlier: Floats, ends: Integers, count: int, both_strands: bool) -> bool:
+    """`earlier` holds `count` matrices end to end, less 1/4 and scaled to a norm of 1."""
+    size, entries, norm = pwm.size, pwm.reshape(-1), 1e-24
+    own = earlier[ends[count] :]
+    for i in range(size):
+        norm += (entries[i] - 0.25) ** 2
+    for i in range(size):
+        own[i] = own[2 * size - 1 - i] = (entries[i] - 0.25) / np.sqrt(norm)
+    for k in range(count):
+        for first in range(ends[k] + 4 - size, ends[k + 1], 4):
+            total = load4(own, 0) * 0.0
+            for x in range(max(first, ends[k]), min(first + size, ends[k + 1]), 4):
+                total += load4(earlier, x) * load4(own, x - first)
+            if total[0] + total[1] + total[2] + total[3] >= ALIKE:
+                return False
+    for strand in range(2 if both_strands else 1):
+        ends[count + strand + 1] = ends[count + strand] + size
+    return True
 
 
 @cache
-def _reverse_complements(letters: int) -> Integers:
-    return np.arange(4**letters)[::-1].reshape((4,) * letters).T.ravel()
+def _mirror(letters: int, both_strands: bool) -> Integers:
+    return reverse_complement_kmers(letters) if both_strands else np.arange(4**letters)
 
 
 @kernel
-def _index(codes: Bytes, letters: int, gap: int) -> tuple[NDArray[np.int32], ...]:
-    """Each word's count, where it last ends, and for each end the one before (0 for none)."""
-    counts, last = np.zeros(4**letters, np.int32), np.zeros(4**letters, np.int32)
-    previous = np.empty(len(codes), np.int32)
-    back_bits = 2 * (letters - letters // 2)
-    back_mask, word_mask = (1 << back_bits) - 1, 4**letters - 1
-    recent = run = 0
-    for i in range(len(codes)):
-        run = 0 if codes[i] == CUT else run + 1
-        recent = recent << 2 | codes[i] & 3
-        if run >= letters + gap:
-            word = (recent >> 2 * gap & ~back_mask | recent & back_mask) & word_mask
-            counts[word] += 1
-            previous[i], last[word] = last[word], i
-    return counts, last, previous
+def _index(
+    codes: Bytes,
+    starts: Integers,
+    ends: Integers,
+    letters: int,
+    gap: int,
+    both_strands: bool,
+    counts: Singles,
+) -> tuple[Positions, Positions]:
+    """Add to the block `counts`. Return where each k-mer last ends, and for each end the one before, or 0."""
+    last, previous = np.zeros(4**letters, np.int32), np.empty(len(codes) + 1, np.int32)
+    span, back_mask, kmer_mask = letters + gap, 4 ** (letters // 2) - 1, 4**letters - 1
+    for start, end in zip(starts, ends):  # noqa: B905
+        if codes[start] == OTHER:
+            continue
+        plus = minus = 0
+        for x in range(start, end):
+            base = np.int64(codes[np.uint64(x)])
+            plus, minus = plus << 2 | base, minus >> 2 | complement(base) << 2 * span - 2
+            if x + 1 - start >= span:
+                kmer = np.uint64((plus >> 2 * gap & ~back_mask | plus & back_mask) & kmer_mask)
+                other = np.uint64(minus >> 2 * gap & ~back_mask | minus & back_mask) if both_strands else kmer
+                count = counts[kmer] + np.float32(max(last[kmer], last[other]) <= start)
+                counts[kmer] = counts[other] = count
+                previous[np.uint64(x + 1)], last[kmer] = last[kmer], x + 1
+    return last, previous
 
 
 @kernel
-def _surprise(counts: NDArray[np.int32], expected: Floats, mirror: Integers, letters: int) -> Floats:
-    """Each word's excess in standard deviations, with a share of its neighbours' added."""
-    excess = np.empty(len(counts))
-    for word in range(len(counts)):
-        mean = expected[word] + expected[mirror[word]]
-        excess[word] = (counts[word] + counts[mirror[word]] - mean) / np.sqrt(mean + 0.5)
-    spare, quarter = np.empty_like(excess), len(excess) // 4
+def _surprise(counts: Singles, expected: Singles, letters: int) -> Singles:
+    """Each k-mer's excess in standard deviations, with a share of its neighbours'. It spends `counts`."""
+    excess, spare, quarter = counts, np.empty_like(counts), len(counts) // 4
+    for kmer in range(len(counts)):
+        excess[kmer] = (counts[kmer] - expected[kmer]) / np.sqrt(expected[kmer] + np.float32(0.5))
+    own, shared = np.float32(1 - NEIGHBOUR), np.float32(NEIGHBOUR)
     for _ in range(letters):  # Smooth over the first letter, and make it the last.
+        a, c, g, t = excess[:quarter], excess[quarter:], excess[2 * quarter :], excess[3 * quarter :]
         for rest in range(quarter):
-            total = 0.0
-            for base in range(4):
-                total += excess[base * quarter + rest]
-            for base in range(4):
-                spare[4 * rest + base] = (1 - _NEIGHBOUR) * excess[base * quarter + rest] + _NEIGHBOUR * total
+            with_a, with_c, with_g, with_t = a[rest], c[rest], g[rest], t[rest]
+            total = shared * (with_a + with_c + with_g + with_t)
+            spare[4 * rest], spare[4 * rest + 1] = own * with_a + total, own * with_c + total
+            spare[4 * rest + 2], spare[4 * rest + 3] = own * with_g + total, own * with_t + total
         excess, spare = spare, excess
     return excess
 
 
-def _peaks(surprise: Floats, mirror: Integers, letters: int) -> list[int]:
-    """The most surprising words, no two of them neighbours."""
-    level = np.quantile(surprise[::7], 1 - min(1, 16 * _WORDS / len(surprise)), method="lower")
-    high = np.flatnonzero(surprise >= level)
-    changes = np.r_[0, (np.arange(1, 4)[:, None] << 2 * np.arange(letters)).ravel()]
-    taken, peaks = np.zeros(len(surprise), bool), []
-    for word in high[np.argsort(-surprise[high].round(9), kind="stable")].tolist():
-        if not (taken[word] or taken[mirror[word]]):
-            taken[word ^ changes] = True
-            peaks.append(word)
-            if len(peaks) == _WORDS:
-                break
-    return peaks
+def _peaks(surprise: Singles, mirror: Integers, letters: int) -> Integers:
+    """The most surprising k-mers, no two of them neighbours."""
+    probe = surprise[:: len(surprise) // 2048 + 1]
+    rank = max(0, len(probe) - 1 - 16 * KMERS_TRIED * len(probe) // len(surprise))
+    high = np.flatnonzero(surprise >= np.partition(probe, rank)[rank])
+    high = high[high <= mirror[high]]
+    return _far_apart(high[np.argsort(-surprise[high], kind="stable")], mirror, letters)
 
 
 @kernel
-def _matches(
-    word: int,
+def _far_apart(kmers: Integers, mirror: Integers, letters: int) -> Integers:
+    taken, peaks, found = np.zeros(len(mirror), np.bool_), np.zeros(KMERS_TRIED, np.int64), 0
+    for kmer in kmers:
+        if found < KMERS_TRIED and not (taken[kmer] or taken[mirror[kmer]]):
+            for place in range(letters):
+                for change in range(4):
+                    taken[kmer ^ change << 2 * place] = True
+            peaks[found], found = kmer, found + 1
+    return peaks[: max(found, 1)]
+
+
+@kernel
+def _grow_all(
+    kmers: Integers,
     letters: int,
     gap: int,
     width: int,
     mirror: Integers,
     both_strands: bool,
     codes: Bytes,
-    chances: Chances,
-    last: NDArray[np.int32],
-    previous: NDArray[np.int32],
-) -> tuple[Bytes, Floats, Floats]:
-    """The windows around `word` and its neighbours: their bases, background probability and first weight."""
-    most = (1 + 3 * letters) * 2 * _MATCHES
-    windows, chance, weight = np.empty((most, width), np.uint8), np.empty(most), np.empty(most)
-    before = (width - letters - gap) // 2
-    found = 0
-    for change in range(1 + 3 * letters):
-        variant = word ^ ((change - 1) % 3 + 1) << 2 * ((change - 1) // 3) if change else word
-        for strand in range(1 + both_strands):
-            end = last[mirror[variant] if strand else variant]
-            for _ in range(_MATCHES):
-                if end == 0:
-                    break
-                start = end + 1 + before - width if strand else end + 1 - letters - gap - before
-                end = previous[end]
-                if start < 0 or start + width > len(codes):
-                    continue
-                product, cuts = 1.0, 0
-                for i in range(width):
-                    code = codes[start + i]
-                    windows[found, width - 1 - i if strand else i] = code ^ 3 * strand
-                    product *= chances[start + i]
-                    cuts |= code
-                chance[found], weight[found] = product, _NEIGHBOUR if change else 1.0
-                found += cuts < CUT
-    return windows[:found], chance[:found] * len(codes), weight[:found]
+    chances: Singles,
+    last: Positions,
+    previous: Positions,
+) -> tuple[Floats, Floats, Floats]:
+    """A score, a matrix and a number of sites for each k-mer, from its matches and its neighbours'."""
+    scores, pwms, sites = np.zeros(len(kmers)), np.empty((len(kmers), width, 4)), np.zeros(len(kmers))
+    strands, before = 2 if both_strands else 1, (width - letters - gap) // 2
+    read = min(len(codes), _USUAL_MATCHES * 4**letters)
+    room = min((1 + 3 * letters) * _MOST_MATCHES, read) * strands
+    windows, rarity, weights = np.empty((room, width), np.uint8), np.empty(room), np.empty(room)
+    for k, kmer in enumerate(kmers):
+        found = 0
+        for change in range(1 + 3 * letters):
+            variant = kmer ^ ((change - 1) % 3 + 1) << 2 * ((change - 1) // 3) if change else kmer
+            for strand in range(strands):
+                end = last[mirror[variant] if strand else variant]
+                for _ in range(_MOST_MATCHES):
+                    if end <= len(codes) - read:
+                        break
+                    start = end + before - width if strand else end - letters - gap - before
+                    end = previous[end]
+                    if start < 0 or start + width > len(codes):
+                        continue
+                    product, letters_met = 1.0, 0
+                    for i in range(width):
+                        code = codes[np.uint64(start + i)]
+                        windows[found, np.uint64(width - 1 - i if strand else i)] = (
+                            complement(code) if strand else code
+                        )
+                        product *= chances[np.uint64(start + i)]
+                        letters_met |= code
+                    rarity[found], weights[found] = (
+                        1 / (product * read * strands),
+                        NEIGHBOUR if change else 1.0,
+                    )
+                    found += letters_met < OTHER
+        score, count = _grow(windows[:found], rarity, weights[:found], pwms[k])
+        scores[k], sites[k] = score * len(codes) / read, count * len(codes) / read
+    return scores, pwms, sites
 
 
 @kernel
-def _grow(windows: Bytes, expected: Floats, weight: Floats, strands: int) -> tuple[float, Floats, float]:
-    """A few EM steps that treat the windows as independent: only good enough to rank seeds."""
-    for _ in range(4):
-        sites = weight.sum()
-        pwm = np.full((windows.shape[1], 4), 0.25)
+def _grow(windows: Bytes, rarity: Floats, weights: Floats, pwm: Floats) -> tuple[float, float]:
+    """A few EM steps on `pwm` that treat the windows as independent: only good enough to rank seeds."""
+    width = len(pwm)
+    for step in range(4):
+        sites = weights.sum()
+        pwm[:] = PSEUDOCOUNT
         for k in range(len(windows)):
-            for i in range(len(pwm)):
-                pwm[i, windows[k, i]] += weight[k]
-        pwm /= sites + 1
+            for i in range(width):
+                pwm[i, windows[k, i]] += weights[k]
+        scale = 1 / (sites + 4 * PSEUDOCOUNT)
+        for i in range(width):
+            for base in range(4):
+                pwm[i, base] *= scale
         score = -sites
         for k in range(len(windows)):
-            odds = sites / strands / expected[k]
-            for i in range(len(pwm)):
+            odds = sites * rarity[k]
+            for i in range(width):
                 odds *= pwm[i, windows[k, i]]
-            weight[k] = odds / (1 + odds)
-            score += np.log(1 + odds)
-    return score, pwm, sites
+            weights[k] = odds / (1 + odds)
+            if step == 3:
+                score += np.log(1 + odds)
+    return score, sites

@@ -1,132 +1,129 @@
-"""A p-value that accounts for the search: a bound from the evidence, and else a parametric bootstrap."""
+"""A p-value that accounts for the search: from the evidence if that settles it, and else from permutations.
+
+Notebook 7 derives both.
+"""
+
+from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from itertools import count
+from typing import NamedTuple
 
 import numpy as np
+from scipy.special import gammaln
 
-from hmmlib.sites.background import MarkovBackground
-from hmmlib.sites.runs import Floats, Runs
-from hmmlib.tools.motif_fit.climb import PSEUDOCOUNT, Candidate, climb, outside, to_pwm
+from hmmlib.sites.runs import Floats
+from hmmlib.tools.motif_fit import tuning
+from hmmlib.tools.motif_fit.climb import Candidate
+from hmmlib.tools.motif_fit.nulls import Model
 from hmmlib.tools.motif_fit.search import Search
-from hmmlib.tools.motif_fit.seeds import CUT
 
-MAX_ORDER = 5
-SETTLED = 0.01  # A bound under this needs no bootstrap.
-_BOUND_SHARE = 1 / 3  # of the level; the bootstrap has the rest.
-_DENSITIES = np.exp(-0.1 * np.arange(1, 251))  # The prior's grid, in units of the densest packing.
-# Up to so many bases: stop when noise has won so often, or after so many data sets.
-_EFFORT = ((10_000, 3, 199), (300_000, 2, 63), (math.inf, 1, 31))
-_NOTICED = 2.0  # standard deviations of chi-square
-_CAUSED = 0.5  # chi-square for each nat of a true motif
-_SAFE = 8.0  # nats a column: twice what noise gives
-_log_gamma = np.vectorize(math.lgamma, otypes=[float])
+LEVEL = 0.05
+SMALLEST_P = 1e-300
+OVERWHELMING = 1e-99  # No smaller p-value is shown, or worth more work.
+_SHARPNESS = np.array(tuning.PRIOR_SHARPNESS)
+
+
+class Significance(NamedTuple):
+    """`permutations` is how many searches the p-value rests on: 0 if it comes from the evidence."""
+
+    p_value: float
+    permutations: int = 0
+
+
+class Schedule(NamedTuple):
+    """When permutations stop: after `clean` without a win, at `wins` wins, or after `most`."""
+
+    clean: int
+    wins: int
+    most: int
+
+
+# The shortest that reach 0.05 with the permutations' share of the level.
+CHEAP, COSTLY = Schedule(29, 2, 50), Schedule(22, 1, 22)
+
+
+def significance(search: Search, motif: Candidate, rng: np.random.Generator) -> Significance:
+    """The chance that noise gives so much evidence for a motif, or so high a score in the search."""
+    evidence = log_evidence(search, motif, rng) + math.log(tuning.EVIDENCE_SHARE)
+    bound = Significance(max(math.exp(-max(evidence, 0)), SMALLEST_P))
+    schedule = CHEAP if search.null.blocks.bases <= tuning.CHEAP_SEARCH else COSTLY
+    share = 1 - tuning.EVIDENCE_SHARE
+    if bound.p_value <= 1 / (schedule.clean + 1) / share:
+        return bound
+    wins = (search.permuted_statistic(rng) >= search.found.statistic for _ in count())
+    p_value, drawn = sequential_p_value(wins, schedule)
+    return min(bound, Significance(p_value / share, drawn))
+
+
+def sequential_p_value(wins: Iterator[bool], schedule: Schedule) -> tuple[float, int]:
+    """The chance that permutations win as seldom as these, and how many were drawn.
+
+    This is Besag and Clifford's test, which also stops once the first `schedule.clean` have all lost.
+    """
+    clean, won = schedule.clean, 0
+    for drawn in range(1, schedule.most + 1):
+        won += next(wins)
+        if won == 0 and drawn == clean:
+            return 1 / (clean + 1), drawn
+        if won == schedule.wins:
+            break
+    needed = drawn if won == schedule.wins else drawn + 1
+    if needed <= clean + 1:
+        return schedule.wins / needed, drawn
+    # Either none won early, or one did and the second win came this late.
+    return 1 / (clean + 1) + clean / (needed * (needed - 1)), drawn
 
 
 def log_marginals(counts: Floats) -> Floats:
-    """For each row of counts, the log of prod q^n averaged over a symmetric Dirichlet prior on q."""
-    letters = (_log_gamma(counts + PSEUDOCOUNT) - math.lgamma(PSEUDOCOUNT)).sum(1)
-    return letters - _log_gamma(counts.sum(1) + 4 * PSEUDOCOUNT) + math.lgamma(4 * PSEUDOCOUNT)
+    """The log of prod q^n averaged over the prior: a row for each of `counts`, a term for each sharpness."""
+    letters = (gammaln(counts[..., None] + _SHARPNESS) - gammaln(_SHARPNESS)).sum(1)
+    totals = gammaln(counts.sum(1)[:, None] + 4 * _SHARPNESS) - gammaln(4 * _SHARPNESS)
+    return letters - totals - math.log(len(_SHARPNESS))
 
 
-def log_evidence(motif: Candidate) -> float:
-    """A lower bound, by Jensen's inequality, on the log Bayes factor of a motif of this width and density."""
-    return float(
-        motif.log_ratio - (motif.counts * np.log(motif.pwm)).sum() + log_marginals(motif.counts).sum()
-    )
+def log_evidence(search: Search, motif: Candidate, rng: np.random.Generator) -> float:
+    """The log of an estimate of exp(contrast), averaged over the prior on all motifs.
 
+    Without a motif its mean is at most 1. `motif` only tells the importance sampler where to look. Terms are
+    left out where they would not matter, which can only lower the mean.
+    """
+    null, overwhelming = search.null, -math.log(OVERWHELMING * tuning.EVIDENCE_SHARE)
+    models, log_weights = _importance_draws(motif, len(search.widths), rng)
+    # A contrast hardly exceeds the log ratio, so that says how much evidence there can be.
+    if not models or (at_best := motif.log_ratio + log_weights.max()) < 0:
+        return -math.inf
 
-def log_bayes_factor(search: Search, motif: Candidate) -> float:
-    """A lower bound on the log Bayes factor over all matrices, densities and, if none was given, widths."""
-    grid = _DENSITIES / (motif.width + 1)
-    density = grid[np.abs(np.log(grid / motif.density)).argmin()]
-    on_grid = climb(search.data, motif.pwm, density, search.background, search.both_strands, cycles=0)
-    return log_evidence(on_grid) - math.log(len(grid) * len(search.widths))
-
-
-def bound(search: Search, motif: Candidate) -> float:
-    """The p-value from Markov's inequality: noise gives a Bayes factor B with probability at most 1/B."""
-    return max(1e-300, math.exp(min(0, -log_bayes_factor(search, motif) - math.log(_BOUND_SHARE))))
-
-
-def p_value(search: Search, motif: Candidate, find: Callable[[Search], Candidate], seed: int | None) -> float:
-    """The chance that `find` does as well as `motif` on noise drawn from the search's background."""
-    enough, most = next(effort for bases, *effort in _EFFORT if search.data.bases <= bases)
-    quick, weight = bound(search, motif), 1 / (1 - _BOUND_SHARE)
-    if quick <= weight / (most + 1):
-        return quick
-    chain, rng, wins = _noise_chain(search), np.random.default_rng(seed), 0
-    for drawn in range(1, most + 1):
-        noise = chain.sample(len(search.codes), seed=rng).letters
-        again = search.replace(
-            np.where(search.codes == CUT, search.data.letters, noise), "comparing with noise"
+    def estimate(draws: int, rivals: int) -> float:
+        contrasts = null.contrasts(
+            models[:draws], motif.both_strands, null.blocks.codes, null.witnesses(rivals, rng)
         )
-        wins += again.score(find(again)) >= search.score(motif) - 1e-6
-        if wins == enough:  # Besag and Clifford's sequential p-value
-            return min(quick, weight * wins / drawn)
-    return min(quick, weight * (wins + 1) / (most + 1))
+        return float(np.logaddexp.reduce(contrasts + log_weights[:draws])) - math.log(tuning.IMPORTANCE_DRAWS)
+
+    if (
+        at_best > 2 * overwhelming
+        and (glance := estimate(1, 2) + math.log(tuning.GLANCE_SHARE)) > overwhelming
+    ):
+        return glance
+    return estimate(len(models), tuning.rivals_in_test(null.blocks.bases)) + math.log1p(-tuning.GLANCE_SHARE)
 
 
-def stricter(search: Search, motif: Candidate, fitted: Candidate) -> tuple[Search, Candidate]:
-    """The search and motif under the chain that `motif` must beat, which may be of a higher order.
-
-    A motif can stand in for dependence that the background lacks. If longer contexts vary `spread` times
-    as much as chance allows, noise gives about `spread` times its usual ratio. A motif far above that is
-    safe, and a richer chain would only swallow it. `fitted` is the motif fitted along with its background.
-    """
-    for order, spread in _overdispersions(search.data, fitted):
-        if motif.log_ratio < _SAFE * motif.width * spread:
-            search = Search(search.data, search.width, search.both_strands, order, search.progress)
-            motif = search.climb(motif.pwm, motif.sites, cycles=2)
-    return search, motif
-
-
-def _overdispersions(data: Runs, fitted: Candidate) -> Iterator[tuple[int, float]]:
-    """Each higher order that the DNA outside the sites shows, with its chi-square per degree of freedom."""
-    lowest = fitted.background.order
-    orders = [order for order in range(lowest + 1, MAX_ORDER + 1) if 4 ** (order + 2) <= data.bases]
-    highest = max(orders, default=lowest)
-    same_chain = MarkovBackground(np.tile(fitted.background.transitions, (4 ** (highest - lowest), 1)))
-    seen = fitted._replace(background=same_chain).scan(data).expect(covered=True)
-    words = outside(data.transition_counts(highest), seen)
-    for order in orders:
-        spread, freedom = _spread(words.reshape(-1, 4**order, 4).sum(0)), _freedom(order)
-        if order == lowest + 1:  # A false motif can mimic most of this dependence; a true one causes little.
-            spread = max(
-                spread, _spread(data.transition_counts(order)) - _CAUSED * fitted.log_ratio / freedom
+def _importance_draws(motif: Candidate, widths: int, rng: np.random.Generator) -> tuple[list[Model], Floats]:
+    """Models near `motif`, and the logs of their densities under the prior over those of being drawn."""
+    terms = log_marginals(motif.counts)
+    log_marginal, spread = np.logaddexp.reduce(terms, 1).sum(), 1 / math.sqrt(motif.sites + 1)
+    least, most = tuning.PRIOR_LOG_FUGACITY
+    centre = np.clip(math.log(motif.fugacity), least + 2 * spread, most - 2 * spread)
+    log_volume = math.log(spread * math.sqrt(2 * math.pi) / (most - least) / widths)
+    models, log_weights = [], []
+    for deviate in rng.normal(size=tuning.IMPORTANCE_DRAWS):
+        sharpness = _SHARPNESS[(terms + rng.gumbel(size=terms.shape)).argmax(1)]
+        pwm = rng.gamma(motif.counts + sharpness[:, None]) + 1e-300
+        pwm /= pwm.sum(1, keepdims=True)
+        if least < centre + spread * deviate < most:
+            models.append((pwm, math.exp(centre + spread * deviate)))
+            log_weights.append(
+                log_marginal - (motif.counts * np.log(pwm)).sum() + log_volume + deviate**2 / 2
             )
-        if spread > _noticeable(order):
-            yield order, spread
-
-
-def _freedom(order: int) -> int:
-    """The parameters that a chain gains at this order."""
-    return 9 * 4 ** (order - 1)
-
-
-def _noticeable(order: int) -> float:
-    """The `_spread` that chance seldom exceeds."""
-    return 1 + _NOTICED * math.sqrt(2 / _freedom(order))
-
-
-def _spread(words: Floats) -> float:
-    """Chi-square per degree of freedom, for whether the oldest base of a context matters."""
-    counts = words.reshape(4, -1, 4)
-    expected = counts.sum(2, keepdims=True) * to_pwm(counts.sum(0))
-    return float(((counts - expected) ** 2 / (expected + 1e-9)).sum() / (9 * counts.shape[1]))
-
-
-def _noise_chain(search: Search) -> MarkovBackground:
-    """A chain with as much dependence as the data show beyond chance, up to one order past the search's.
-
-    A plain fit also holds the sample's accidents, which make its noise more predictable and leave a search
-    less to gain. And dependence too weak for `stricter` to notice still helps a search.
-    """
-    table = MarkovBackground.fit(search.data, 0).transitions
-    for order in range(1, search.order + 2):
-        words, shorter = search.data.transition_counts(order), np.tile(table, (4, 1))
-        longer = (words + shorter) / (words.sum(1, keepdims=True) + 1)
-        # Err towards the noise that is easier to search: less dependence where the search fits it.
-        chance = _noticeable(order) if order <= search.order else 1
-        table = shorter + math.sqrt(1 - chance / max(_spread(words), chance)) * (longer - shorter)
-    return MarkovBackground(table)
+    return models, np.array(log_weights)

@@ -10,11 +10,10 @@ from numpy.typing import ArrayLike
 
 from hmmlib.formulas import planning
 from hmmlib.sites.runs import Floats
-from hmmlib.tools.motif_fit.climb import PSEUDOCOUNT
-from hmmlib.tools.motif_fit.search import usual_order
+from hmmlib.tools.motif_fit.blocks import usual_order
+from hmmlib.tools.motif_fit.tuning import BLOCK, PSEUDOCOUNT, USUAL_ORDER
 
-_USUAL_ORDER = usual_order(10**9)
-HIDDEN_WIDTH = _USUAL_ORDER + 1  # A chain of that order can imitate any motif up to this wide.
+HIDDEN_WIDTH = USUAL_ORDER + 1  # A chain of that order can imitate any motif up to this wide.
 _SITES = np.geomspace(1, 128, 15)  # where the gain is computed; it changes little beyond
 _COUNTS = np.arange(1.0, 200)
 
@@ -37,14 +36,16 @@ FITTED = Constants()
 
 def search_order(width: ArrayLike, length: ArrayLike) -> Floats:
     """The order of the background to fit to `length` bases: the usual one, unless it would hide the motif."""
-    return np.where(np.greater(width, HIDDEN_WIDTH), np.vectorize(usual_order, otypes=[int])(length), 0)
+    return np.where(
+        np.greater(width, HIDDEN_WIDTH), np.vectorize(usual_order, otypes=[int])(length, BLOCK), 0
+    )
 
 
 def noise_level(width: ArrayLike, length: ArrayLike, fitted: Constants = FITTED) -> Floats:
     """The mean log-likelihood ratio, in nats, of the best motif that the search finds in background."""
     plateau = fitted.per_column * np.maximum(np.subtract(width, fitted.idle_columns), 0.3)
     level = 1 / (1 / plateau + fitted.shortage / np.sqrt(length))
-    return level + fitted.per_order * (_USUAL_ORDER - search_order(width, length))
+    return level + fitted.per_order * (USUAL_ORDER - search_order(width, length))
 
 
 def threshold(width: ArrayLike, length: ArrayLike, fitted: Constants = FITTED) -> Floats:

@@ -2,7 +2,7 @@ import numpy as np
 
 import hmmlib
 from hmmlib.reference import sites as reference
-from hmmlib.tools.motif_fit.climb import PSEUDOCOUNT
+from hmmlib.tools.motif_fit.tuning import PSEUDOCOUNT
 
 
 def test_the_sandwich_is_that_of_the_dense_transfer_matrices():

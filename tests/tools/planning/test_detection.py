@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 
 from hmmlib import MarkovBackground, SiteModel, data, sequence_needed
-from hmmlib.tools.motif_fit.search import search_statistic
 from hmmlib.tools.planning.detection import noise_level, threshold
+from tests.studies.crossing import searched
 
 
 def statistics(source, width, length, runs):
-    return np.array([search_statistic(source.sample(length, seed=[9, run]), width) for run in range(runs)])
+    return np.array([searched(source.sample(length, seed=[9, run]), width)[0] for run in range(runs)])
 
 
 @pytest.mark.parametrize(("width", "length"), [(6, 4000), (10, 600), (12, 10_000), (20, 3000)])

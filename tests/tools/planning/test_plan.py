@@ -150,3 +150,13 @@ def test_a_plan_is_a_frozen_repeatable_value(plan):
     assert "to detect" in plan._repr_html_() and "sites" in repr(plan)
     with pytest.raises(FrozenInstanceError):
         plan.to_detect = 1
+
+
+def test_packed_sites_need_little_sequence():
+    lengths = [plan_for(CTCF, density).to_detect for density in (0.05, 0.056, 0.059, 0.06, 0.0624)]
+    assert max(lengths) < 250 and np.diff(lengths).max() < 5
+
+
+def test_the_terms_of_a_plan_balance(plan):
+    divergence, absorbed, *_, evidence = plan.terms().values()
+    assert plan.to_detect * (divergence - absorbed) ** 2 / divergence == pytest.approx(evidence, rel=0.01)

@@ -1,0 +1,73 @@
+"""The DNA of a fit, laid end to end and cut into blocks that each have a Markov chain of their own."""
+
+from __future__ import annotations
+
+from functools import cached_property
+
+import numpy as np
+
+from hmmlib.compiling import kernel
+from hmmlib.sites.dna import CODES, OTHER
+from hmmlib.sites.runs import Bytes, Integers
+from hmmlib.tools.motif_fit import tuning
+
+_GOLDEN = 0.6180339887498949  # whose multiples spread evenly
+
+
+class Blocks:
+    """Runs of bases as `codes`, each followed by one `OTHER`. Block `b` is `codes[starts[b]:ends[b]]`.
+
+    Run `i` has `lengths[i]` bases, and begins at `origins[i]` of `letters` and at `heads[i]` of `codes`.
+    """
+
+    def __init__(self, letters: Bytes, origins: Integers, lengths: Integers) -> None:
+        self.origins, self.lengths, self.bases = origins, lengths, int(lengths.sum())
+        self.heads: Integers = np.concatenate([[0], np.cumsum(lengths + 1)])
+        self.codes = np.full(self.heads[-1], OTHER, np.uint8)
+        copy_ranges(letters, origins, lengths, self.codes, self.heads)
+        self.starts, self.ends = cut(self.heads[:-1], lengths)
+
+    @cached_property
+    def length_counts(self) -> tuple[Integers, Integers]:
+        """The distinct lengths of runs, ascending, and how many runs have each."""
+        return np.unique(self.lengths, return_counts=True)
+
+    def to_letters(self, positions: Integers) -> Integers:
+        """Where these positions of `codes` are in `letters`."""
+        runs = self.heads.searchsorted(positions, "right") - 1
+        return positions + (self.origins[runs] - self.heads[runs])
+
+
+def cut(starts: Integers, lengths: Integers, longest: int = 2 * tuning.BLOCK) -> tuple[Integers, Integers]:
+    """The starts and ends of the parts of each range: about `tuning.BLOCK` long, and at most `longest`.
+
+    Each range's cuts are moved by an amount of its own, since peaks often have their site in the middle.
+    """
+    fewest = np.where(lengths > longest, np.minimum(-(-5 * lengths // (4 * longest)), lengths), 1)
+    parts = np.maximum(np.rint(lengths / tuning.BLOCK).astype(np.int64), fewest)
+    moves = (lengths // parts * (np.arange(len(parts)) * _GOLDEN % 1 - 0.5) * 0.4).astype(np.int64)
+    part = np.arange(parts.sum()) - np.repeat(parts.cumsum() - parts, parts)
+    starts, lengths, parts, moves = (np.repeat(values, parts) for values in (starts, lengths, parts, moves))
+    first, end = (starts + lengths * k // parts + np.where(k % parts, moves, 0) for k in (part, part + 1))
+    return first, end
+
+
+def typical_length(lengths: Integers) -> int:
+    """The length of the run that holds the median base."""
+    ascending = np.sort(lengths)
+    return int(ascending[ascending.cumsum().searchsorted(ascending.sum() / 2)])
+
+
+def usual_order(bases: float, run_length: float) -> int:
+    """The order of the chains, if none is given: lower where the data are too few or the runs too short."""
+    limits = zip(tuning.LEAST_BASES, tuning.LEAST_BLOCK, strict=True)
+    return sum(int(bases >= fewest and run_length >= shortest) for fewest, shortest in limits)
+
+
+@kernel
+def copy_ranges(letters: Bytes, origins: Integers, lengths: Integers, codes: Bytes, heads: Integers) -> None:
+    """Write the codes of each range of `letters` into `codes`, from its head on."""
+    for i in range(len(origins)):
+        source, target = letters[origins[i] :], codes[heads[i] :]
+        for x in range(lengths[i]):
+            target[x] = CODES[source[x]]

@@ -1,0 +1,104 @@
+"""The last stage of a fit: the motif and its background, fitted together."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hmmlib.compiling import kernel
+from hmmlib.sites.background import MarkovBackground
+from hmmlib.sites.coordinates import from_logs
+from hmmlib.sites.inference.scan import Expectation, Scan
+from hmmlib.sites.rods import Rods
+from hmmlib.sites.runs import Floats, Integers, Runs, Singles
+from hmmlib.tools.motif_fit.blocks import Blocks
+from hmmlib.tools.motif_fit.climb import Candidate, Step, squarem, starting_point, to_pwm
+from hmmlib.tools.motif_fit.local_background import LocalBackground, context_cells, look_up
+from hmmlib.tools.motif_fit.sample import runs_of
+from hmmlib.tools.motif_fit.tuning import PSEUDOCOUNT
+
+_ROUNDS = 4
+
+
+class Tilted:
+    """Data whose background is a model's own chain times fixed `tilts`: a factor a base, for its block."""
+
+    def __init__(self, blocks: Blocks, order: int) -> None:
+        self.blocks, self.order, self.runs = blocks, order, runs_of(blocks.codes)
+        self.tilts: Singles | None = None
+
+    def refit(self, motif: Rods) -> MarkovBackground:
+        """Tilt the blocks' chains to what the sites of `motif` leave of them, and return the pooled chain."""
+        starts, _, posterior = self.scan(motif).sites(1e-3)
+        blocks, shares = (
+            self.blocks,
+            _background_shares(len(self.blocks.codes), starts, posterior, motif.width),
+        )
+        background, self.tilts = LocalBackground.fit(blocks, blocks.codes, self.order, shares), None
+        if background.spreads.any():
+            self.tilts = background.chances(blocks, blocks.codes, shares)
+            self.tilts /= look_up(background.pooled.contexts, self._cells)
+        return background.pooled
+
+    @cached_property
+    def _cells(self) -> NDArray[np.uint16]:
+        return context_cells(self.blocks.codes, self.order)
+
+    def scan(self, motif: Rods, runs: Runs | None = None) -> Scan:
+        """`motif` over the data, or over `runs` of the same letters."""
+        runs = runs or self.runs
+        if self.tilts is not None:
+            runs = runs.against(self.tilts * look_up(motif.background.contexts, self._cells))
+        return Scan(runs, motif)
+
+    def outside(self, seen: Expectation) -> Floats:
+        """The counts of context and base that are left to the background, after an E step with `covered`."""
+        assert seen.covered is not None
+        return np.maximum(self.runs.transition_counts(self.order) - seen.covered, 0)
+
+
+def fit_jointly(blocks: Blocks, motif: Candidate) -> tuple[Tilted, Candidate]:
+    """Take turns between the blocks' tilts, and a climb of the motif with the pooled chain."""
+    data = Tilted(blocks, motif.background.order)
+    for _ in range(_ROUNDS):
+        before, motif = motif.sites, _climb(data, replace(motif, background=data.refit(motif)))
+        # A change far inside the counting error is not worth a round.
+        if data.tilts is None or abs(motif.sites - before) < 0.2 * np.sqrt(before):
+            break
+    return data, motif
+
+
+def _climb(data: Tilted, motif: Candidate) -> Candidate:
+    width, transitions = motif.width, data.runs.transition_counts(data.order)
+
+    def model(point: Floats) -> Rods:
+        rows, density = from_logs(point, width)
+        return Rods(rows[:width], density, MarkovBackground(rows[width:]), motif.both_strands)
+
+    def point(pwm: Floats, table: Floats, sites: float) -> Floats:
+        return starting_point(np.concatenate([pwm, table]), width, sites, *data.blocks.length_counts)
+
+    def step(at: Floats, _: None) -> Step:
+        rods = model(at)
+        seen = data.scan(rods).expect(covered=True)
+        height = seen.log_ratio + PSEUDOCOUNT * np.log(rods.pwm).sum()
+        height += ((transitions + PSEUDOCOUNT) * np.log(rods.background.transitions)).sum()
+        following = point(to_pwm(seen.counts), to_pwm(data.outside(seen)), seen.sites)
+        return height, following, seen.log_ratio, seen.counts
+
+    start = point(motif.pwm, motif.background.transitions, motif.sites)
+    top, log_ratio, counts = squarem(step, None, start, cycles=50, tolerance=1e-3)
+    return Candidate(**vars(model(top)), log_ratio=log_ratio, counts=counts)
+
+
+@kernel
+def _background_shares(size: int, starts: Integers, posterior: Floats, width: int) -> Singles:
+    """The chance that each base is outside all sites."""
+    shares = np.ones(size, np.float32)
+    for i in range(len(starts)):
+        for x in range(starts[i], starts[i] + width):
+            shares[x] = max(shares[x] - posterior[i], 0)
+    return shares

@@ -1,0 +1,200 @@
+"""Which letters a search leaves out: copies, repeated elements, and the sites of motifs already found."""
+
+from __future__ import annotations
+
+import math
+from enum import IntFlag
+
+import numpy as np
+
+from hmmlib.compiling import kernel
+from hmmlib.sequences import Sequences
+from hmmlib.sites.dna import CODES, LETTERS, OTHER
+from hmmlib.sites.inference.scan import Scan
+from hmmlib.sites.rods import Rods
+from hmmlib.sites.runs import Bytes, Floats, Integers, Runs
+from hmmlib.tools.motif_fit import tuning
+from hmmlib.tools.motif_fit.blocks import Blocks, cut, typical_length, usual_order
+from hmmlib.tools.motif_fit.copies import later_copies
+from hmmlib.tools.motif_fit.local_background import LocalBackground
+from hmmlib.tools.motif_fit.nulls import Controls, Null, Shuffles, fixed_stream, partitions
+from hmmlib.tools.motif_fit.sample import Sample
+
+
+class Mask(IntFlag):
+    """Why a letter is left out."""
+
+    COPY = 1  # of other data
+    SHARED = 2  # a copy, among data and control together
+    REPEAT = 4
+    SITE = 8
+
+
+_IN_SEARCH, _IN_FIT = Mask.SHARED | Mask.REPEAT | Mask.SITE, Mask.COPY | Mask.REPEAT | Mask.SITE
+
+
+class Records:
+    """The `data` and then any `control`, as one set of `letters` with `masks`. Both are masked alike."""
+
+    def __init__(self, data: Sequences, control: Sequences | None) -> None:
+        self.data, self.control, self.size = data, control, len(data.letters)
+        self.letters, self.offsets = data.letters, data.offsets
+        if control is not None:
+            self.letters = np.concatenate([data.letters, control.letters])
+            self.offsets = np.concatenate([data.offsets, self.size + control.offsets[1:]])
+        self.masks = np.zeros(len(self.letters), np.uint8)
+        self._unmasked = runs = self._runs(Mask(0))
+        own = runs.starts < self.size
+        copied = later_copies(self.letters, runs.starts[own], runs.lengths[own])
+        self.masks[copied] = Mask.COPY
+        if control is not None:
+            # Taking turns in proportion gives neither side more of the first copies.
+            middles = runs.starts + runs.lengths / 2
+            shares = np.where(own, middles / self.size, (middles - self.size) / len(control.letters))
+            turns = np.argsort(shares, kind="stable")
+            copied = later_copies(self.letters, runs.starts[turns], runs.lengths[turns])
+        self.masks[copied] |= np.uint8(Mask.SHARED)
+
+    def count(self, hidden: Mask, masks: Bytes | None = None) -> int:
+        """How many bases of the data are `hidden`."""
+        places = np.flatnonzero((self.masks if masks is None else masks)[: self.size] & hidden.value)
+        return int(np.count_nonzero(CODES[self.letters[places]] != OTHER))
+
+    def usual_order(self) -> int:
+        """The order of the chains, if none is given."""
+        runs = self._runs(Mask.COPY)
+        lengths = runs.lengths[self._sides(runs)[0]]
+        return usual_order(lengths.sum(), typical_length(lengths)) if len(lengths) else 0
+
+    def null(self, order: int, width: int, share: float = 1) -> Null | None:
+        """The null for a `share` of what is left to search, unless that has no room for a site."""
+        runs = self._runs(_IN_SEARCH)
+        data, control = ((runs.starts[side], runs.lengths[side]) for side in self._sides(runs))
+        if share < 1:
+            starts, ends = cut(*data)
+            chosen = fixed_stream().random(len(starts)) < share
+            data = starts[chosen], (ends - starts)[chosen]
+        if data[1].max(initial=0) < width or (self.control is not None and control[1].max(initial=0) < width):
+            return None
+        if self.control is None:
+            return Shuffles(Blocks(self.letters, *data), order)
+        return Controls(self.letters, data, control, order, width)
+
+    def blocks(self, hidden: Mask = _IN_FIT, masks: Bytes | None = None) -> Blocks:
+        """The data that are not `hidden`."""
+        runs = self._runs(hidden, masks)
+        own = self._sides(runs)[0]
+        return Blocks(self.letters, runs.starts[own], runs.lengths[own])
+
+    def masks_given(self, motif: Rods) -> Bytes:
+        """`masks`, without the copies that are only two sites of `motif` with the same few neighbours."""
+        edges = np.flatnonzero(
+            np.diff(self.masks[: self.size] & _IN_FIT.value == Mask.COPY, prepend=False, append=False)
+        )
+        inner = self.data.offsets[(self.data.offsets < self.size)]
+        inner = inner[
+            self.masks[inner] & _IN_FIT.value == Mask.COPY
+        ]  # Neighbouring records are separate copies.
+        starts = np.union1d(edges[::2], inner)
+        ends = np.minimum(
+            edges[1::2][edges[::2].searchsorted(starts, "right") - 1], np.append(starts[1:], self.size)
+        )
+        short = ends - starts <= motif.width + tuning.COPY
+        if not short.any():
+            return self.masks
+        copies = Blocks(self.letters, starts[short], (ends - starts)[short])
+        chain = LocalBackground(motif.background, np.zeros(1))
+        odds = partitions(
+            copies, chain, [(motif.pwm, motif.fugacity)], motif.both_strands, copies.codes[None]
+        )
+        logs = np.where(copies.codes == OTHER, 0, np.log(chain.chances(copies, copies.codes)))
+        likely = np.log(odds[0, 0]) + np.add.reduceat(logs, copies.starts) > math.log(
+            tuning.CHANCE_COPY / self.size
+        )
+        masks = self.masks.copy()
+        _mark(masks, copies.origins[likely], (copies.origins + copies.lengths)[likely], 0, Mask.COPY.value)
+        return masks
+
+    def conserved_columns(self, motif: Rods, starts: Integers, strands: Integers) -> int:
+        """How many columns in and around the sites at these letters are conserved, whether masked or not."""
+        reach, stride = tuning.WIDTHS[-1], 1 + len(starts) // 1000
+        starts, backwards = starts[::stride, None], strands[::stride, None] > 0
+        columns = np.arange(-reach, motif.width + reach)
+        places, (first, end) = starts + np.where(backwards, columns[::-1], columns), self._bounds(starts)
+        codes = np.where(
+            (first <= places) & (places < end), CODES[self.letters.take(places, mode="clip")], OTHER
+        )
+        counts = (codes[..., None] == np.where(backwards, [3, 2, 1, 0], [0, 1, 2, 3])[:, None]).sum(0)
+        # Against the composition of the whole neighbourhood, so that a CpG island is no repeat.
+        expected = np.outer(counts.sum(1), counts.sum(0) + 1) / (counts.sum() + 4)
+        gains = (counts * np.log((counts + 1e-9) / (expected + 1e-9))).sum(1)
+        return int((gains > tuning.CONSERVED * counts.sum(1) + tuning.column_charge(self.size)).sum())
+
+    def mask_repeat(self, motif: Rods) -> None:
+        """Leave out every element of which `motif` is a part."""
+        starts = Scan(self._unmasked, motif).sites(0.3)[0]
+        first, end = self._bounds(starts)
+        first, end = (
+            np.maximum(starts - tuning.REPEAT_REACH, first),
+            np.minimum(starts + motif.width + tuning.REPEAT_REACH, end),
+        )
+        _mark(self.masks, first, end, Mask.REPEAT.value, 0)
+
+    def mask_sites(self, motif: Rods) -> None:
+        """Leave out one placement of sites, drawn from the posterior.
+
+        Given a placement, the model says that the rest is background. Masking only the likely sites would
+        leave the weak ones, to be found again.
+        """
+        runs = self._runs(Mask.REPEAT | Mask.SITE)
+        blocks = Blocks(self.letters, runs.starts, runs.lengths)
+        spreads = LocalBackground.fit(blocks, blocks.codes, motif.background.order).spreads
+        chances = LocalBackground(motif.background, spreads).chances(blocks, blocks.codes)
+        starts, _, posterior = Sample(blocks, blocks.codes, chances).sites(motif, 1e-4)
+        drawn = _draw_placement(starts, posterior, motif.width, fixed_stream().random(len(starts)))
+        starts = blocks.to_letters(starts[drawn])
+        _mark(self.masks, starts, starts + motif.width, Mask.SITE.value, 0)
+
+    def _runs(self, hidden: Mask, masks: Bytes | None = None) -> Runs:
+        masks = self.masks if masks is None else masks
+        return Runs(
+            Sequences.from_packed(np.where(masks & hidden.value, LETTERS[OTHER], self.letters), self.offsets)
+        )
+
+    def _sides(self, runs: Runs) -> tuple[slice, slice]:
+        """Which runs are data, and which control."""
+        split = runs.starts.searchsorted(self.size)
+        return slice(split), slice(split, None)
+
+    def _bounds(self, places: Integers) -> tuple[Integers, Integers]:
+        """Where the record of each letter begins and ends."""
+        following = self.offsets.searchsorted(places, "right")
+        return self.offsets[following - 1], self.offsets[following]
+
+
+def is_periodic(pwm: Floats) -> bool:
+    """Whether the matrix is a simple repeat: it resembles itself shifted by a third of its width or less."""
+    pattern = pwm - 0.25
+    pairs = ((pattern[period:], pattern[:-period]) for period in range(1, len(pwm) // 3 + 1))
+    return any((a * b).sum() > tuning.PERIODIC * np.linalg.norm(a) * np.linalg.norm(b) for a, b in pairs)
+
+
+@kernel
+def _mark(masks: Bytes, starts: Integers, ends: Integers, added: int, removed: int) -> None:
+    for i in range(len(starts)):
+        for x in range(starts[i], ends[i]):
+            masks[x] = masks[x] & ~removed | added
+
+
+@kernel
+def _draw_placement(starts: Integers, posterior: Floats, width: int, uniforms: Floats) -> Integers:
+    """Which windows hold a site. If none blocks a window, what lies before it is of no account."""
+    drawn, free_from = [], 0
+    for i in range(len(starts)):
+        free, earlier = 1.0, i - 1
+        while earlier >= 0 and starts[i] - starts[earlier] <= width:
+            free, earlier = free - posterior[earlier], earlier - 1
+        if starts[i] >= free_from and uniforms[i] * free < posterior[i]:
+            drawn.append(i)
+            free_from = starts[i] + width + 1
+    return np.array(drawn, np.int64)

@@ -1,0 +1,70 @@
+"""Every constant of the motif fit that was tuned and not derived.
+
+They trade power against time. The p-value is valid for any values of them. After a change to those of the
+search, rerun `python -m tests.studies.search_level`, since `sequence_needed` is calibrated on it.
+"""
+
+import math
+
+# The model
+PSEUDOCOUNT = 0.25
+WIDTHS = range(4, 31)  # those that are considered when none is given
+MAX_WIDTH = 50  # of one that is given
+START_WEIGHT = 25  # A known motif counts as so many sites, which lifts its zeros.
+
+# The null
+BLOCK = 150  # bases that share a Markov chain, and are shuffled together
+USUAL_ORDER = 2
+LEAST_BASES = (256, 1024)  # for orders 1 and 2: sixteen for each entry of the chain
+LEAST_BLOCK = (10, 14)  # for orders 1 and 2: a shorter block has almost no shuffle but itself
+HETEROGENEOUS = 2.0  # Blocks are tilted if they differ by so many standard errors more than chance allows.
+COPY = 24  # An exact match of so many bases is a copy,
+SHORT_COPY = 14  # and so is a whole record of so many,
+CHANCE_COPY = 0.01  # unless the fitted motif expects it this often.
+
+# Seeds
+KMERS = ((6, 0), (8, 0), (8, 2), (8, 4), (8, 6), (8, 8), (8, 10), (8, 12))  # letters, and the gap amid them
+KMERS_TRIED = 32  # of each of these shapes
+NEIGHBOUR = 0.25  # what a match with one wrong letter is worth
+ALIKE = 0.8  # Matrices that correlate better than this would climb to the same motif.
+
+# The search
+STARTS = 20
+FINALISTS = 4
+MOVES = 4  # of a finalist's frame
+FAINT = 0.12  # nats a site that a column must add
+PILOT = 40_000  # Data of three times as many bases are first searched in part,
+PILOT_SCORE = 50.0  # which is enough if the winner has so many nats,
+PILOT_LEAD = 1.3  # and so many times those of any other motif.
+SYMMETRIC = 0.6  # the correlation with its reverse complement from which a motif is nearly a palindrome
+ASYMMETRY = 3.0  # nats a column: about the most that a lopsided peak gains on a true palindrome
+
+# Repeats
+CONSERVED = 0.25  # nats a site
+ELEMENT = 24  # So many conserved columns are called a repeat. More than any width are masked.
+PERIODIC = 0.85  # the correlation with its own shift from which a motif is called a simple repeat
+REPEAT_REACH = 150  # bases that are masked on each side of a repeat's sites
+REPEAT_FAMILIES = 8  # the most that are masked in turn
+
+# The test
+EVIDENCE_SHARE = 0.1  # of the level; the permutations have the rest
+PRIOR_SHARPNESS = (0.3, 4.0)  # A column is drawn from either symmetric Dirichlet law.
+PRIOR_LOG_FUGACITY = (-16.0, 8.0)
+IMPORTANCE_DRAWS = 4
+GLANCE_SHARE = 1e-3  # of the evidence is taken against two rivals only, which settles an overwhelming motif
+CHEAP_SEARCH = 20_000  # Up to so many bases, one permutation may do as well as the data.
+
+
+def rivals_in_search(bases: int) -> int:
+    """How many shuffles or controls a block is compared with while motifs compete."""
+    return min(max(200_000 // bases, 4), 32)
+
+
+def rivals_in_test(bases: int) -> int:
+    """How many shuffles the evidence is taken against. A block gives at most the log of one more."""
+    return min(max(2_000_000 // bases, 4), 255)
+
+
+def column_charge(bases: int) -> float:
+    """About what a search of noise gains from one more column, in nats."""
+    return min(4.0, 0.4 * math.log1p(bases))
