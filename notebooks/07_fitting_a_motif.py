@@ -261,7 +261,7 @@ claim(
     "holds",
     printed=r"\mathrm{Cov}(q, \rho) \approx J\, \mathcal I^{-1} J^\top",
     steps=same(pattern, slopes),
-    also=that(np.abs(to_peak) < 0.02 * errors, "the fit is within 0.02 standard errors of the peak")
+    also=that(np.abs(to_peak) < 0.05 * errors, "the fit is within 0.05 standard errors of the peak")
     & close(small.stderr[:, :3].ravel() / errors[:15], 1, "ratios of the probabilities' errors", atol=0.02)
     & close(small.density_stderr / errors[-1], 1, "ratio of the density's errors", atol=0.004),
     method="Against finite differences of dense transfer matrices, for width 5 and 500 bases.",

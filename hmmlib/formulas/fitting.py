@@ -1,6 +1,8 @@
 """Written by notebook 07_fitting_a_motif through `make formulas`. Do not edit."""
 
-from hmmlib.formulas import Values
+import numpy
+
+from hmmlib.formulas import OnSymbols, Values
 
 
 def site_probability(count: Values, total: Values, pseudocount: Values) -> Values:
@@ -9,15 +11,6 @@ def site_probability(count: Values, total: Values, pseudocount: Values) -> Value
     Notebook 07_fitting_a_motif, equation (23) with pseudocounts.
     """
     return (count + pseudocount)/(4*pseudocount + total)
-
-
-def density_slope(density: Values, width: Values) -> Values:
-    """The slope of the density in mu = log z.
-
-    Notebook 07_fitting_a_motif, equation (6), differentiated.
-    """
-    _t0 = density*width - 1
-    return _t0*density*(_t0 + density)
 
 
 def probability_slope(probability: Values, other: Values, same: Values) -> Values:
@@ -29,12 +22,25 @@ def probability_slope(probability: Values, other: Values, same: Values) -> Value
 
 
 def block_tilt(seen: Values, due: Values, spread: Values) -> Values:
+    """The factor on a block's probability of a k-mer, which was `seen` so often where so many were `due`.
+
+    Notebook 07_fitting_a_motif, equation for the background.
+    """
     return (seen*spread + 1)/(due*spread + 1)
 
 
 def block_evidence(own: Values, others: Values, rivals: Values) -> Values:
+    """A block's `own` partition function over the mean of itself and its `rivals`, which sum to `others`.
+
+    Notebook 07_fitting_a_motif, equation for the p-value.
+    """
     return own*(rivals + 1)/(others + own)
 
 
+@OnSymbols('sqrt(ratio)/2 + 1/2')
 def error_growth(ratio: Values) -> Values:
-    return ratio**0.5/2 + 1/2
+    """The factor on an estimate's error, on the way to a probability that is `ratio` times as large.
+
+    Notebook 07_fitting_a_motif, equation (35), for rare letters.
+    """
+    return (1/2)*numpy.sqrt(ratio) + 1/2

@@ -66,3 +66,12 @@ def mirror_noise(blurred: Values, sharp: Values, spread: Values, width: Values, 
     Notebook 08_how_much_sequence, equation for estimation.
     """
     return 6*blurred**2*width/(length*sharp*spread)
+
+
+def background_variance(shared: Values, taken: Values, outside: Values) -> Values:
+    """What a fitted chain adds to a variance. With H the variance that hiding the sites adds, and s the
+    slope of the chain, `shared` is H s and `taken` is H s^2.
+
+    Notebook 08_how_much_sequence, equation for estimation.
+    """
+    return shared**2/(outside - taken)

@@ -9,7 +9,7 @@ from hmmlib.sites.runs import Bytes, Integers
 from hmmlib.tools.motif_fit.tuning import COPY, SHORT_COPY
 
 _MIXERS = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xBF58476D1CE4E5B9)
-_HALF = np.uint64(32)
+_ONE, _HALF = np.uint64(1), np.uint64(32)
 
 
 @kernel
@@ -25,7 +25,7 @@ def later_copies(letters: Bytes, starts: Integers, lengths: Integers) -> NDArray
             continue
         plus = minus = marked = 0
         for x in range(start, start + length):
-            base = np.int64(CODES[letters[x]])
+            base = CODES[letters[x]]
             plus, minus = (
                 (plus << 2 | base) & (1 << 2 * size) - 1,
                 minus >> 2 | complement(base) << 2 * size - 2,
@@ -41,10 +41,10 @@ def _seen_before(table: NDArray[np.uint32], key: int) -> bool:
     for mixer in _MIXERS:
         mixed *= mixer
         mixed ^= mixed >> _HALF
-    slot, fingerprint = np.int64((mixed >> _HALF) * np.uint64(len(table)) >> _HALF), max(np.uint32(mixed), 1)
+    slot, fingerprint = np.int64((mixed >> _HALF) * np.uint64(len(table)) >> _HALF), np.uint32(mixed | _ONE)
     while table[slot] != 0:
         if table[slot] == fingerprint:
             return True
-        slot = slot + 1 if slot + 1 < len(table) else 0
+        slot = np.int64(slot + 1 if slot + 1 < len(table) else 0)
     table[slot] = fingerprint
     return False

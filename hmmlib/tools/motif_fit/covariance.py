@@ -21,11 +21,12 @@ from hmmlib.tools.motif_fit.tuning import ASYMMETRY, PSEUDOCOUNT
 
 _BLOCKS = 2000
 _BLOCK_BASES = 250
+_NEAR_ZERO = 2.0  # standard errors
 _NUDGE = 1e-4
 
 
 def errors(data: Tilted, motif: Candidate, sandwich: bool) -> tuple[Floats, Floats]:
-    """The covariance, and how the estimate would shift without the pseudocounts."""
+    """The covariance, and how the estimate would shift without the pseudocounts and the floor at 0."""
     q, size = motif.pwm.ravel(), 4 * motif.width
     same_column = np.kron(np.eye(motif.width), np.ones((4, 4)))
     free = free_entries(motif.pwm)
@@ -50,6 +51,7 @@ def errors(data: Tilted, motif: Candidate, sandwich: bool) -> tuple[Floats, Floa
     covariance = jacobian @ covariance @ jacobian.T + _from_symmetry(data, motif, max(misfit, 1))
     # One Newton step takes the pseudocounts out again.
     shift = -jacobian @ inverse @ np.append(PSEUDOCOUNT * (1 - 4 * q), 0)[free]
+    shift[-1] = min(shift[-1], _shift_at_zeros(q, covariance))
     # No probability scatters by more than 1/2, however flat the likelihood is.
     cap = np.append(0.5 / np.sqrt(np.maximum(np.diag(covariance)[:-1], 0.25)), 1)
     return (covariance + covariance.T) / 2 * np.outer(cap, cap), shift
@@ -60,6 +62,17 @@ def no_knowledge(width: int) -> tuple[Floats, Floats]:
     covariance = np.eye(4 * width + 1) * 100.0
     covariance[:-1, :-1] = np.kron(np.eye(width), np.eye(4) / 4 - 1 / 16)
     return covariance, np.zeros(len(covariance))
+
+
+def _shift_at_zeros(q: Floats, covariance: Floats) -> float:
+    """How mu would move if the probabilities that could be 0 were.
+
+    Those can only be overestimated, and a vaguer matrix finds more sites, so their errors do not cancel.
+    """
+    low = np.flatnonzero(q < np.minimum(_NEAR_ZERO * np.sqrt(np.diag(covariance)[:-1]), 0.25))
+    if not len(low):
+        return 0.0
+    return float(-covariance[-1, low] @ clipped_inverse(covariance[np.ix_(low, low)], 1e-6) @ q[low])
 
 
 def _scatter(data: Tilted, motif: Candidate, to_score: Floats) -> tuple[Floats, float]:

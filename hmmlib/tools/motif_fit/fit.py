@@ -25,7 +25,7 @@ from hmmlib.tools.motif_fit.masking import Mask, Records, is_periodic
 from hmmlib.tools.motif_fit.nulls import Null
 from hmmlib.tools.motif_fit.sample import Sample
 from hmmlib.tools.motif_fit.search import Goal, Search
-from hmmlib.tools.motif_fit.significance import LEVEL, Significance, significance
+from hmmlib.tools.motif_fit.significance import LEVEL, significance
 
 MAX_ORDER = 5
 MAX_LETTERS = 300_000_000
@@ -59,7 +59,7 @@ def fit_motif(
     width : int, optional
         From 1 to 50. Without it, one from 4 to 30 is chosen.
     seed : Seed
-        For the p-value. The motif does not depend on it.
+        For the p-value. The motif that is reported does not depend on it.
     control : sequences, optional
         DNA of the same kind without the motif, in records of any length. It replaces the shuffles.
     start : matrix, shape (width, 4), optional
@@ -208,10 +208,11 @@ def _next_fit(
     """Search what is not yet masked, looking behind repeated elements; then test and fit the winner."""
     for families_left in range(tuning.REPEAT_FAMILIES, -1, -1):
         if (null := records.null(order, goal.narrowest)) is None:
-            return _nothing_left(records, goal, order)
+            flat, chain = np.full((goal.narrowest, 4), 0.25), MarkovBackground.fit(records.data, order)
+            return _no_motif(records, Candidate(flat, 1e-12, chain, goal.both_strands, 0.0, 0 * flat), 1.0)
         search = Search(null, goal, progress)
-        motif = _pilot_winner(records, goal, order, null, progress)
-        motif = search.winner() if motif is None else search.adopt(motif)
+        pilot = _pilot_winner(records, goal, order, null, progress)
+        motif = search.winner() if pilot is None else search.adopt(pilot)
         conserved = _conserved_columns(records, search.sample, motif)
         if goal.known is not None or conserved <= max(tuning.WIDTHS[-1], motif.width) or not families_left:
             break
@@ -221,15 +222,16 @@ def _next_fit(
     conserved = max(conserved, _conserved_columns(records, search.sample, motif))
     verdict = significance(search, motif, rng)
     del null, search
+    if verdict.p_value >= LEVEL:
+        return _no_motif(records, motif, verdict.p_value)
 
     progress("fitting the background")
     masks = records.masks_given(motif)
     data, motif = fit_jointly(records.blocks(masks=masks), motif)
-    motif, sites = _oriented(data, motif, turn=goal.known is None)
     if motif.sites < _FEWEST_SITES:
-        verdict = Significance(1.0)
-    significant = verdict.p_value < LEVEL
-    covariance, shift = errors(data, motif, sandwich) if significant else no_knowledge(motif.width)
+        return _no_motif(records, motif, 1.0)
+    motif, sites = _oriented(data, motif, turn=goal.known is None)
+    covariance, shift = errors(data, motif, sandwich)
     alone = MarkovBackground.fit(data.runs, order)
     gain = motif.background.log_likelihood(data.runs) - alone.log_likelihood(data.runs)
     return MotifFit(
@@ -241,10 +243,10 @@ def _next_fit(
         records.data,
         records.count(Mask.COPY | Mask.REPEAT, masks),
         against=_against(records, order),
-        repeat=significant and (_is_repeat(motif, conserved, goal)),
+        repeat=_is_repeat(motif, conserved, goal),
         _permutations=verdict.permutations,
         _shift=shift,
-        _sites=sites if significant else Sites.none(),
+        _sites=sites,
     )
 
 
@@ -289,12 +291,19 @@ def _against(records: Records, order: int) -> str:
     return f"shuffles that keep the local {kept[order] if order < len(kept) else f'{order + 1}-mers'}"
 
 
-def _nothing_left(records: Records, goal: Goal, order: int) -> MotifFit:
-    """The fit when the masks leave no room for a site."""
-    flat = np.full((goal.narrowest, 4), 0.25)
-    model = SiteModel(flat, 1e-12, MarkovBackground.fit(records.data, order), goal.both_strands)
-    covariance, shift = no_knowledge(len(flat))
-    masked, against = records.count(Mask.SHARED | Mask.REPEAT), _against(records, order)
+def _no_motif(records: Records, motif: Candidate, p_value: float) -> MotifFit:
+    covariance, shift = no_knowledge(motif.width)
     return MotifFit(
-        model, covariance, 1.0, 0.0, 0.0, records.data, masked, against, False, 0, shift, Sites.none()
+        SiteModel(motif.pwm, motif.density, motif.background, motif.both_strands),
+        covariance,
+        p_value,
+        motif.log_ratio,
+        motif.sites,
+        records.data,
+        records.count(Mask.SHARED | Mask.REPEAT),
+        against=_against(records, motif.background.order),
+        repeat=False,
+        _permutations=0,
+        _shift=shift,
+        _sites=Sites.none(),
     )

@@ -21,14 +21,14 @@ def surroundings(
     size, stride = width + 2 * FLANK, 1 + len(starts) // _SITES
     counts, gains = np.zeros((size, 4)), np.zeros(size)
     for k in range(0, len(starts), stride):
-        start, weight = starts[k], stride * weights[k]
+        start, weight = int(starts[k]), stride * weights[k]
         first = last = start
         while first > max(start - FLANK, 0) and codes[first - 1] != OTHER:
             first -= 1
         while last < start + width + FLANK and codes[last] != OTHER:
             last += 1
         for x in range(first, last):
-            column, base = x - start + FLANK, np.int64(codes[x])
+            column, base = x - start + FLANK, codes[x]
             if strands[k]:
                 column, base = size - 1 - column, complement(base)
             counts[column, base] += weight

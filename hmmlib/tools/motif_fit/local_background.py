@@ -8,7 +8,7 @@ same counts, and so the same chain.
 from __future__ import annotations
 
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,7 +20,7 @@ from hmmlib.sites.dna import OTHER
 from hmmlib.sites.runs import Bytes, Floats, Integers, Singles
 from hmmlib.tools.motif_fit.blocks import Blocks
 from hmmlib.tools.motif_fit.tuning import HETEROGENEOUS
-from hmmlib.vectors import Vector, load4, store
+from hmmlib.vectors import load4, store
 
 _TILTED_KMERS = 3
 _ALL = np.empty(0, np.float32)  # as `shares`: every base belongs to the background
@@ -180,5 +180,5 @@ def _add_moments(count: int, folded: Floats, moments: Floats, size: int) -> None
 
 
 @inlined
-def _total(four: Vector) -> float:
-    return four[0] + four[1] + four[2] + four[3]  # type: ignore[index]
+def _total(four: Any) -> float:
+    return four[0] + four[1] + four[2] + four[3]

@@ -52,11 +52,11 @@ class Sample:
     def sites(self, motif: Rods, threshold: float) -> tuple[Integers, Integers, Floats]:
         """As `Scan.sites`."""
         if self.whole is not None:
-            solved, *found = _likely_sites(
+            solved, starts, strands, chances = _likely_sites(
                 self.whole, motif.pwm, motif.fugacity, motif.both_strands, threshold
             )
             if solved:
-                return found[0], found[1], found[2]
+                return starts, strands, chances
         return Scan(self.runs, motif).sites(threshold)
 
 
@@ -73,7 +73,9 @@ def excerpt_of(codes: Bytes, chances: Singles, heads: Integers) -> tuple[Excerpt
         letters[x], least = LETTERS[codes[x]], min(least, chances[x])
     for x in range(len(codes)):
         corrections[x] = np.float32(0.25) / chances[x]
-    return encode(Stream(letters, heads, heads, corrections), 0, round_up(heads[-1]) + 64), 0.25 / least
+    return encode(Stream(letters, heads, heads, corrections), 0, round_up(heads[-1]) + 64), 0.25 / float(
+        least
+    )
 
 
 @kernel

@@ -56,7 +56,8 @@ def seeds(
     sample: Sample, expected: dict[Shape, Singles], width: Callable[[Shape], int], both_strands: bool
 ) -> Iterator[Start]:
     """Seeds from the k-mers that more blocks hold than `expected`: each shape's best, then its second, ..."""
-    blocks, ranked, grown = sample.blocks, [], []
+    grown: list[tuple[Floats, Floats]] = []
+    blocks, ranked = sample.blocks, []
     for shape, means in expected.items():
         counts, mirror = np.zeros_like(means), _mirror(shape.letters, both_strands)
         index = _index(sample.codes, blocks.starts, blocks.ends, *shape, both_strands, counts)
@@ -132,7 +133,7 @@ def _index(
             continue
         plus = minus = 0
         for x in range(start, end):
-            base = np.int64(codes[np.uint64(x)])
+            base = codes[np.uint64(x)]
             plus, minus = plus << 2 | base, minus >> 2 | complement(base) << 2 * span - 2
             if x + 1 - start >= span:
                 kmer = np.uint64((plus >> 2 * gap & ~back_mask | plus & back_mask) & kmer_mask)

@@ -41,11 +41,11 @@ def shuffles(
             nexts[walk[i]] += 1
         for row in rows:
             _order_exits(edges, firsts, nexts, vertices, walk[steps], rng)
-            vertex, target = np.uint32(0), row[start + order : end]
+            context, target = np.uint32(0), row[start + order : end]
             for i in range(steps):
-                edge = edges[nexts[vertex]]
-                nexts[vertex] += 1
-                target[i], vertex = edge & 3, np.uint32(edge >> 2)
+                edge = edges[nexts[context]]
+                nexts[context] += 1
+                target[i], context = edge & 3, np.uint32(edge >> 2)
     return rows
 
 
@@ -80,15 +80,15 @@ def _order_exits(
     nexts[:vertices] = 0  # for now, whether a vertex is in the tree
     nexts[root] = 1
     for leaf in range(vertices):
-        vertex = np.int64(leaf)
+        vertex = leaf
         while not nexts[vertex]:
             last = firsts[vertex + 1] - 1
             drawn = firsts[vertex] + int(rng.random() * (firsts[vertex + 1] - firsts[vertex]))
             edges[drawn], edges[last] = edges[last], edges[drawn]
-            vertex = np.int64(edges[last] >> 2)
-        vertex = np.int64(leaf)
+            vertex = edges[last] // 4
+        vertex = leaf
         while not nexts[vertex]:
-            nexts[vertex], vertex = 1, np.int64(edges[firsts[vertex + 1] - 1] >> 2)
+            nexts[vertex], vertex = 1, edges[firsts[vertex + 1] - 1] // 4
     for vertex in range(vertices):
         first, end = np.int64(firsts[vertex]), np.int64(firsts[vertex + 1])
         free = edges[first : end if vertex == root else end - 1]
