@@ -37,7 +37,7 @@ from scipy.optimize import minimize
 from scipy.special import softmax
 
 import hmmlib
-from hmmlib.derivation import Formulas, claim, close, same, show, table, that, verified
+from hmmlib.derivation import Formulas, claim, close, equal, prove, same, show, table, that, verified
 from hmmlib.formulas import fitting, rod_steps
 from hmmlib.plots import COLOURS, use_style
 from hmmlib.reference import sites as reference
@@ -249,8 +249,9 @@ step = 2e-5
 moves = step * np.eye(len(estimate))
 centre, up, down = height(estimate), *(np.array([height(estimate + s * m) for m in moves]) for s in (1, -1))
 curvature = np.diag(2 * centre - up - down)
-for i, j in zip(*np.triu_indices(len(moves), 1), strict=True):
-    curvature[i, j] = curvature[j, i] = up[i] + up[j] - centre - height(estimate + moves[i] + moves[j])
+for one, two in zip(*np.triu_indices(len(moves), 1), strict=True):
+    both_moved = height(estimate + moves[one] + moves[two])
+    curvature[one, two] = curvature[two, one] = up[one] + up[two] - centre - both_moved
 covariance = np.linalg.inv(curvature / step**2)
 errors = np.sqrt(np.diag(covariance))
 to_peak = covariance @ (up - down) / (2 * step)
@@ -296,8 +297,8 @@ fig, ax = plt.subplots(figsize=(6.4, 2.9))
 for name, misses in ("the library's errors", ours), ("as if the sites were known", usual):
     label = f"{name}:\n{np.mean(np.abs(misses) < 1.96):.0%} within 1.96"
     ax.stairs(np.histogram(np.clip(misses, -5, 5), edges, density=True)[0], edges, label=label, lw=1.8)
-x = np.linspace(-5, 5, 200)
-ax.plot(x, np.exp(-(x**2) / 2) / np.sqrt(2 * np.pi), ":", color=COLOURS["grey"], label="standard normal")
+grid = np.linspace(-5, 5, 200)
+ax.plot(grid, stats.norm.pdf(grid), ":", color=COLOURS["grey"], label="standard normal")
 ax.set(xlabel="estimate minus truth (standard errors)", ylabel="probability density")
 ax.legend(loc="upper left", fontsize=9)
 plt.show()
@@ -476,9 +477,10 @@ formulas.export(
 # real one. So the mean of $e$ is its average over which of them we call number 0, and the shares add up to 1.
 
 # %%
-Z, total = sp.IndexedBase("Z", positive=True), sp.Symbol("total")
-each_real = sp.Sum(evidence.subs({own: Z[j], others: sp.Sum(Z[j], (j, 0, K)) - Z[j]}), (j, 0, K)) / (K + 1)
-mean_one = same(each_real.subs(K, 3).doit(), 1)
+Z, i = sp.IndexedBase("Z", positive=True), sp.Symbol("i", integer=True)
+if_real = evidence.subs({own: Z[j], others: sp.Sum(Z[i], (i, 0, K)) - Z[j]})
+mean_one = prove(equal(sp.Sum(if_real, (j, 0, K)) / (K + 1), 1))
+claim("new", "A block's evidence has mean 1", "holds", printed=mean_one)
 
 # %% [markdown]
 # Three short steps make a p-value of this.
@@ -501,8 +503,8 @@ mean_one = same(each_real.subs(K, 3).doit(), 1)
 # %%
 chain = hmmlib.MarkovBackground(np.eye(4) + [1, 2, 3, 1])
 shuffles = defaultdict(list)
-for word in map("".join, product("ACGT", repeat=6)):
-    shuffles[word[0], *sorted(word[i : i + 2] for i in range(5))].append(word)
+for block in map("".join, product("ACGT", repeat=6)):
+    shuffles[block[0], *sorted(block[at : at + 2] for at in range(5))].append(block)
 
 
 def mean_evidence(motif_for):
@@ -510,15 +512,15 @@ def mean_evidence(motif_for):
     total = 0
     for words in shuffles.values():
         for word in words:
-            Z = {each: partition(each, motif_for(word)) for each in words}
-            mean = np.mean([fitting.block_evidence(Z[word], Z[each], 1) for each in words])
+            sums = {each: partition(each, motif_for(word)) for each in words}
+            mean = np.mean([fitting.block_evidence(sums[word], sums[each], 1) for each in words])
             total += mean * np.exp(chain.log_likelihood(word))
     return total
 
 
 def partition(word, motif):
     """Z for a motif that is one word of three letters, whose matches weigh 50. Two would not fit."""
-    return 1 + 50 * sum(word[i : i + 3] == motif for i in range(4))
+    return 1 + 50 * sum(word[at : at + 3] == motif for at in range(4))
 
 
 fixed, chosen = mean_evidence(lambda word: "GAC"), mean_evidence(lambda word: word[:3])

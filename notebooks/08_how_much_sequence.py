@@ -15,7 +15,7 @@
 #
 # **Prerequisites.** The likelihood ratio $Z/Z_0$ from [notebook 2](02_hard_rods.ipynb), the Cramér-Rao bound from [notebook 3](03_fisher_information.ipynb), and the search from [notebook 7](07_fitting_a_motif.ipynb).
 #
-# **Time.** About 90 minutes.
+# **Time.** About 75 minutes, and 15 more for the last section, which may be skipped.
 #
 # **Verified here.** The divergence and its weak limit, against sums over every short sequence. Its strong limit, against the exact value for JASPAR motifs. The error of a counted matrix, against the binomial sum. Both rules, against searches and fits of simulated DNA.
 
@@ -27,7 +27,7 @@ import numpy as np
 import sympy as sp
 
 from hmmlib import MarkovBackground, SiteModel, data, fit_motif, sequence_needed
-from hmmlib.derivation import Formulas, claim, close, same, show, slider, table, that, verified
+from hmmlib.derivation import Formulas, claim, close, equal, prove, same, show, slider, table, that, verified
 from hmmlib.formulas import planning
 from hmmlib.plots import COLOURS, use_style
 from hmmlib.reference import sites as reference
@@ -69,21 +69,32 @@ formulas.export(
 )
 
 # %% [markdown]
-# We check the two means against each other on all 256 records of four bases, with probabilities from the independent sum over placements.
+# Number the $J$ possible records, and let $P_j$ be the background's probability of each and $R_j$ its ratio. Both $P$ and $PR$ sum to 1, and that is all that the identity needs. We also try it on all 256 records of four bases.
 
-# %%
+# %% jupyter={"source_hidden": true}
 toy = np.array([[0.7, 0.1, 0.1, 0.1], [0.1, 0.6, 0.2, 0.1]])
 records = ["".join(letters) for letters in product("ACGT", repeat=4)]
 chances = np.array([reference.enumerate_likelihood(record, toy, 0.1) for record in records])
 ratios = chances * 4**4
+
+j, J = sp.Symbol("j", integer=True), sp.Symbol("J", positive=True, integer=True)
+P, ratio = sp.IndexedBase("P", positive=True), sp.IndexedBase("R", positive=True)
+
+
+def over_records(term):
+    return sp.Sum(P[j] * term, (j, 1, J))
+
+
 claim(
     "new",
     "The divergence as a mean over background",
     "holds",
-    printed=r"\mathbb E_\text{model}[\log R] = \mathbb E_\text{background}[\phi(R-1)],\quad\phi(\Delta)="
-    + sp.latex(phi),
-    as_printed=close(planning.divergence_term(ratios - 1).mean(), chances @ np.log(ratios), "the two means"),
-    method="Every record of four bases, for a motif of width 2 on both strands.",
+    printed=prove(
+        equal(over_records(ratio[j] * sp.log(ratio[j])), over_records(phi.subs(Delta, ratio[j] - 1))),
+        given=[equal(over_records(1), 1), equal(over_records(ratio[j]), 1)],
+    ),
+    also=close(planning.divergence_term(ratios - 1).mean(), chances @ np.log(ratios), "the two means"),
+    method="Cross-checked on every record of four bases, for a motif of width 2 on both strands.",
     note="Per base, this mean replaces the distance (40) of the 2011 paper.",
 )
 
@@ -154,7 +165,7 @@ def weak_limit(q, p, density):
 # %% [markdown]
 # The two should agree. We also try the formula on two real motifs, at a density far below any real one.
 
-# %%
+# %% jupyter={"source_hidden": true}
 rare = [model_of(name, 1e-9, both_strands=False) for name in ("ZNF354C", "ZNF384")]
 claim(
     "new",
@@ -164,8 +175,8 @@ claim(
         r"K \to \frac{\rho^2}{2}\sum_{|d|<\ell}(c_d-1)\quad(\rho\to0)",
         r"c_d=\prod_i\sum_\alpha\frac{q_{i\alpha}\,q_{i+|d|,\alpha}}{p_\alpha}",
     ],
-    as_printed=same(weak_evidence(4) - weak_evidence(3), weak_limit(q, p, rho), "width 2")
-    & close(
+    steps=same(weak_evidence(4) - weak_evidence(3), weak_limit(q, p, rho), "width 2"),
+    also=close(
         [m.divergence() / weak_limit(m.pwm, 0.25, m.density) for m in rare],
         1,
         "two JASPAR motifs",
@@ -200,7 +211,7 @@ def specificity_of(pwm):
 # %% [markdown]
 # Now each site brings a fixed number of nats, less $\log(1/\rho)$ for its address. The figure puts both limits beside the exact $K$.
 
-# %%
+# %% jupyter={"source_hidden": true}
 densities, gaps = np.geomspace(1e-8, 1e-2, 4), {}
 fine = np.geomspace(1e-8, 1e-2, 200)
 figure, axes = plt.subplots(1, 3, figsize=(7.6, 3), sharey=True)
@@ -224,7 +235,7 @@ plt.show()
 # ZNF354C follows the weak limit, and REST the strong one from $10^{-4}$ up. RELA crosses from one to the
 # other.
 
-# %%
+# %% jupyter={"source_hidden": true}
 claim(
     "new",
     "The divergence of recognisable sites",
@@ -232,7 +243,8 @@ claim(
     printed=r"K \ge \rho D + (1-\ell\rho)\left[a\log a+(1-a)\log(1-a)\right]\approx\rho\,("
     + sp.latex(leading)
     + ")",
-    as_printed=that(
+    steps=prove(sp.log(sp.Sum(P[j], (j, 1, J))) >= sp.log(P[1]), name="a sum is at least one of its terms"),
+    also=that(
         np.array(list(gaps.values())) > -0.02,
         "the bound lies under the exact value, to its sampling error of 2%",
     )
@@ -342,10 +354,11 @@ claim(
     "The evidence that a fitted background leaves",
     "holds",
     printed=r"K_\text{usable} \to " + sp.latex(usable) + r"\quad(\rho\to0)",
-    as_printed=close(
+    steps=[prove(gained <= usable.subs(K, A + B)), same(gained.subs(t, best), usable.subs(K, A + B))],
+    also=close(
         planning.length_to_detect(1, whole, absorbed) * found, 1, "formula over direct search", rtol=2e-3
     ),
-    method="A projection, checked by summing over all words for a single window of width 4.",
+    method="A projection: no density gains more, and the best gains this. Cross-checked by summing over all words for a single window of width 4.",
     note="$A$ is the part of the divergence $K$ that a background fitted without the motif imitates. Away from the weak limit the formula is a heuristic.",
 )
 
@@ -387,7 +400,7 @@ table(
 #
 # The pieces give our replacement for (39)-(40). The motif is reported half of the time when
 #
-# $$L\,\frac{(K-A)^2}{K}=\beta\,T-\eta\,G+\gamma.$$
+# $$L\,\frac{(K-A)^2}{K}=\Lambda=\beta\,T-\eta\,G+\gamma.$$
 #
 # | Part | Standing |
 # |:--|:--|
@@ -416,17 +429,24 @@ table(
 )
 
 # %% jupyter={"source_hidden": true}
+rela_plan = sequence_needed(trials[0])
+terms_at = dict(
+    zip([K, A, needed], map(rela_plan.terms().get, ["divergence", "absorbed", "evidence"]), strict=True)
+)
 claim(
     "new",
     "The length needed to detect a motif",
     "holds",
-    printed=r"L\,\frac{(K-A)^2}{K}=\beta\,T-\eta\,G+\gamma",
-    as_printed=that(
+    printed=sp.Eq(L * usable, needed),
+    test=lambda rule: close(
+        *(float(side.subs(terms_at | {L: rela_plan.to_detect})) for side in rule.args), rtol=0.01
+    ),
+    also=that(
         [reported[0] < 0.35, reported[1] > 0.65],
         "the fit succeeds in under 35% of runs at half the length, and over 65% at twice it",
     ),
-    method="24 fits to simulated DNA, for two JASPAR motifs. The manual reports 20 others, which no constant was fitted on.",
-    note=r"An empirical rule that replaces (39)-(40) of the 2011 paper. The threshold $T$ and the constants $\beta$, $\eta$ and $\gamma$ are fitted to this library's search.",
+    method="The plan for RELA solves it. Then 24 fits to simulated DNA, for two JASPAR motifs. The manual reports 20 others, which no constant was fitted on.",
+    note=r"An empirical rule that replaces (39)-(40) of the 2011 paper. In $\Lambda=\beta T-\eta G+\gamma$, the threshold $T$ and the constants $\beta$, $\eta$ and $\gamma$ are fitted to this library's search.",
 )
 
 # %% [markdown]
@@ -499,19 +519,49 @@ formulas.export(
 # %% [markdown]
 # For known sites $v=m$, and the formula must equal a binomial sum. For hidden sites the library puts in $v=\rho V$.
 
-# %%
-binomial = [
-    [float(sp.binomial(10, k)) * each**k * (1 - each) ** (10 - k) for k in range(11)] for each in toy[0]
+
+# %% jupyter={"source_hidden": true}
+def is_binomial_sum(formula):
+    """For any column and pseudocount, and one to four sites."""
+    sizes = range(1, 5)
+    summed = [
+        sum(
+            sp.binomial(size, k) * each**k * (1 - each) ** (size - k) * ((k + c) / (size + 4 * c) - each) ** 2
+            for each in column
+            for k in range(size + 1)
+        )
+        for size in sizes
+    ]
+    return same([4 * formula.subs({N: size, v: spread, m: spread}) for size in sizes], summed)
+
+
+law, chance = sp.IndexedBase("P", real=True), sp.Symbol("q", positive=True)
+
+
+def over_counts(term):
+    return sp.Sum(law[j] * term, (j, 0, N))
+
+
+def one_letter(chance):
+    return (N * v + c**2 * (1 - 4 * chance) ** 2) / (N + 4 * c) ** 2
+
+
+moments = [
+    equal(over_counts(j**k), mean) for k, mean in enumerate([1, N * chance, N * v + (N * chance) ** 2])
 ]
-summed = (binomial * ((np.arange(11) + 0.5) / 12 - toy[0][:, None]) ** 2).sum() / 4
-known = np.mean(toy[0] * (1 - toy[0]))
 claim(
     "new",
     "The error of a counted matrix",
     "holds",
-    printed=sp.Eq(sp.Symbol("delta") ** 2, mean_square),
-    as_printed=close(planning.mean_square_error(10, known, known, 0.5), summed, "formula and binomial sum"),
-    method="Expanded symbolically, and summed over every count of ten sites.",
+    printed=[
+        prove(
+            equal(over_counts((j + c - (N + 4 * c) * chance) ** 2) / (N + 4 * c) ** 2, one_letter(chance)),
+            moments,
+        ),
+        prove(equal(sum(map(one_letter, column)) / 4, mean_square), given=[equal(m, spread)]),
+    ],
+    also=is_binomial_sum(mean_square),
+    method="For one letter whose count $j$ has any law $P$ with this mean and variance, and then averaged over a column. Cross-checked against the binomial sum for one to four sites.",
     note="For $N$ known sites and a pseudocount $c$; $m$ is the mean of $q(1-q)$, and $v=m$.",
 )
 
@@ -606,7 +656,11 @@ resolved, unresolved = (
     error_over_bound(2 * U * sp.sqrt(kappa), 0),
 )
 steady = 1 + 2 * kappa / (1 + sp.sqrt(1 - kappa**2))  # The same, without 0/0 at kappa = 0.
-assert same(steady, resolved.subs(sp.sqrt(1 - kappa) * sp.sqrt(1 + kappa), sp.sqrt(1 - kappa**2)))
+rewritten = prove(
+    equal(resolved.subs(sp.sqrt(1 - kappa) * sp.sqrt(1 + kappa), sp.sqrt(1 - kappa**2)), steady),
+    given=[kappa < 1],
+)
+assert rewritten
 show(
     r"\frac{\text{error}}{\text{bound}} =", steady, r"\quad(\kappa<1),\qquad", unresolved, r"\quad(\kappa>1)"
 )
@@ -687,7 +741,7 @@ plt.show()
 # %% [markdown]
 # The simulated matrices follow both branches.
 
-# %%
+# %% jupyter={"source_hidden": true}
 predicted = np.r_[planning.resolved_factor(tried[:3]), planning.unresolved_factor(tried[3:])]
 claim(
     "new",
@@ -697,7 +751,8 @@ claim(
         r"\text{error}/\text{bound} = " + sp.latex(steady) + r"\quad(\kappa<1)",
         r"\text{error}/\text{bound} = " + sp.latex(unresolved) + r"\quad(\kappa>1)",
     ],
-    as_printed=close(simulated / predicted, 1, "simulation over formula", rtol=0.15)
+    steps=[rewritten, same(unresolved * U * kappa, 2 * U * sp.sqrt(kappa) + U)],
+    also=close(simulated / predicted, 1, "simulation over formula", rtol=0.15)
     & close(
         planning.resolved_factor(1.0), planning.unresolved_factor(1.0), "the two branches where they meet"
     ),

@@ -47,7 +47,7 @@ def half_way(lengths, successes):
 
 
 def search_runs(model, centre, bases, most):
-    """Lengths around `centre`, about `bases` in all; the search's ratio on a sample of each; and on shuffles."""
+    """Lengths around `centre`, about `bases` in all; the search's ratio on a sample, and on shuffles."""
     lengths, rng = (
         spread_lengths(centre, int(np.clip(bases / centre, most // 5, most))),
         np.random.default_rng(1),

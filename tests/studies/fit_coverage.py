@@ -69,7 +69,8 @@ def main():
     header = ["Motif", "Matrix, even GC", "Matrix, varied GC", "Usual formula", "Density, even GC"]
     header += ["Density, varied GC", "Density, both", "`compare` rejects the truth"]
     sizes = " and ".join(f"{count} runs at {sites:,} sites" for sites, count in SIZES.items())
-    note = f"Each motif has {sizes} on each background. Runs that report no motif are left out: {np.isnan(results[..., 0]).sum()}."
+    missed = np.isnan(results[..., 0]).sum()
+    note = f"Each motif has {sizes} a background. Runs that report no motif are left out: {missed}."
     publish("fitting.md", "coverage", f"{markdown_table(header, rows)}\n\n{note}")
 
 

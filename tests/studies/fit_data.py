@@ -1,7 +1,7 @@
 """What the studies of the motif fit share: real peaks, backgrounds of varied composition, and a runner.
 
 A peaks folder holds `panel/panel.tsv`, whose rows give a `file` beside it, its `jaspar` matrix and the
-correlation of STREME's first motif, `streme_first`; and `peaks/JunD.fasta`. docs/fitting.md names the sources.
+correlation of STREME's first motif, `streme_first`; and `peaks/JunD.fasta`. The manual names the sources.
 With `HMMLIB_STUDY_CACHE` set to a folder, finished runs are kept there; empty it when the fit changes.
 """
 

@@ -69,7 +69,7 @@ def report(plan, multiple, runs):
 
 
 def simulated_bound(model, accuracy, records=20_000):
-    """The Cramer-Rao length with the background known, from the covariance of exact scores over simulated records."""
+    """The Cramer-Rao length with the background known, from the exact scores of simulated records."""
     length = int(min(3_000, 5 / model.density))
     seen = model.scan(model.sample(length, records, seed=0)).by_record()
     # Each column's commonest base takes the remaining probability.

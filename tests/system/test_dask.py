@@ -33,7 +33,7 @@ def on_both(client, work):
 @pytest.mark.parametrize(
     "work",
     [
-        lambda: fit_coverage.study([hmmlib.data.motif("RELA")], {200: 4})[0].tolist(),
+        lambda: fit_coverage.study([hmmlib.data.motif("RELA")], {200: 2}).tolist(),
         lambda: recovery.study(4, {"plan7": 4, "no-delete": 6}),
         lambda: identifiability.real_table([hmmlib.data.path("MADE1.hmm.gz")] * 2),
     ],

@@ -108,9 +108,10 @@ class Records:
             copies, chain, [(motif.pwm, motif.fugacity)], motif.both_strands, copies.codes[None]
         )
         logs = np.where(copies.codes == OTHER, 0, np.log(chain.chances(copies, copies.codes)))
-        likely = np.log(odds[0, 0]) + np.add.reduceat(logs, copies.starts) > math.log(
-            tuning.CHANCE_COPY / self.size
-        )
+        # Matches with two earlier sites, one on each side, join into a copy that is longer than either.
+        joined = np.clip(copies.lengths - tuning.COPY, 0, max(tuning.COPY - motif.width, 0))
+        log_chances = np.log(odds[0, 0]) + np.add.reduceat(logs, copies.starts) + joined * math.log(4)
+        likely = log_chances > math.log(tuning.CHANCE_COPY / self.size)
         masks = self.masks.copy()
         _mark(masks, copies.origins[likely], (copies.origins + copies.lengths)[likely], 0, Mask.COPY.value)
         return masks

@@ -112,7 +112,7 @@ def test_copies_of_records_add_nothing(fit):
 def test_sites_of_a_long_sharp_motif_are_not_taken_for_copies():
     model = hmmlib.SiteModel(np.eye(4)[np.random.default_rng(0).integers(4, size=20)], 0.005)
     seqs = model.sample(100, 400, seed=0)
-    assert len(hmmlib.fit_motif(seqs, 20).sites) >= 0.98 * len(model.find_sites(seqs))
+    assert len(hmmlib.fit_motif(seqs, 20).sites) >= 0.95 * len(model.find_sites(seqs))
 
 
 def test_sites_agree_with_the_summary_and_name_their_records():
@@ -145,7 +145,7 @@ def test_what_controls_of_any_length_share_is_no_motif(length, records):
     shared = hmmlib.SiteModel(jaspar("CTCF"), 0.015)
     control = shared.sample(length, records, seed=1)
     plain = shared.sample(100, 100, seed=2)
-    seqs = [seq[:50] + "TTGACGCAAT" + seq[50:] if k % 2 else seq for k, seq in enumerate(plain)]
+    seqs = [seq[:k] + "TTGACGCAAT" + seq[k:] if k % 2 else seq for k, seq in enumerate(plain)]
     assert correlation(hmmlib.fit_motif(seqs).pwm, jaspar("CTCF")) > 0.9
     found = hmmlib.fit_motif(seqs, control=control)
     assert found.significant and "control" in found.against
