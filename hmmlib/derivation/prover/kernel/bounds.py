@@ -33,10 +33,6 @@ def about(scope: Scope, atom: Any, deep: bool) -> Iterator[Formula]:
         for condition, values in [*((c, {}) for c in domain(atom)), *_instances(scope, atom)]:
             with suppress(Stuck):
                 yield scope.formula(condition, values)
-    if isinstance(atom, atoms.Sigma):
-        for condition, values in _instances_for_a_sum(scope, atom):
-            with suppress(Stuck):
-                yield scope.formula(condition, values)
     if scope.table.kinds[atom] == Kind.REAL and not symbols_in(atom) and not entries(atom):
         yield from _enclosed(scope, atom)
     if not (is_entry(atom) or atom.is_Atom):
@@ -64,18 +60,6 @@ def _instances(scope: Scope, atom: Any) -> Iterator[tuple[Any, dict[Any, Any]]]:
                     with suppress(Stuck):
                         index = scope.read((place - general.subs(every, 0)) * general.coeff(every))
                         if index.kind == Kind.INTEGER:
-                            yield condition, {every: index}
-
-
-def _instances_for_a_sum(scope: Scope, atom: Any) -> Iterator[tuple[Any, dict[Any, Any]]]:
-    """The hypotheses that bound a sum in `every` row, at the rows that this sum reads."""
-    for condition in scope.universal:
-        if condition.has(sp.Sum) and not condition.is_Equality and not is_entrywise(condition):
-            owners = {family(entry) for entry in entries(condition) if places(entry)[:1] == (every,)}
-            for row in dict.fromkeys(places(entry)[0] for entry in entries(atom) if family(entry) in owners):
-                if not any(symbol.name[0] == "%" for symbol in symbols_in(row)):
-                    with suppress(Stuck):
-                        if (index := scope.read(row)).kind == Kind.INTEGER:
                             yield condition, {every: index}
 
 
