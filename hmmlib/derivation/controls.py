@@ -48,7 +48,7 @@ def lemma(statement: Any, given: Sequence[Any] = (), needs: Sequence[Any] = (), 
     True
     """
     fact = prove(statement, [*given, *needs], **hints)
-    if not fact.passed:
+    if fact.outcome != "pass":
         return fact
     result: Check = fact
     if premises := hypotheses(fact):  # A claim lists its steps' statements, which must be true as they stand.

@@ -82,17 +82,20 @@ class Check:
     parts: tuple[Check, ...] = ()
 
     def __post_init__(self) -> None:
-        if not self.passed:
+        if self.outcome != "pass":
             _unread.append(self)
 
     @property
     def passed(self) -> bool:
-        """Whether the statement was shown to be true."""
+        """Whether the statement was shown to be true. Asking counts as acting on the outcome."""
+        self.consume()
         return self.outcome == "pass"
 
     @property
     def failed(self) -> bool:
-        """Whether the statement was shown to be false."""
+        """Whether the statement was shown to be false. Asking counts as acting on a failure."""
+        if self.outcome == "fail":
+            self.consume()
         return self.outcome == "fail"
 
     @property
@@ -105,7 +108,6 @@ class Check:
         _unread[:] = [check for check in _unread if check is not self]
 
     def __bool__(self) -> bool:
-        self.consume()
         return self.passed
 
     def __and__(self, other: Check) -> Check:

@@ -118,6 +118,7 @@ def test_no_failure_can_be_hidden(tmp_path, capsys, monkeypatch):
         "excused": f'# %% tags=["raises-exception"]\n{FALSE_CLAIM}',
         "skipped": f'# %% tags=["skip-execution"]\n{FALSE_CLAIM}',
         "shown": "# %%\nsame(x, x + 1)",
+        "lemma": "# %%\nprove(sp.Eq(x, x + x))",
         "dropped": "# %%\nunused = close(1, 2) & same(x, x)\n# %%\nassert same(1, 1)",
         "widget": f"# %%\nimport ipywidgets\nwith ipywidgets.Output():\n    {FALSE_CLAIM}",
         "plain": "# %%\nassert 1 == 2",
@@ -130,7 +131,7 @@ def test_no_failure_can_be_hidden(tmp_path, capsys, monkeypatch):
     assert f"Not verified: 0 of {len(cells)} notebooks" in report
     for name in "excused", "skipped", "widget", "plain":
         assert f"FAILED {name}, cell 2: AssertionError" in report
-    for name in "shown", "dropped":
+    for name in "shown", "lemma", "dropped":
         assert f"FAILED {name}, a check that nothing asserts fails" in report
 
 
@@ -143,7 +144,7 @@ def test_it_works_with_widgets_a_long_tmpdir_and_a_signal_py(tmp_path):
 import ipywidgets, mine
 wrong = same(x, mine.two * x)
 # %%
-assert not wrong
+assert not wrong and same(1, 2).failed and not same(1, 3).passed
 output = ipywidgets.Output()
 display(output)
 with output:

@@ -119,7 +119,7 @@ class Fact(Check):
         return replace(self, statement=statement, given=tuple(given), chosen=frozenset(chosen))
 
     def _repr_markdown_(self) -> str | None:
-        return lemma_markdown(self, self.name) if self.passed else None
+        return lemma_markdown(self, self.name) if self.outcome == "pass" else None
 
 
 @dataclass(frozen=True)
