@@ -8,7 +8,7 @@ def system_row(direct: Values, x: Values, match: Values, insert: Values, earlier
 
     Notebook 10_no_deletions, equation (17) and (18).
     """
-    return ((direct*later*match*x + 0*insert + 0*earlier), (-direct*earlier*insert*(x - 1) + 0*match + 0*later),)
+    return ((direct*later*match*x + 0*insert + 0*earlier), (direct*earlier*insert*(1 - x) + 0*match + 0*later),)
 
 
 def match_letter(seen: Values, total: Values) -> Values:
@@ -24,7 +24,7 @@ def first_transition(seen: Values, match: Values, insert: Values) -> Values:
 
     Notebook 10_no_deletions, equation (3).
     """
-    return (insert - seen)/(insert - match)
+    return (-insert + seen)/(-insert + match)
 
 
 def insertion_odds(x: Values, y: Values) -> Values:
@@ -32,7 +32,7 @@ def insertion_odds(x: Values, y: Values) -> Values:
 
     Notebook 10_no_deletions, equation (19).
     """
-    return -y*(x - 1)/x
+    return y*(1 - x)/x
 
 
 def exit_probability(odds: Values, x: Values) -> Values:
