@@ -616,8 +616,8 @@ show(keeping(1, 2, 3), r",\qquad", keeping(2, 3))
 # %% [markdown]
 # The term with every $d$ is the single product $A_0d_1A_1\cdots d_nA_n$. The $d$'s act as walls: a power of $u$
 # cannot move past one, so we can tell which $A$ it came from. Like any outer product of non-zero vectors, the term
-# fixes each factor up to a constant. So a rival with one insert row has $A_k'=a_kA_k$ and $d_k'=\lambda_kd_k$. That
-# row is ours, since long words are almost all inserted letters.
+# fixes each factor up to a constant. So a rival with one insert row has $A_k'=a_kA_k$ and $d_k'=\lambda_kd_k$. That row is ours, since long words are almost all
+# inserted letters, and the pole of $A_k$ gives the loop. This much holds in any topology, if no $d_k$ is zero.
 #
 # In a term that loses one $d$ or two, the $i$-th factor $d$ can only be $d_i$, $d_{i+1}$ or $d_{i+2}$.
 #

@@ -248,7 +248,8 @@ show("A_kh_k - g_kg_{k+1} =", sp.factor(combination))
 #
 # $$B'_{k-1}C'_k\ \propto\ B_{k-1}C_k+\kappa_k\,uA_{k-1}A_k,\qquad\kappa_k=1-1/\lambda_k.$$
 #
-# For $1<k<n$ the left side comes from plain nodes, and stays bounded as $u$ grows. With (G) the right side grows,
+# For $1<k<n$ the left side comes from plain nodes, and stays bounded as $u$ grows. With (G) at nodes $k-1$ and $k$
+# the right side grows,
 # unless $\kappa_k=0$.
 #
 # **Theorem L2.** Take a positive profile with one insert row, (H) and (K), and a positive twin with one insert row.

@@ -193,3 +193,12 @@ def test_bad_arguments(tmp_path):
 def test_hits_of_unbounded_length_stop_at_twenty_times_the_model():
     endless = {"MI": 1, "IM": 1e-9, "II": 1 - 1e-9}
     assert longest_hit(ProfileHMM([endless] * 5, family(0, 4).match)) == 80
+
+
+def test_a_fitted_profile_finds_new_members(tmp_path):
+    truth = family(0, 40, conserved=0.95, gaps=0.02)
+    fit = hmmlib.fit_profile(truth.sample(40, seed=1), start=truth)
+    assert (
+        sum(hit.evalue < 0.01 for hit in hits(written(fit.model, tmp_path), targets(truth, 20)).values())
+        >= 17
+    )

@@ -1,6 +1,8 @@
 from fractions import Fraction
+from pathlib import Path
 
 import numpy as np
+import pyhmmer
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -60,6 +62,21 @@ def test_hmmer_scores_a_search_twin_like_the_model(name, tmp_path):
     unread |= {f"I{k}[{letter}]" for k in range(n + 1) for letter in profile.alphabet}
     assert set(result.ambiguous) == unread
     assert set(result.determined) == set(identifiability(profile).determined) - unread - {f"DM[{n}]"}
+
+
+@pytest.mark.parametrize(
+    "path",
+    sorted(Path(pyhmmer.__file__).parent.glob("tests/data/hmms/txt/*.hmm")),
+    ids=lambda path: path.stem,
+)
+def test_the_models_that_come_with_pyhmmer(path, tmp_path):
+    for profile in hmmlib.read_hmmer(path):
+        result, words = searched(profile), list(targets(profile, 4))
+        theirs = forward_bits(written(result.twins[0], tmp_path), words)
+        assert result.basis == "Theorem S" and theirs
+        assert forward_bits(written(profile, tmp_path), words) == pytest.approx(theirs, abs=1e-4)
+        (stored,) = hmmlib.read_hmmer(tmp_path / "model.hmm")
+        assert {index: our_bits(stored, words[index]) for index in theirs} == pytest.approx(theirs, abs=1e-4)
 
 
 @settings(max_examples=60)
