@@ -28,8 +28,8 @@ from .tools.motif_fit.fit import fit_motifs as fit_motifs
 from .tools.motif_fit.fitted import MotifFit as MotifFit
 from .tools.planning.plan import Plan as Plan
 from .tools.planning.plan import sequence_needed as sequence_needed
-from .tools.profile_fit.fit import ProfileFit as ProfileFit
 from .tools.profile_fit.fit import fit_profile as fit_profile
+from .tools.profile_fit.result import ProfileFit as ProfileFit
 from .tools.recovery.recover import recover_profile as recover_profile
 
 __version__: str
