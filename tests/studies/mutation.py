@@ -8,6 +8,7 @@ import inspect
 import pkgutil
 import re
 import sys
+import tempfile
 from collections import Counter
 from importlib import import_module
 
@@ -33,7 +34,20 @@ def corrupt(module, name):
             return tuple(part + part * (1 + k % 2) / 100 for k, part in enumerate(value))
         return value + value / 100
 
-    wrong.__wrapped__ = right  # Compiled kernels keep the right step: only direct calls can notice.
+    if right is not None and module.__name__.endswith("_steps"):
+        # Kernels inline `__wrapped__`, on types that have only + and *. So there the first result is doubled.
+        import ast, inspect
+
+        def doubled(node):
+            if isinstance(node, ast.Tuple):
+                return ast.Tuple([doubled(node.elts[0]), *node.elts[1:]], ast.Load())
+            return ast.BinOp(node, ast.Add(), node)
+
+        (function,) = ast.parse(inspect.getsource(right)).body
+        function.decorator_list, function.body[-1].value = [], doubled(function.body[-1].value)
+        namespace = dict(vars(module))
+        exec(ast.unparse(function), namespace)
+        wrong.__wrapped__ = namespace[name]
     setattr(module, name, wrong)
 
 import importlib
@@ -45,7 +59,10 @@ def first_failure(module, name, notebook_name):
     (source,) = find_notebooks([notebook_name])
     notebook = jupytext.read(source)
     notebook.cells.insert(0, nbformat.v4.new_code_cell(CORRUPTION.format(module=module, name=name)))
-    return execute(source, notebook=notebook).error
+    with tempfile.TemporaryDirectory() as cache:
+        # Cached machine code would hold the right step.
+        variables = {"NUMBA_CACHE_DIR": cache} if module.endswith("_steps") and name != "nothing" else {}
+        return execute(source, variables, notebook).error
 
 
 def study(modules):
