@@ -23,19 +23,34 @@
 #
 # **Time.** About 60 minutes.
 #
-# **Verified here.** Equations (23) to (53), and Theorems 2.2 and 2.3. Each printed form is compared with
-# probabilities computed from the model, with all parameters symbolic. The exported twin is checked word by word
-# against the path sums of `hmmlib.reference`.
+# **Verified here.** Equations (23) to (53), and Theorems 2.2 and 2.3, are proved for all values of the parameters, and for
+# any alphabet where they do not list its letters. Short words are sums over their paths, and words of any length follow by
+# induction. The exported twin is checked word by word against the path sums of `hmmlib.reference`.
 
 # %%
-from functools import cache
+from functools import cache, partial, reduce
 
 import matplotlib.pyplot as plt
 import numpy as np
 import sympy as sp
 
 from hmmlib import ProfileHMM, equivalent
-from hmmlib.derivation import Formulas, claim, same, show, table, that, verified
+from hmmlib.derivation import (
+    Formulas,
+    Parameter,
+    assume,
+    claim,
+    defined,
+    equal,
+    named,
+    prove,
+    same,
+    show,
+    table,
+    that,
+    unfolded,
+    verified,
+)
 from hmmlib.formulas import one_match
 from hmmlib.plots import COLOURS, use_style
 from hmmlib.profiles.closed_forms import one_match_twin
@@ -48,152 +63,168 @@ formulas = Formulas("one_match", notebook="11_one_match_state")
 # ## The model
 #
 # The paper numbers the twelve transitions in its Figure 6. We worked from the paper's text without its figures, so
-# the numbering below is inferred from equations (26) to (41). The match state emits $q_A$, $q_C$, $q_G$ and $q_T$,
-# and both insert states emit each letter with probability $1/4$.
+# the numbering below is inferred from equations (26) to (41). All of them are positive. The match state emits the letter $B$ with probability
+# $q_B$. Both insert states emit each of the $K$ letters with probability $1/K$; the paper has DNA, and $K = 4$.
 
 # %%
-alphas = a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12 = sp.symbols("alpha1:13")
-q = dict(zip("ACGT", sp.symbols("q_A q_C q_G q_T"), strict=True))
+alpha = sp.IndexedBase("alpha", positive=True)
+alphas = a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12 = [alpha[edge] for edge in range(1, 13)]
+K = Parameter("K", integer=True, positive=True)
+q = {letter: sp.Symbol(f"q_{letter}", real=True) for letter in "ACGTBE"}
 
 
-def profile(transitions, match):
-    """The model with these twelve transitions, in the paper's order."""
+def nodes(transitions):
+    """The two nodes with these twelve transitions, in the paper's order."""
     a = dict(enumerate(transitions, 1))
     first = {"MM": a[1], "MI": a[3], "MD": a[9], "IM": a[5], "II": a[7], "ID": a[10]}
     last = {"MM": a[2], "MI": a[4], "IM": a[6], "II": a[8], "DM": a[11], "DI": a[12]}
-    return ProfileHMM([first, last], [match])
+    return [first, last]
 
 
-model = profile(alphas, q.values())
+def profile(transitions, match):
+    return ProfileHMM(nodes(transitions), [match])
+
+
+model = profile(alphas, [q[letter] for letter in "ACGT"])
 model.plot(emissions=False)
 plt.show()
 
 # %% [markdown]
-# The edges out of each state sum to 1, which leaves seven free transitions. Two expressions count as equal when
-# they agree after `free` has imposed these sums. The paper writes two of them down as (42) and (43).
+# The edges out of each state sum to 1, which leaves seven free transitions. The paper writes two of these sums down as (42) and (43).
 
-# %%
+# %% jupyter={"source_hidden": true}
 sums = {a9: 1 - a1 - a3, a10: 1 - a5 - a7, a4: 1 - a2, a8: 1 - a6, a12: 1 - a11}
-sums[q["G"]] = 1 - q["A"] - q["C"] - q["T"]
-claim("profile", 42, "definition", printed=sp.Eq(a10, sums[a10]), method="The edges out of $I_0$ sum to 1")
-claim("profile", 43, "definition", printed=sp.Eq(a12, sums[a12]), method="The edges out of $D_1$ sum to 1")
+sum_rule = {edge: equal(edge, rest) for edge, rest in sums.items()}
+claim("profile", 42, "definition", printed=sum_rule[a10], method="The edges out of $I_0$ sum to 1")
+claim("profile", 43, "definition", printed=sum_rule[a12], method="The edges out of $D_1$ sum to 1")
 
 # %% [markdown]
-# `P("AT*")` will be a *name* for a probability, as in the paper's equations. `free` replaces each name by what the
-# model gives. So to test an equation we only have to type it.
+# A short word has only a few paths, so its probability needs no recursion: we list them and add. For a prefix such as `AT*` we add up the ways to write its
+# letters, as in notebook 9, since the path is then sure to end. `P` is shown by its name, as in the paper, and `unfolded` writes it out.
+
 
 # %%
-values = {}
-
-
 @cache
 def P(pattern):
-    name = sp.Symbol(rf"P(\texttt{{{pattern}}})" if pattern else r"P(\varnothing)")
-    values[name] = model.probability(pattern)
-    return name
+    arguments = nodes(alphas), [list(q.values())], [1 / K] * len(q), "".join(q)
+    if pattern.endswith("*"):
+        weights, step, _ = reference.transfer_matrices(*arguments)
+        value = sp.expand(sum(reduce(np.dot, [step[letter] for letter in pattern[:-1]], weights)))
+    else:
+        value = reference.probability_by_paths(pattern, *arguments)
+    return named(rf"P(\texttt{{{pattern}}})" if pattern else r"P(\varnothing)", value)
 
 
-def free(expression):
-    return sp.factor(expression.doit().xreplace(values).xreplace(sums))
+table(["pattern", "probability"], [(P(pattern), unfolded(P(pattern))) for pattern in ["", "B", "B*"]])
 
 
-def check(left, right):
-    return same(free(left), free(right))
-
-
-def holds(number, left, right, note=""):
-    method = "Symbolic probabilities of the model, with the row sums imposed"
+# %% jupyter={"source_hidden": true}
+def holds(number, left, right, given=(), note="", nonzero=False, also=()):
+    """Prove an equation of the paper and, if it says so, that its right side is not 0."""
+    fact = prove(equal(left, right), given)
+    if nonzero:
+        fact &= prove(sp.Ne(right, 0, evaluate=False), differ)
     claim(
         "profile",
         number,
         "holds",
-        printed=sp.Eq(left, right),
-        as_printed=check(left, right),
-        method=method,
+        printed=fact,
         note=note,
+        method="Proved from the sum over all paths",
+        also=also,
     )
 
+
+def agrees_with_library(pattern):
+    """The library's value for DNA, which takes a star to be a geometric series."""
+    dna = sums | {K: 4, q["G"]: 1 - q["A"] - q["C"] - q["T"]}
+    return same(unfolded(P(pattern)).xreplace(dna), model.probability(pattern).xreplace(dna))
+
+
+differ = [sp.Ne(q["A"], q["T"])]
+holds(26, P("B"), a3 * a10 * a11 / K + a1 * q["B"] * a2 + a9 * a12 * a6 / K, also=agrees_with_library("A"))
+holds(28, P("B*"), a1 * q["B"] + a3 / K + a9 * a12 / K, also=agrees_with_library("A*"))
 
 # %% [markdown]
 # ## What differences reveal
 #
-# A word of one letter has three paths: through $I_0$ and $D_1$, through $M_1$, or through $D_1$ and $I_1$. The paper
-# states this for any letter $B$. We type it for A, since no letter is special.
+# A word of one letter has three paths: through $M_1$, through $I_0$ and $D_1$, or through $D_1$ and $I_1$. Here is the paper's trick.
+# Only the first knows which letter was emitted, so a *difference* between two letters removes every path that avoids $M_1$.
+# If the match state is not uniform, then two of its letters differ, and we may call them A and T.
 
 # %%
-quarter = sp.UnevaluatedExpr(sp.Rational(1, 4))  # printed as the paper prints it
-holds(26, P("A"), a3 * quarter * a10 * a11 + a1 * q["A"] * a2 + a9 * a12 * quarter * a6, "Shown for $B$ = A.")
+ends, goes_on = P("A") - P("T"), P("A*") - P("T*")
+
+
+def work_out(*expressions):
+    table(["from the words", "in the model"], [(each, sp.factor(unfolded(each))) for each in expressions])
+
+
+work_out(ends, goes_on, ends / goes_on)
 
 # %% [markdown]
-# Here is the paper's trick. Only the middle term knows which letter was emitted, so a *difference* between two
-# letters removes every path that avoids $M_1$. If the match state is not uniform, then two of its letters differ,
-# and we may call them A and T. Do the same with the first letter of words of any length, and divide.
+# In words: given that the first letter came from $M_1$, the word ends there with probability $\alpha_2$. That is our first transition.
 
-# %%
+# %% jupyter={"source_hidden": true}
 contrast = q["A"] - q["T"]
-nonzero = r"It is not zero, because the proof assumes $q_A \ne q_T$."
-holds(27, P("A") - P("T"), a1 * contrast * a2, nonzero)
-holds(28, P("A*"), a1 * q["A"] + a3 * quarter + a9 * a12 * quarter, "Shown for $B$ = A.")
-holds(29, P("A*") - P("T*"), a1 * contrast, nonzero)
-holds(30, a2, (P("A") - P("T")) / (P("A*") - P("T*")))
+holds(27, ends, a1 * contrast * a2, nonzero=True)
+holds(29, goes_on, a1 * contrast, nonzero=True)
+holds(30, a2, ends / goes_on, differ)
 
 # %% [markdown]
-# In words: given that the first letter came from $M_1$, the word ends there with probability $\alpha_2$. Now two
-# letters, which have five paths. A difference in the first place pins that letter to $M_1$, so the second comes from
-# $I_1$. A difference in the second place pins the first letter to $I_0$.
+# Now two letters. A difference in the first place pins that letter to $M_1$, so the second comes from $I_1$. Dividing by the same
+# difference with an open end gives the chance of stopping after $I_1$.
 
 # %%
-through_match = a1 * q["A"] * a4 * quarter * a6 + a3 * quarter * a5 * q["T"] * a2
-through_delete = (a3 * a7 * a10 * a11 + a3 * a10 * a12 * a6 + a9 * a12 * a8 * a6) * quarter**2
-holds(31, P("AT"), through_match + through_delete, "Shown for $B_1 B_2$ = AT.")
-holds(32, P("AA") - P("TA"), a1 * contrast * a4 * quarter * a6, nonzero)
-holds(33, P("AA") - P("AT"), a3 * quarter * a5 * contrast * a2, nonzero)
+first_place, first_place_open = P("AA") - P("TA"), P("AA*") - P("TA*")
+work_out(first_place, first_place_open, first_place / first_place_open)
 
 # %% [markdown]
-# Dividing by the same difference with an open end gives the chance of stopping after $I_1$.
+# The paper gets there from the five paths of any two letters, which we call B and E.
 
-# %%
-through_match = a1 * q["A"] * a4 * quarter + a3 * quarter * a5 * q["T"]
-all_inserted = (a3 * a7 + a3 * a10 * a12 + a9 * a12 * a8) * quarter**2
-holds(34, P("AT*"), through_match + all_inserted, "Shown for $B_1 B_2$ = AT.")
-holds(35, P("AA*") - P("TA*"), a1 * contrast * quarter * a4, nonzero)
-holds(36, a6, (P("AA") - P("TA")) / (P("AA*") - P("TA*")))
+# %% jupyter={"source_hidden": true}
+through_match = a1 * q["B"] * a4 * a6 / K + a3 * a5 * q["E"] * a2 / K
+holds(31, P("BE"), through_match + (a3 * a7 * a10 * a11 + a3 * a10 * a12 * a6 + a9 * a12 * a8 * a6) / K**2)
+holds(32, first_place, a1 * contrast * a4 * a6 / K, nonzero=True)
+holds(
+    34,
+    P("BE*"),
+    a1 * q["B"] * a4 / K + a3 * a5 * q["E"] / K + (a3 * a7 + a3 * a10 * a12 + a9 * a12 * a8) / K**2,
+    also=agrees_with_library("AT*"),
+)
+holds(35, first_place_open, a1 * contrast * a4 / K, nonzero=True)
+holds(36, a6, first_place / first_place_open, differ)
 
 # %% [markdown]
-# Push the matched letter one place further, and the path must go once more round the loop at $I_0$.
+# A difference in the second place pins the first letter to $I_0$. Push the matched letter one place further, and the path must go once more round the loop
+# at $I_0$. One more ratio is within reach, which the paper calls $\gamma$.
 
 # %%
-holds(37, P("AAA") - P("AAT"), a3 * quarter * a7 * quarter * a5 * contrast * a2)
-holds(38, a7, 4 * (P("AAA") - P("AAT")) / (P("AA") - P("AT")))
+second_place, third_place = P("AA") - P("AT"), P("AAA") - P("AAT")
+gamma = named(r"\gamma", K * second_place / ends)
+work_out(second_place, third_place, K * third_place / second_place, gamma.formula)
 
-# %% [markdown]
-# One more ratio is within reach: (33) over (27), which the paper calls $\gamma$ after multiplying by 4. Let sympy say
-# what it is. The paper's (39) has the wrong pair of transitions on its left side.
-
-# %%
-ratio = 4 * (P("AA") - P("AT")) / (P("A") - P("T"))
-show(r"\gamma =", ratio, "=", free(ratio))
-printed, derived = sp.Eq(a2 * a3, a1 * ratio), sp.Eq(a3 * a5, a1 * ratio)
-claim(
-    "profile",
+# %% jupyter={"source_hidden": true}
+holds(33, second_place, a3 * a5 * contrast * a2 / K, nonzero=True)
+holds(37, third_place, a3 * a7 * a5 * contrast * a2 / K**2)
+holds(38, a7, K * third_place / second_place, differ)
+assert not same(a2 * a3, a1 * gamma)
+holds(
     39,
-    "corrected",
-    printed=printed,
-    derived=derived,
-    as_printed=check(*printed.args),
-    as_derived=check(*derived.args),
-    method="Symbolic probabilities of the model, with the row sums imposed",
-    note=r"A harmless misprint: the left side must be $\alpha_3 \alpha_5$, which is what (45) and (46) go on to use.",
+    a3 * a5,
+    a1 * gamma.formula,
+    differ,
+    r"Our copy of the text reads $\alpha_2 \alpha_3$ on the left, which is false. That copy garbles subscripts, and (45) and (46) use $\alpha_3 \alpha_5$, so we count no erratum.",
 )
 
 # %% [markdown]
 # ## What is left: three equations
 #
 # We have $\alpha_2$, $\alpha_4$, $\alpha_6$, $\alpha_7$, $\alpha_8$ and $\gamma = \alpha_3\alpha_5/\alpha_1$.
-# Differences cancel the paths through $D_1$, and can tell us nothing about them. So the paper turns to the
+# Differences cancel the paths through $D_1$, and can tell us nothing about them. So we turn to the
 # lengths of words: none, one letter and two. $\varnothing$ is the empty word.
 
-# %%
+# %% jupyter={"source_hidden": true}
 one_letter = a1 * a2 + a3 * a10 * a11 + a9 * a12 * a6
 two_letters = a1 * a4 * a6 + a3 * a7 * a10 * a11 + a3 * a5 * a2 + a3 * a10 * a12 * a6 + a9 * a12 * a8 * a6
 holds(40, P("?"), one_letter)
@@ -202,30 +233,32 @@ holds(
     44,
     a11,
     P("") / a9,
-    r"Our copy of the text reads $\alpha_0$, which does not exist; (45) shows that $\alpha_9$ is meant.",
+    note=r"Our copy of the text reads $\alpha_0$, which does not exist; (45) shows that $\alpha_9$ is meant.",
 )
 
 # %% [markdown]
-# Substitute (39), (42), (43) and (44) into (40) and (41). Only $\alpha_1$, $\alpha_3$ and $\alpha_9$ remain unknown.
+# The empty word gives $\alpha_{11}$ in terms of $\alpha_9$, and $\gamma$ gives $\alpha_5$ in terms of $\alpha_1$ and $\alpha_3$. Put these and the row sums into
+# the other two lengths. Only $\alpha_1$, $\alpha_3$ and $\alpha_9$ remain unknown.
 
 # %%
-gamma = sp.Symbol("gamma")
-values[gamma] = free(ratio)
-eliminate = [(a10, sums[a10]), (a12, sums[a12]), (a11, P("") / a9), (a5, gamma * a1 / a3)]
-substituted = [one_letter.subs(eliminate), two_letters.subs(eliminate)]
+eliminated = {a11: P("") / a9, a12: 1 - P("") / a9, a5: gamma * a1 / a3, a10: 1 - a7 - gamma * a1 / a3}
+lengths = [one_letter.xreplace(eliminated), two_letters.xreplace(eliminated)]
+show(P("?"), "=", lengths[0])
 
-detour = a3 * (1 - a7) - gamma * a1  # this is alpha_3 alpha_10
-first = a1 * a2 + detour * P("") / a9 + (a9 - P("")) * a6
-second = (
+# %% jupyter={"source_hidden": true}
+detour = a3 * (1 - a7) - gamma * a1  # This is alpha_3 alpha_10.
+substituted = [*differ, sum_rule[a10], sum_rule[a12]]
+holds(45, P("?"), a1 * a2 + detour * P("") / a9 + (a9 - P("")) * a6, substituted)
+holds(
+    46,
+    P("??"),
     a4 * a6 * a1
     + a7 * P("") / a9 * detour
     + a6 * a8 * (a9 - P(""))
     + a6 * (1 - P("") / a9) * detour
-    + gamma * a2 * a1
+    + gamma * a2 * a1,
+    substituted,
 )
-assert same([first, second], substituted)
-holds(45, P("?"), first)
-holds(46, P("??"), second)
 
 # %% [markdown]
 # The third equation is $\alpha_1 + \alpha_3 + \alpha_9 = 1$. The paper hands the system to Wolfram Alpha. We can see
@@ -233,94 +266,95 @@ holds(46, P("??"), second)
 # probabilities as ours. Both equations hold $1/b_9$, so combine them to cancel it.
 
 # %%
-b1, b9 = sp.symbols("b_1 b_9")
-rival = {a1: b1, a3: 1 - b1 - b9, a9: b9}
-residuals = [sp.expand(first.xreplace(rival) - P("?")), sp.expand(second.xreplace(rival) - P("??"))]
+b1, b9 = sp.symbols("b_1 b_9", real=True)
+measured = {name: sp.Dummy() for name in (P(""), P("?"), P("??"), gamma)}  # A rival shares these with us.
+names = {dummy: name for name, dummy in measured.items()}
+rival = {a1: b1, a3: 1 - b1 - b9, a9: b9, a4: sums[a4], a8: sums[a8]}
+residuals = [
+    sp.expand(sp.cancel((value - name).xreplace(measured).xreplace(rival)))
+    for value, name in zip(lengths, [P("?"), P("??")], strict=True)
+]
 multiplier = sp.cancel(residuals[1].coeff(b9, -1) / residuals[0].coeff(b9, -1))
-combined = free(residuals[1] - multiplier * residuals[0])
-show(r"(46) - (", multiplier, r") \times (45): \quad 0 =", combined)
+combined = sp.expand(residuals[1] - multiplier * residuals[0])
+slope, constant = sp.factor(combined.coeff(b1)), sp.collect(combined.subs(b1, 0), list(names), sp.factor)
+show(r"(46) - (", multiplier, r") \times (45):")
+show((slope * b1).xreplace(names), "=", (-constant).xreplace(names))
 
 # %% [markdown]
-# All of $b_9$ has gone, and $b_1 = \alpha_1$ unless $\alpha_2 = \alpha_6$ or $\alpha_1\alpha_7 = \alpha_3\alpha_5$.
-# Those are the conditions that open the paper's proof. (Further on it writes $\alpha_2 \ne \alpha_3$ for the first.)
+# All of $b_9$ has gone. So the words give $\alpha_1$, unless $\alpha_2 = \alpha_6$ or $\gamma = \alpha_7$, which is $\alpha_3\alpha_5 = \alpha_1\alpha_7$.
 #
-# With $\alpha_1$ known, differences of single letters give the emissions. Three of them and a sum make four linear
+# With $\alpha_1$ known, differences of single letters give the emissions. For DNA, three of them and a sum make four linear
 # equations.
 
 # %%
-for number, other in [(47, "T"), (48, "G"), (49, "C")]:
-    holds(number, P("A") - P(other), a1 * (q["A"] - q[other]) * a2)
-claim("profile", 50, "definition", printed=sp.Eq(1, sum(q.values())), method="The emissions sum to 1")
-
-unknowns = [q[letter] for letter in "ATGC"]
-system = [q["A"] - q[other] - (P("A") - P(other)) / (a1 * a2) for other in "TGC"] + [sum(unknowns) - 1]
-matrix, side = sp.linear_eq_to_matrix(system, unknowns)
-
-# %% [markdown]
-# The paper writes them as $M q = p$, where for once $p$ is a right side and not the background.
-
-# %%
-M, p = sp.MatrixSymbol("M", 4, 4), sp.MatrixSymbol("p", 4, 1)
-typed = sp.ImmutableMatrix([[1, -1, 0, 0], [1, 0, -1, 0], [1, 0, 0, -1], [1, 1, 1, 1]])
-typed_side = sp.ImmutableMatrix([*(P("A") - P(other) for other in "TGC"), 1]) / (a1 * a2)
-claim(
-    "profile",
-    51,
-    "holds",
-    printed=sp.Eq(M, typed),
-    as_printed=same(typed, matrix) & that(matrix.det() != 0, "it is invertible"),
-    method="The coefficients of (47) to (50)",
+emissions = sp.ImmutableMatrix([q[letter] for letter in "ATGC"])
+differences = [(P("A") - P(letter)) / (a1 * a2) for letter in "TGC"]
+matrix = sp.ImmutableMatrix([*(sp.cancel(unfolded(each)) for each in differences), sum(emissions)]).jacobian(
+    emissions
 )
-claim("profile", 52, "definition", printed=r"q = (q_A, q_T, q_G, q_C)^\top", method="Names the unknowns")
+right_side = sp.ImmutableMatrix([*differences, 1])
+show(matrix, emissions, "=", right_side, r",\qquad \det =", matrix.det())
 
 # %% [markdown]
-# The last entry of that right side is divided by $\alpha_1\alpha_2$ like the others, and should not be. The test is
-# whether solving the system returns the emissions.
+# The paper writes them as $M z^1 = p$. It divides the last entry of $p$ by $\alpha_1\alpha_2$ like the others, and should not.
 
+# %% jupyter={"source_hidden": true}
+for number, letter in [(47, "T"), (48, "G"), (49, "C")]:
+    holds(number, P("A") - P(letter), a1 * (q["A"] - q[letter]) * a2)
+dna_row = [equal(1, sum(emissions))]
+claim("profile", 50, "definition", printed=dna_row[0], method="The emissions sum to 1")
 
-# %%
-def gives_emissions(right_side):
-    return same([free(entry) for entry in typed.solve(right_side)], [free(entry) for entry in unknowns])
-
-
+printed_matrix = sp.ImmutableMatrix([[1, -1, 0, 0], [1, 0, -1, 0], [1, 0, 0, -1], [1, 1, 1, 1]])
+holds(
+    51,
+    sp.MatMul(printed_matrix, emissions),
+    right_side,
+    dna_row,
+    "The matrix on the left is the paper's $M$: it takes the emissions to what the words give.",
+    also=that(printed_matrix.det() != 0, "it is invertible"),
+)
+claim("profile", 52, "definition", printed=equal(sp.MatrixSymbol("z^1", 4, 1), emissions))
+p = sp.ImmutableMatrix([named(f"p_{row}", entry) for row, entry in enumerate(printed_matrix * emissions, 1)])
 claim(
     "profile",
     53,
     "corrected",
-    printed=sp.Eq(p, typed_side),
-    derived=sp.Eq(p, sp.ImmutableMatrix(side)),
-    as_printed=gives_emissions(typed_side),
-    as_derived=gives_emissions(side),
-    method="Solving the system, with the model's symbolic probabilities",
-    note=r"This is the right side of the linear system for the emissions. Its last entry must be 1, their sum, and not be divided by $\alpha_1 \alpha_2$.",
+    printed=prove(equal(p, sp.ImmutableMatrix([*differences, 1 / (a1 * a2)])), dna_row),
+    derived=prove(equal(p, right_side), dna_row),
+    misprint="The sum of the emissions is divided like the differences",
+    note=r"This is $p = M z^1$. Its last entry must be 1, the sum of the emissions.",
 )
 
 # %% [markdown]
-# That is Theorem 2.3. Its check collects the steps above: three quotients of probabilities that equal transitions,
-# an equation whose only root is $\alpha_1$, and a linear system that returns the emissions.
+# That is Theorem 2.3. A parameter is identifiable if some formula gives it from the probabilities, and we now have the formulas. Each uses only
+# those before it. For an alphabet of any size, compare a letter with the average letter.
 
-# %%
-quotients = [
-    (P("A") - P("T")) / (P("A*") - P("T*")),
-    (P("AA") - P("TA")) / (P("AA*") - P("TA*")),
-    4 * (P("AAA") - P("AAT")) / (P("AA") - P("AT")),
-]
+# %% jupyter={"source_hidden": true}
+row_sums = [equal(a1 + a3 + a9, 1), *(sum_rule[edge] for edge in (a10, a4, a8, a12))]
+regular = [*differ, *row_sums, sp.Ne(a2, a6), sp.Ne(a3 * a5, a1 * a7)]
+
+
+def draw(value, index):
+    """Where the prover tests a statement, it draws seven transitions and completes the rows."""
+    if alpha[index] in sums:
+        return value(sums[alpha[index]])
+    return sp.Rational(value.random.randint(1, 9), 10 if index in (2, 6, 11) else 20)
+
+
+points = {alpha: draw}
 claim(
     "profile",
     "Theorem 2.3",
     "holds",
     printed=[
-        r"\text{With one match state and } q \ne p, \text{ the words determine } \alpha_2, \alpha_4, \alpha_6, \alpha_7, \alpha_8;",
-        r"\text{and also } \alpha_1 \text{ and } q, \text{ if } \alpha_2 \ne \alpha_6 \text{ and } \alpha_3\alpha_5 \ne \alpha_1\alpha_7.",
+        prove(equal(a2, ends / goes_on), differ),
+        prove(equal(a6, first_place / first_place_open), differ),
+        prove(equal(a7, K * third_place / second_place), differ),
+        prove(equal(a1, (-constant / slope).xreplace(names)), regular, model=points),
+        prove(equal(q["B"], 1 / K + (P("B") - P("?") / K) / (a1 * a2))),
     ],
-    as_printed=same([free(value) for value in quotients], [a2, a6, a7], "the three quotients")
-    & same(
-        combined.diff(b1), (a2 - a6) * (a3 * a5 - a1 * a7) / a1, r"the slope of the equation for $\alpha_1$"
-    )
-    & same(sp.solve(combined, b1), [a1], "its root")
-    & gives_emissions(side),
-    method="Symbolic elimination, for uniform inserts as in the paper",
-    note=r"Where the proof says $\alpha_2 \ne \alpha_3$, read $\alpha_2 \ne \alpha_6$, as in its opening lines.",
+    note=r"In words: with one match state that is not background, the words determine $\alpha_2$, $\alpha_6$ and $\alpha_7$, and so $\alpha_4$ and $\alpha_8$. Only $\alpha_1$ and $q$ need the last two conditions. "
+    r"Where our copy of the proof has $\alpha_2 \ne \alpha_3$, read $\alpha_2 \ne \alpha_6$, as in its opening lines. Like that proof, this one is for uniform inserts.",
 )
 
 # %% [markdown]
@@ -328,26 +362,23 @@ claim(
 #
 # One unknown remains, $b_9$, and (45) is a quadratic in it. One root must be our own $\alpha_9$. What is the other?
 
-# %%
-roots = sp.solve(free(residuals[0].subs(b1, a1)), b9)
-(other_root,) = [root for root in roots if not check(root, a9)]
 
-c = sp.Symbol("c")
-values[c] = a9 * (1 - a7) + a3 * a10
-in_terms_of_c = sp.solve(c - free(c), a5, dict=True)[0]
-show(
-    "b_9 =",
-    a9,
-    r"\quad\text{or}\quad b_9 =",
-    sp.factor(other_root.subs(in_terms_of_c)),
-    r",\qquad c =",
-    values[c],
-)
+# %%
+def free(expression):
+    """In terms of the seven free transitions."""
+    return sp.factor(unfolded(expression.xreplace(names)).xreplace(sums))
+
+
+roots = sp.solve(free(residuals[0].subs(b1, a1)), b9)
+(other_root,) = [root for root in roots if sp.cancel(root - sums[a9]) != 0]
+
+c = named("c", a9 * (1 - a7) + a3 * a10)
+assert same(other_root, free(a11 * c / a6))
+show("b_9 =", a9, r"\quad\text{or}\quad b_9 =", free(other_root / c) * c, r",\qquad c =", c.formula)
 
 # %% [markdown]
 # We have named a combination $c$ that keeps coming up: $c/(1 - \alpha_7)$ is the probability that a path visits $D_1$.
-# The other five transitions follow from $b_9$
-# by the equations that we used to eliminate them.
+# The other five transitions follow from $b_9$ by the equations that we used to eliminate them.
 
 # %%
 twin = {a9: other_root, a3: 1 - a1 - other_root, a11: P("") / other_root}
@@ -355,58 +386,19 @@ twin[a5] = gamma * a1 / twin[a3]
 twin |= {a10: 1 - twin[a5] - a7, a12: 1 - twin[a11]}
 twin = {edge: free(value) for edge, value in twin.items()}
 
-
-def short(value):
-    """`value`, written with c and alpha_9."""
-    return sp.factor(value.subs(in_terms_of_c).subs(a1, 1 - a3 - a9))
-
-
-table(
-    ["quantity", "in the twin"],
-    [(product, short(product.xreplace(twin))) for product in (a9, a3 * a10, a11, a12)],
-)
+swapped = {a9: a11 * c / a6, a11: a9 * a6 / c}
+swapped |= {a12: 1 - swapped[a11], a3 * a10: c - (1 - a7) * swapped[a9]}
+assert same([edges.xreplace(twin) for edges in swapped], [free(value) for value in swapped.values()])
+table(["quantity", "in the twin"], swapped.items())
 
 # %% [markdown]
 # It is a swap, like the one in notebook 10. Given a deletion, nothing is inserted *before* it with probability
 # $\alpha_9 (1-\alpha_7)/c$, and nothing *after* it with probability $\alpha_{11}$. Divide each by the exit
 # probability of its insert state, to get $\alpha_9/c$ and $\alpha_{11}/\alpha_6$. The twin trades these two numbers.
 #
-# So far the twin only matches a few short words. For the rest, note that paths through $M_1$ use $\alpha_1$,
-# $\alpha_3\alpha_5$, $\alpha_2$, $\alpha_6$ and $\alpha_7$, which the twin shares. Paths through $D_1$ insert all $k$
-# letters before it, or all after it, or some on each side. We can sum those for a general $k \ge 1$.
+# We export it. The library's `one_match_twin` applies it to a profile, and keeps the result if all its transitions are positive.
 
-# %%
-k, j = sp.symbols("k j", integer=True)
-before, after, both = a3 * a10 * a11, a9 * a12 * a6, a3 * a10 * a12
-splits = sp.Sum(a7**j * a8 ** (k - 2 - j), (j, 0, k - 2))
-deleted = quarter**k * (before * a7 ** (k - 1) + after * a8 ** (k - 1) + a6 * both * splits)
-
-for length in range(1, 6):
-    paths = reference.paths("A" * length, model.transitions, model.match)
-    assert same(deleted.subs(k, length), sum(weight for states, weight in paths if ("D", 1) in states))
-
-# %% [markdown]
-# The sum over the splits is geometric. In closed form the whole probability is one multiple of $\alpha_7^{k-1}$ plus
-# one of $\alpha_8^{k-1}$, so we can treat those two powers as unknowns and settle every $k$ at once.
-
-# %%
-closed_splits = (a8 ** (k - 1) - a7 ** (k - 1)) / (a8 - a7)
-assert all(same(splits.subs(k, length), closed_splits.subs(k, length)) for length in range(1, 6))
-closed = deleted.subs(splits, closed_splits) / quarter**k
-difference_at_k = free(
-    (closed.xreplace(twin) - closed).subs({a7 ** (k - 1): sp.Dummy(), a8 ** (k - 1): sp.Dummy()})
-)
-show(
-    r"P_\text{twin}(w) - P(w) =",
-    difference_at_k,
-    r"\quad\text{for every word } w \text{ of } k \text{ letters}",
-)
-
-# %% [markdown]
-# The closed form needs $\alpha_7 \ne \alpha_8$, and continuity covers the rest. We export the twin. The library's
-# `one_match_twin` applies it to a profile, and keeps the result if all its transitions are positive.
-
-# %%
+# %% jupyter={"source_hidden": true}
 formulas.export(
     "twin",
     tuple(twin[edge] for edge in (a3, a5, a9, a10, a11, a12)),
@@ -421,15 +413,12 @@ formulas.export(
 )
 
 # %% [markdown]
-# ## The paper's pair
-#
-# The paper proves Theorem 2.2 with two numerical models, in its Figure 5. Its equations show that they have
-# $\alpha_7 = 0.3$ and $\alpha_6 = 0.6$, and that two products differ by $9/400$. Here is a model of our own whose twin
-# fits all those constants. Its transitions are those of the pair in [notebook 0](00_start_here.ipynb). The
-# coloured edges differ.
+# Here is a model and its twin, the pair of [notebook 0](00_start_here.ipynb). The coloured edges differ. The paper proves its Theorem 2.2 with such a pair, in its
+# Figure 5. Its equations show that they have $\alpha_7 = 0.3$ and $\alpha_6 = 0.6$, and that two products differ by $9/400$. Ours fits all those constants.
 
 # %%
 numbers = [sp.Rational(percent, 100) for percent in (10, 50, 60, 50, 30, 60, 30, 40, 30, 40, 45, 55)]
+point = dict(zip(alphas, numbers, strict=True))
 model_1 = profile(numbers, ["0.7", "0.1", "0.1", "0.1"]).exact
 model_2 = one_match_twin(model_1)
 
@@ -441,148 +430,194 @@ for ax, shown, other, title in zip(
 plt.show()
 
 # %% [markdown]
-# The paper compares the two by the length of the word, through the differences (model 2 minus model 1) of our three
-# products: $\Delta_1$ of $\alpha_3\alpha_{10}\alpha_{11}$, $\Delta_2$ of $\alpha_9\alpha_{12}\alpha_6$, and $\Delta_3$
-# of $\alpha_3\alpha_{10}\alpha_{12}$. We test each of its formulas against sums over paths. To make that a real test,
-# we also use a **stranger**: a model that shares everything on the paths through $M_1$ but is no twin.
+# ## Words of every length
+#
+# So far the twin only matches a few short words. For the rest we follow any word $w$, letter by letter. Let $f(S, k)$ be the weight of the paths that stand in the
+# state $S$ after its first $k$ letters, $w_{1:k}$. This is notebook 9's forward step, for our four states.
 
-# %%
-deltas = D1, D2, D3 = sp.symbols("Delta1:4")
-point = dict(zip(alphas, numbers, strict=True))
-second_models = {
-    "twin": {edge: value.subs(point) for edge, value in twin.items()},
-    "stranger": {
-        a11: sp.Rational(1, 5),
-        a12: sp.Rational(4, 5),
-        a3: sp.Rational(1, 2),
-        a9: sp.Rational(2, 5),
-        a5: sp.Rational(9, 25),
-        a10: sp.Rational(17, 50),
-    },
-}
+# %% jupyter={"source_hidden": true}
+k, j = sp.symbols("k j", integer=True)
+q_w = sp.IndexedBase("q_w", real=True)
+alpha_primed = sp.IndexedBase(r"\alpha'", real=True)
+primed = {edge: alpha_primed[edge.indices] for edge in twin}
 
 
-# %% [markdown]
-# Here are the three differences for each.
+def emitted(k):
+    return named("q_{w_{%s}}", q_w[k], k)
 
 
-# %%
-def differences(name):
-    return [(value.xreplace(second_models[name]) - value).subs(point) for value in (before, after, both)]
+def weight(transitions, state, value, k):
+    """The reference's weight of a state after k letters. Each place has a letter of its own."""
+    word = "abcdefghijklmnopqrstuvwxyz"[:k]
+    at_point = nodes(map(value, transitions))
+    match = [value(q_w[place]) for place in range(1, k + 1)]
+    weights, step, stop = reference.transfer_matrices(at_point, [match], [value(1 / K)] * k, word)
+    for letter in word:
+        weights = weights @ step[letter]
+    begin, in_I0, in_M1, in_I1 = weights
+    in_D1 = begin * at_point[0]["MD"] + in_I0 * at_point[0]["ID"]
+    return {"I_0": in_I0, "M_1": in_M1, "D_1": in_D1, "I_1": in_I1, "End": weights @ stop}[state]
 
 
-def by_paths(name, word):
-    """The second model's probability of `word`, minus that of model 1."""
-    second = profile([(point | second_models[name])[edge] for edge in alphas], model_1.match[0])
-    new, old = (reference.probability_by_paths(word, m.transitions, m.match) for m in (second, model_1))
-    return new - old
+def forward(transitions, mark):
+    """A model's forward weights, by state, and their definition."""
+    a = dict(enumerate(transitions, 1))
 
+    def declare(state, template):
+        function = defined(f"f{mark}_{state}", partial(weight, transitions, state))
+        return lambda k: named(template, function(k), k)
 
-table(["second model", *deltas], [(name, *differences(name)) for name in second_models])
-
-# %% [markdown]
-# A formula for $P''(w) - P'(w)$, the second model's probability minus the first's, passes if it is right for both
-# second models and zero for the twin. Equations (23) and (24) are the formulas for one letter and for two.
-
-
-# %%
-def check_difference(formula, words):
-    """Whether `formula` is the difference in probability for both second models, and 0 for the twin."""
-    cases = [(name, word) for name in second_models for word in words]
-    found = [
-        formula.subs(k, len(word)).subs(zip(deltas, differences(name), strict=True)) for name, word in cases
-    ]
-    vanishes = same(found[: len(words)], [0] * len(words), "zero for the twin")
-    return same(found, [by_paths(*case) for case in cases]) & vanishes
-
-
-# %% [markdown]
-# We type the two formulas, each with the relation among the $\Delta$ that makes it vanish.
-
-
-# %%
-def tenths(count):
-    return sp.UnevaluatedExpr(sp.Rational(count, 10))
-
-
-short_words = [
-    (23, ["A", "T"], quarter * (D1 + D2), r"$\Delta_1 + \Delta_2 = 0$"),
-    (
-        24,
-        ["AA", "AT", "CA"],
-        quarter**2 * (tenths(3) * D1 + tenths(4) * D2 + tenths(6) * D3),
-        r"$3\Delta_1 + 4\Delta_2 + 6\Delta_3 = 0$",
-    ),
-]
-change = r"P''(w) - P'(w) ="
-meaning = r"$\Delta_1$, $\Delta_2$ and $\Delta_3$ are the differences of $\alpha_3\alpha_{10}\alpha_{11}$, $\alpha_9\alpha_{12}\alpha_6$ and $\alpha_3\alpha_{10}\alpha_{12}$ between the two models."
-
-# %% [markdown]
-# The paper states them for the pair in the figure that we could not see. They hold for any pair that meets
-# the stated condition, as ours does.
-
-# %%
-for number, words, formula, relation in short_words:
-    claim(
-        "profile",
-        number,
-        "conditional",
-        printed=f"{change} {sp.latex(formula)} = 0",
-        as_printed=check_difference(formula, words),
-        without_condition=same(by_paths("stranger", words[0]), 0),
-        condition=rf"The models share $q$, $\alpha_1$, $\alpha_2$, $\alpha_3\alpha_5$, $\alpha_6 = 0.6$ and $\alpha_7 = 0.3$, and {relation}",
-        method="Exact sums over paths, for a pair that fits the paper's constants; its Figure 5 is not in our copy",
-        note=f"No error: we could not see the paper's two models, so we state what they must satisfy. Here $w$ has length {len(words[0])}, and {meaning}",
+    I0, M1, D1, I1 = (declare(state, rf"f{mark}({state},\, %s)") for state in ["I_0", "M_1", "D_1", "I_1"])
+    End, first = declare("End", rf"P{mark}(w_{{1:%s}})"), sp.KroneckerDelta(k, 0)
+    define = partial(assume, "the forward recursion")
+    start = define(equal(I0(0), 0) & equal(M1(0), 0) & equal(I1(0), 0))
+    step = define(
+        equal(I0(k + 1), (a[3] * first + a[7] * I0(k)) / K)
+        & equal(M1(k + 1), emitted(k + 1) * (a[1] * first + a[5] * I0(k)))
+        & equal(D1(k), a[9] * first + a[10] * I0(k))
+        & equal(I1(k + 1), (a[4] * M1(k) + a[8] * I1(k) + a[12] * D1(k)) / K)
+        & equal(End(k), a[2] * M1(k) + a[6] * I1(k) + a[11] * D1(k)),
+        [k >= 0],
     )
+    return {"I_0": I0, "M_1": M1, "I_1": I1, "End": End}, [start, step]
+
+
+f, recursion = forward(alphas, "")
+f2, recursion2 = forward([primed.get(edge, edge) for edge in alphas], "'")
+recursion[1]
 
 # %% [markdown]
-# Equation (25) should be our sum for general $k$. It has lost two factors on the way.
+# A prime marks a second model. Let it share with ours what we found that the words determine: $q$, $\alpha_1$, $\alpha_2$, $\alpha_4$, $\alpha_6$, $\alpha_7$, $\alpha_8$ and the
+# product $\alpha_3\alpha_5$. It need not be the twin. In either model, a path stays in $I_0$ by going round its loop. So both reach $M_1$ with the same weight.
+
+# %% jupyter={"source_hidden": true}
+shared = [equal(primed[a3] * primed[a5], a3 * a5)]
+looping = [
+    prove(equal(weights["I_0"](k), entering * a7 ** (k - 1) / K**k), [k >= 1], rules, induction=k)
+    for weights, entering, rules in [(f, a3, recursion), (f2, primed[a3], recursion2)]
+]
+both = [*recursion, *recursion2, *looping]
+same_match = prove(
+    looping[0].statement & equal(f2["M_1"](k), f["M_1"](k)),
+    [k >= 1, *shared],
+    both,
+    name="the paths through the match state",
+)
+same_match
+
+# %% [markdown]
+# The two models can differ only on the paths through $D_1$. Those insert all $k$ letters before the deletion, or all after it, or some on each side. Each kind has
+# its own product of transitions, and we write $\Delta_1$, $\Delta_2$ and $\Delta_3$ for how much larger these are in the second model.
 
 # %%
-ends = D1 * tenths(3) ** (k - 1) + D2 * tenths(4) ** (k - 1)
-middle = D3 * splits.subs({a7: tenths(3), a8: tenths(4)})
-printed, derived = ends + quarter**k * middle, quarter**k * (ends + tenths(6) * middle)
-words = ["AAA", "TAC", "ACGT", "GATAA"]
+products = [a3 * a10 * a11, a9 * a12 * a6, a3 * a10 * a12]
+D1, D2, D3 = (named(rf"\Delta_{i}", each.xreplace(primed) - each) for i, each in enumerate(products, 1))
+splits = sp.Sum(a7**j * a8 ** (k - 2 - j), (j, 0, k - 2))
+change = (D1 * a7 ** (k - 1) + D2 * a8 ** (k - 1) + a6 * D3 * splits) / K**k
+table(["difference", "of the product"], zip([D1, D2, D3], products, strict=True))
+
+# %% [markdown]
+# Only $I_1$ needs an induction, as it collects the last two kinds. Then add the edges into End.
+
+# %% jupyter={"source_hidden": true}
+in_last_gap = prove(
+    equal(f2["I_1"](k), f["I_1"](k) + (D2 * a8 ** (k - 1) / a6 + D3 * splits) / K**k),
+    [k >= 1, *shared],
+    [*both, same_match],
+    induction=k,
+)
+difference = prove(
+    equal(f2["End"](k), f["End"](k) + change),
+    [k >= 1, *shared],
+    [*both, same_match, in_last_gap],
+    name="any two such models",
+)
+difference
+
+# %% [markdown]
+# Now let the second model be the twin, as in our table. Its three differences obey two relations, and the sum over the splits is geometric.
+
+# %% jupyter={"source_hidden": true}
+is_twin = [
+    *(equal(edges.xreplace(primed), value) for edges, value in swapped.items()),
+    sum_rule[a8],
+    sum_rule[a12],
+]
+twin_points = points | {alpha_primed: lambda value, index: value(twin[alpha[index]])}
+balance = prove(equal(D1, -D2) & equal(a6 * D3, (a7 - a8) * D2), [*is_twin, a7 < 1], model=twin_points)
+geometric = prove(equal((a7 - a8) * splits, a7 ** (k - 1) - a8 ** (k - 1)), [k >= 1])
+cancelling = prove(
+    balance.statement & geometric.statement,
+    [*balance.given, k >= 1],
+    [balance, geometric],
+    name="the twin's differences",
+)
+cancelling
+
+# %% [markdown]
+# Put these into the difference, and everything cancels, for every $k$. The paper checks this for its pair, with $k = 1$, $k = 2$ and $k \ge 3$ in turn. It has the numbers 0.6, 0.3 and 0.4 for
+# $\alpha_6$, $\alpha_7$ and $\alpha_8$, and we prove its equations for any model and its twin. The last of them has lost two factors on the way.
+
+
+# %% jupyter={"source_hidden": true}
+def compared(size, formula, given=()):
+    """The difference in probability is `formula`, and for the twin that is 0."""
+    gap = f2["End"](size) - f["End"](size)
+    vanishes = prove(equal(formula, 0), [*balance.given, *given], [cancelling])
+    return prove(equal(gap, formula), [*shared, *given], [difference]) & vanishes
+
+
+claim("profile", 23, "holds", printed=compared(1, (D1 + D2) / K))
+claim("profile", 24, "holds", printed=compared(2, (a7 * D1 + a6 * D3 + a8 * D2) / K**2))
+our_pair = twin_points | {alpha: lambda _, index: point[alpha[index]], K: lambda _: 4}
 claim(
     "profile",
     25,
     "corrected",
-    printed=f"{change} {sp.latex(printed)} = 0",
-    derived=f"{change} {sp.latex(derived)} = 0",
-    as_printed=check_difference(printed, words),
-    as_derived=check_difference(derived, words),
-    method="Exact sums over paths for words of 3 to 5 letters, for a pair that fits the paper's constants",
-    note=rf"For a word of $k$ letters, the factor $4^{{-k}}$ belongs to all three terms, and the third lacks $\alpha_6 = 0.6$. The conclusion stands. {meaning}",
+    printed=prove(
+        equal(f2["End"](k) - f["End"](k), D1 * a7 ** (k - 1) + D2 * a8 ** (k - 1) + D3 * splits / K**k),
+        [*shared, *balance.given, k >= 3],
+        model=our_pair,
+    ),
+    derived=compared(k, change, [k >= 3]),
+    counterexample="The pair drawn above, on any word of three letters",
+    misprint="Two factors are lost from the difference of the twins",
+    note=r"The factor $K^{-k}$ belongs to all three terms, and the third lacks $\alpha_6$. The conclusion, that the difference is 0, stands.",
 )
 
 # %% [markdown]
-# Theorem 2.2 now has three independent supports: the algebra for every $k$, the path sums for the library's twin, and
-# the exact test of [notebook 14](14_profile_tools.ipynb).
+# The empty word agrees too, since the twin keeps $\alpha_9\alpha_{11}$. That proves Theorem 2.2. The path sums for the library's twin, and the exact test of
+# [notebook 14](14_profile_tools.ipynb), confirm it for our pair.
 
-# %%
-words = list(reference.words(3))
-sums_1, sums_2 = (
-    [reference.probability_by_paths(w, m.transitions, m.match) for w in words] for m in (model_1, model_2)
-)
+# %% jupyter={"source_hidden": true}
+no_change = prove(equal(change, 0), [*balance.given, k >= 1], [cancelling])
+agree = partial(prove, equal(f2["End"](k), f["End"](k)), model=twin_points)
+on_letters = agree([*shared, *balance.given, k >= 1], [difference, no_change])
+on_empty = prove(equal(f2["End"](0), f["End"](0)), balance.given, both, twin_points)
+path_sums = [
+    [reference.probability_by_paths(word, each.transitions, each.match) for word in reference.words(3)]
+    for each in (model_1, model_2)
+]
 claim(
     "profile",
     "Theorem 2.2",
     "holds",
-    printed=r"\text{The standard profile with one match state is not identifiable.}",
-    as_printed=that(
-        model_1 != model_2 and equivalent(model_1, model_2).equal, "two different valid models are equivalent"
-    )
-    & same(sums_1, sums_2, "their words of up to 3 letters")
-    & same(difference_at_k, 0, "words of any length"),
-    method="The twin solved for in sympy, and compared symbolically for every word length",
-    note="It says that some models have a twin. About half do.",
+    printed=agree([*shared, *balance.given, k >= 0], [on_letters, on_empty]),
+    also=[
+        that(
+            model_1 != model_2 and equivalent(model_1, model_2).equal,
+            "two different valid models are equivalent",
+        ),
+        same(*path_sums, "their words of up to 3 letters"),
+    ],
+    note="A model and its twin agree on every word. In the pair drawn above both are valid, and they differ. So the standard profile with one match state is not identifiable.",
 )
 
 # %% [markdown]
 # ## Which models have a twin?
 #
-# The second root is a model only if its transitions are positive. The table of the twin shows two that can fail:
-# $\alpha_{10}$ needs $\alpha_{11}(1 - \alpha_7) < \alpha_6$, and $\alpha_{12}$ needs $\alpha_9\alpha_6 < c$. Draw each
+# The second root is a model only if its transitions are positive. The table of the twin shows two that can fail: $\alpha'_{12}$, and the product
+# $\alpha'_3\alpha'_{10}$. The others follow, because $\alpha'_3 (1 - \alpha_7) = \alpha_3\alpha_5 + \alpha'_3\alpha'_{10}$. How often are both positive? Draw each
 # row of transitions uniformly at random, and count.
 
 # %%
@@ -591,18 +626,21 @@ rng = np.random.default_rng(11)
 v6, v11 = rng.uniform(size=(2, 200_000))
 valid = np.min(one_match.twin(v1, v3, v5, v6, v7, v11), axis=0) > 0
 predicted = (v11 * (1 - v7) < v6) & (v9 * v6 < v9 * (1 - v7) + v3 * v10)
+print(f"{valid.mean():.0%} of random models have a twin")
+
+# %% jupyter={"source_hidden": true}
+in_twin = {edges: named(sp.latex(edges.xreplace(primed)), edges.xreplace(twin)) for edges in swapped}
+factored = swapped | {a3 * a10: (a6 - a11 * (1 - a7)) * c / a6, a12: (c - a9 * a6) / c}
 claim(
     "new",
     "The twin of one match state",
     "holds",
     printed=[
-        r"\alpha_9' = \alpha_{11} c / \alpha_6, \quad \alpha_{11}' = \alpha_9 \alpha_6 / c, \quad c = \alpha_9 (1 - \alpha_7) + \alpha_3 \alpha_{10},",
-        r"\text{valid} \iff \alpha_{11} (1 - \alpha_7) < \alpha_6 \text{ and } \alpha_9 \alpha_6 < c",
+        prove(equal(in_twin[edges], value), [*row_sums, a7 < 1], model=points)
+        for edges, value in factored.items()
     ],
-    as_printed=same([twin[a9], twin[a11]], [free(a11 * c / a6), free(a9 * a6 / c)], "the second root")
-    & that(valid == predicted, "the two inequalities decide validity in 200,000 random models"),
-    method="Both roots of (45), in sympy",
-    note=f"Under the conditions of Theorem 2.3 there is no third model. The twin is valid for {valid.mean():.0%} of random models.",
+    also=that(valid == predicted, "the two inequalities decide validity in 200,000 random models"),
+    note=r"So the twin is a valid model just when $\alpha_{11} (1 - \alpha_7) < \alpha_6$ and $\alpha_9 \alpha_6 < c$. Under the conditions of Theorem 2.3 there is no third model, as a quadratic has two roots.",
 )
 
 # %% [markdown]
@@ -610,17 +648,17 @@ claim(
 # model 1 and vary only the two numbers that the twin trades. The twin of a model is then its mirror image in the
 # diagonal. The models fill a rectangle that is not a square, so some have their image outside it.
 
-# %%
-v1, v6, v7, vc, v35 = (float(free(value).subs(point)) for value in (a1, a6, a7, c, a3 * a5))
-across, up = np.meshgrid(np.linspace(0, 1 / (1 - v7), 300)[1:-1], np.linspace(0, 1 / v6, 300)[1:-1])
-v3 = 1 - v1 - across * vc
-has_twin = np.min(one_match.twin(v1, v3, v35 / v3, v6, v7, up * v6), axis=0) > 0
+# %% jupyter={"source_hidden": true}
+u1, u6, u7, uc, u35 = (float(free(value).subs(point)) for value in (a1, a6, a7, c, a3 * a5))
+across, up = np.meshgrid(np.linspace(0, 1 / (1 - u7), 300)[1:-1], np.linspace(0, 1 / u6, 300)[1:-1])
+u3 = 1 - u1 - across * uc
+has_twin = np.min(one_match.twin(u1, u3, u35 / u3, u6, u7, up * u6), axis=0) > 0
 
 _, ax = plt.subplots(figsize=(4, 4))
 ax.contourf(across, up, has_twin, [-0.5, 0.5, 1.5], colors=[COLOURS["orange"], COLOURS["sky"]], alpha=0.35)
 ax.axline((0, 0), slope=1, color=COLOURS["grey"], linestyle="--", linewidth=1)
 for name, shown, side in [("model 1", model_1, "right"), ("model 2", model_2, "left")]:
-    place = shown.transitions[0]["MD"] / vc, shown.transitions[1]["DM"] / v6
+    place = shown.transitions[0]["MD"] / uc, shown.transitions[1]["DM"] / u6
     ax.plot(*place, "o", color="black")
     ax.annotate(f"  {name}  ", place, ha=side, va="center")
 ax.text(0.1, 1.52, "identifiable")
@@ -641,7 +679,8 @@ plt.show()
 #
 # With one match state, differences between letters isolate the paths through $M_1$, and determine everything on
 # them. The paths through $D_1$ leave a quadratic, whose second root is a twin for about half of all models. Both
-# theorems stand. Equations (25), (39) and (53) have slips that change no conclusion.
+# theorems and all the equations are proved, with (25) and (53) mended. Those two slips change no conclusion. We worked from the paper of 2018, and its journal
+# version of 2021, of which we saw only the abstract, may already mend them.
 
 # %%
 verified()
@@ -670,7 +709,9 @@ assert same([twin[edge].xreplace(twin) for edge in (a3, a5, a11)], [a3, a5, a11]
 inserts = [["1/4"] * 4, ["1/5", "1/5", "1/5", "2/5"]]
 pair = [ProfileHMM(m.transitions, m.match, inserts) for m in (model_1, model_2)]
 assert len(equivalent(*pair).witness) == 1
-assert pair[1].probability("T") - pair[0].probability("T") == differences("twin")[1] * sp.Rational(3, 20)
+assert pair[1].probability("T") - pair[0].probability("T") == (products[1].xreplace(twin) - products[1]).subs(
+    point
+) * sp.Rational(3, 20)
 
 # %% [markdown]
 # **Exercise 3 (hard).** Theorem 2.3 needs $\alpha_2 \ne \alpha_6$. Set $\alpha_2 = \alpha_6 = 0.6$ in model 1, and
@@ -687,6 +728,7 @@ new = {a9: sp.Rational(31, 100)}
 new |= {a3: 1 - new[a1] - new[a9], a11: original.probability("") / new[a9]}
 new[a5] = free(gamma).subs(flat) * new[a1] / new[a3]
 new |= {a10: 1 - new[a5] - flat[a7], a12: 1 - new[a11]}
-emissions = [quarter.doit() + (value - quarter.doit()) * flat[a1] / new[a1] for value in model_1.match[0]]
-imitation = profile([(flat | new)[edge] for edge in alphas], emissions)
+quarter = sp.Rational(1, 4)
+rescaled = [quarter + (value - quarter) * flat[a1] / new[a1] for value in model_1.match[0]]
+imitation = profile([(flat | new)[edge] for edge in alphas], rescaled)
 assert imitation.match != original.match and equivalent(original, imitation).equal

@@ -22,20 +22,35 @@
 #
 # **Time.** About 30 minutes.
 #
-# **Verified here.** Equation (54) and the sample size $N'$ of section 2.4 of Pattabiraman and Warnow (2018):
-# symbolically for up to four match states, exactly on a grid of models, and against simulated samples.
+# **Verified here.** Equation (54) and the sample size $N'$ of section 2.4 of Pattabiraman and Warnow (2018)
+# are repaired, proved for every $n$ and $N$ from the forward recursion, and compared with simulated samples.
 
 # %%
 import math
 from fractions import Fraction
-from itertools import product
+from functools import partial
 
 import matplotlib.pyplot as plt
 import numpy as np
 import sympy as sp
 
 from hmmlib import ProfileHMM, data
-from hmmlib.derivation import Formulas, claim, close, same, show, slider, table, that, verified
+from hmmlib.derivation import (
+    Formulas,
+    assume,
+    claim,
+    close,
+    defined,
+    equal,
+    every,
+    named,
+    prove,
+    same,
+    show,
+    slider,
+    table,
+    verified,
+)
 from hmmlib.formulas import length
 from hmmlib.plots import COLOURS, use_style
 from hmmlib.profiles.closed_forms import sequences_for_length
@@ -61,16 +76,17 @@ def sampled_lengths(profile, count, seed):
     return np.diff(profile.sample(count, seed=seed).offsets)
 
 
+# %% jupyter={"source_hidden": true}
 _, axes = plt.subplots(1, 2, figsize=(7, 2.6))
 for ax, size in zip(axes, (10, 100), strict=True):
-    lengths = sampled_lengths(no_delete([0.9] * (size + 1)), 200, seed=size)
-    ax.bar(*np.unique(lengths, return_counts=True), color=COLOURS["sky"])
+    seen = sampled_lengths(no_delete([0.9] * (size + 1)), 200, seed=size)
+    ax.bar(*np.unique(seen, return_counts=True), color=COLOURS["sky"])
     ax.locator_params(integer=True)
     ax.axvline(size, color=COLOURS["vermilion"], linestyle="--")
     ax.set(
         xlabel="length (letters)",
         ylabel="sequences",
-        title=f"$n$ = {size} (dashed), shortest seen {lengths.min()}",
+        title=f"$n$ = {size} (dashed), shortest seen {seen.min()}",
     )
 plt.show()
 
@@ -82,8 +98,8 @@ plt.show()
 # $\texttt{?}^{n+1}\texttt{*}$, and the sequences are independent.
 
 # %%
-x = sp.IndexedBase("x")
-i, n, N = sp.symbols("i n N", integer=True, positive=True)
+x, y = sp.IndexedBase("x", positive=True), sp.IndexedBase("y", positive=True)
+i, k, n, t, N = sp.symbols("i k n t N", integer=True)
 
 
 def too_long(size):
@@ -94,73 +110,131 @@ def too_long(size):
 table(["$n$", "probability that the guess fails"], [(size, too_long(size) ** N) for size in (1, 2, 3)])
 
 # %% [markdown]
-# So the failure probability is $(1 - X)^N$, where $X = x_1 \cdots x_{n+1}$ is the probability of a shortest word. The
-# paper goes on to two simpler bounds. The first replaces each $x_k$ by the smallest, $x_{\min}$. The second uses
-# $1 - t \le e^{-t}$, which holds because the difference starts at 0 and never falls.
+# So the failure probability should be $(1 - X)^N$, where $X = x_1 \cdots x_{n+1}$ is the probability of a shortest word. To prove it for every $n$, take
+# notebook 10's recursion with every letter a `?`.
 
-# %%
-t = sp.Symbol("t", positive=True)
-slack = sp.exp(-t) - (1 - t)
-assert slack.subs(t, 0) == 0 and slack.diff(t).subs(t, 0) == 0 and slack.diff(t, 2).is_positive
-show(slack, "=", sp.series(slack, t, 0, 4))
 
-# %% [markdown]
-# As in its equation (1), the paper counts $n$ edges where there are $n + 1$. We test the whole chain both ways: the
-# equality symbolically, and the two inequalities on every model with $x_k \in \{1/4, 1/2, 9/10\}$ and $n \le 3$.
+# %% jupyter={"source_hidden": true}
+def for_reference(value, n):
+    gaps = [(value(x[k]), value(y[k])) for k in range(1, n + 2)]
+    return [{"MM": x, "MI": 1 - x, "IM": y, "II": 1 - y} for x, y in gaps], [[1]] * n, [1], "A"
 
-# %%
-smallest = sp.Symbol(r"x_{\min}", positive=True)
-grid = [
-    xs
-    for size in (1, 2, 3)
-    for xs in product([Fraction(1, 4), Fraction(1, 2), Fraction(9, 10)], repeat=size + 1)
+
+def standing(kind, value, k, t):
+    weights, step, _ = reference.transfer_matrices(*for_reference(value, k))
+    return (weights @ np.linalg.matrix_power(step["?"], int(t)))[2 * k + "MI".index(kind)]
+
+
+def shown_as(template, function):
+    return lambda *at: named(template, function(*at), *at)
+
+
+f_M, f_I = (
+    shown_as(rf"f({kind}_{{%s}},\, %s)", defined(f"f_{kind}", partial(standing, kind))) for kind in "MI"
+)
+of_length = defined("P", lambda value, n, t: reference.probability("?" * t, *for_reference(value, n)))
+all_longer = defined(
+    "F", lambda value, n, N: reference.probability("?" * (n + 1) + "*", *for_reference(value, n)) ** N
+)
+P = shown_as(r"P_{%s}(\texttt{?}^{%s})", of_length)
+wrong = named(r"\Pr(\text{all } N \text{ are longer than } n)", all_longer(n, N))
+
+points = dict.fromkeys([x, y], lambda value, _: sp.Rational(value.random.randint(2, 9), 10))
+define = partial(assume, "the forward recursion", model=points)
+recursion = [
+    define(equal(f_M(k, 0), sp.KroneckerDelta(k, 0)) & equal(f_I(k, 0), 0), [k >= 0]),
+    define(equal(f_M(0, t), 0), [t >= 1]),
+    define(
+        equal(f_M(k + 1, t + 1), x[k + 1] * f_M(k, t) + y[k + 1] * f_I(k, t))
+        & equal(f_I(k, t + 1), (1 - x[k + 1]) * f_M(k, t) + (1 - y[k + 1]) * f_I(k, t))
+        & equal(P(k, t), x[k + 1] * f_M(k, t) + y[k + 1] * f_I(k, t)),
+        [k >= 0, t >= 0],
+    ),
 ]
-
-
-def chain(edges):
-    """The three right sides of (54), with the product and the minimum over this many edges."""
-    return [
-        (1 - sp.Product(x[i], (i, 1, edges))) ** N,
-        (1 - smallest**edges) ** N,
-        sp.exp(-N * smallest**edges),
-    ]
-
-
-def check_chain(edges):
-    exact, *bounds = chain(edges)
-    in_order = []
-    for xs, count in product(grid, (1, 7)):
-        case = {n: len(xs) - 1, N: count, smallest: min(xs[: edges.subs(n, len(xs) - 1)])}
-        failure = (1 - no_delete(xs).probability("?" * (len(xs) - 1))) ** count
-        in_order.append(
-            bool(failure <= bounds[0].subs(case)) and bool(bounds[0].subs(case) <= bounds[1].subs(case))
-        )
-    equal = same(
-        [exact.subs(n, size).doit() for size in range(1, 5)], [too_long(size) ** N for size in range(1, 5)]
-    )
-    return that(in_order, "both bounds hold for every model of the grid") & equal
-
+recursion[-1]
 
 # %% [markdown]
-# With $n$ edges the chain is the printed one, and with $n + 1$ it is ours.
+# As there, a path passes at most one match state a letter. So no word is shorter than $n$, and only the direct path has exactly $n$ letters.
 
 
-# %%
-def written(edges):
-    exact, power, exponential = map(sp.latex, chain(edges))
-    return [rf"P(\text{{all longer than }} n) = {exact}", rf"\le {power} \le {exponential}"]
+# %% jupyter={"source_hidden": true}
+def direct(edges):
+    return sp.Product(x[i], (i, 1, edges))
 
 
+too_far = prove(equal(f_M(k + 1, t), 0) & equal(f_I(k, t), 0), [t >= 0, k >= t], recursion, induction=t)
+on_time = prove(equal(f_M(k, k), direct(k)), [k >= 0], [*recursion, too_far], induction=k)
+too_short = prove(equal(P(n, t), 0), [t >= 0, t < n], [*recursion, too_far])
+at_most_n = sp.Sum(P(n, t), (t, 0, n))
+all_too_short = prove(equal(sp.Sum(P(n, t), (t, 0, n - 1)), 0), [n >= 1], [too_short])
+just_n = prove(equal(P(n, n), direct(n + 1)), [n >= 1], [*recursion, too_far, on_time])
+short_words = prove(equal(at_most_n, direct(n + 1)), [n >= 1], [all_too_short, just_n], name="short words")
+short_words
+
+# %% [markdown]
+# The sequences are independent, so each must miss these words on its own.
+
+# %% jupyter={"source_hidden": true}
+sample_rule = assume("independent sequences", equal(wrong, (1 - at_most_n) ** N), [n >= 1, N >= 0], points)
+sample_rule
+
+# %% [markdown]
+# That gives the failure probability exactly. The paper goes on to two simpler bounds. The first replaces each $x_k$ by a lower bound $x_{\min}$, one factor at a time.
+
+# %% jupyter={"source_hidden": true}
+smallest = sp.Symbol(r"x_{\min}", positive=True)
+bounded = [x[every] >= smallest, x[every] < 1, smallest < 1]
+weakest_edge = prove(
+    direct(n + 1) >= smallest ** (n + 1), [bounded[0], n >= 0], induction=n, name="the weakest edge"
+)
+below_one = prove(direct(n + 1) < 1, [bounded[1], n >= 0], induction=n)
+weakest_edge
+
+# %% [markdown]
+# The second uses $1 - u \le e^{-u}$: the exponential lies above its tangent. Raising both sides to a power keeps their order.
+
+# %% jupyter={"source_hidden": true}
+u, v = sp.symbols("u v", real=True)
+in_order = prove(u**N <= v**N, [u > 0, u <= v, N >= 0])
+tangent = prove(
+    (1 - u) ** N <= sp.exp(-N * u), [u < 1, N >= 0], [in_order.at(u=1 - u, v=sp.exp(-u))], name="the tangent"
+)
+tangent
+
+# %% [markdown]
+# Together they make the paper's (54), but for one thing. As in its equation (1), the paper counts $n$ edges where there are $n + 1$.
+
+
+# %% jupyter={"source_hidden": true}
+def chain(edges):
+    """The three right sides of (54), with this many edges."""
+    return (1 - direct(edges)) ** N, (1 - smallest**edges) ** N, sp.exp(-N * smallest**edges)
+
+
+def lines(edges):
+    exact, power, exponential = chain(edges)
+    return equal(wrong, exact), exact <= power, power <= exponential
+
+
+LAST_EDGE = "The edge into End is left out"
+a_sample = [*bounded, n >= 1, N >= 0]
+falling = prove((1 - v) ** N <= (1 - u) ** N, [u <= v, v < 1, N >= 0], [in_order.at(u=1 - v, v=1 - u)])
+hints = [
+    [sample_rule, short_words],
+    [weakest_edge.at(n=n), below_one.at(n=n), falling.at(u=smallest ** (n + 1), v=direct(n + 1), N=N)],
+    [tangent.at(u=smallest ** (n + 1), N=N)],
+]
+repaired = [prove(line, a_sample, using) for line, using in zip(lines(n + 1), hints, strict=True)]
+halves = dict.fromkeys([x, y, smallest], lambda *_: sp.S.Half)
 claim(
     "profile",
     54,
     "corrected",
-    printed=written(n),
-    derived=written(n + 1),
-    as_printed=check_chain(n),
-    as_derived=check_chain(n + 1),
-    method=f"Symbolic probabilities for 1 to 4 match states; the bounds exactly, on {len(grid)} models with N = 1 and 7",
-    note=r"The edge into End is left out of the product and of the minimum. For $n = N = 1$ and $x_1 = x_2 = 1/2$ the true probability is $3/4$, above the printed bound $e^{-1/2}$.",
+    printed=prove(sp.And(*lines(n)), a_sample, model=halves),
+    derived=repaired,
+    also=same(chain(4)[0].doit(), too_long(3) ** N),
+    error=LAST_EDGE,
+    note=r"The last edge is missing from the product and from the minimum. For $n = N = 1$ and $x_1 = x_2 = 1/2$ the true probability is $3/4$, above the printed bound $e^{-1/2}$.",
 )
 
 # %% [markdown]
@@ -170,7 +244,7 @@ claim(
 # gives the paper's $N'$. The equality gives the least $N$ that will do.
 
 # %%
-X, delta, count = sp.symbols("X delta N", positive=True)
+X, delta, count = sp.symbols("X delta count", positive=True)
 
 
 def sample_size(failure):
@@ -186,7 +260,7 @@ show("N =", needed, r",\qquad N' =", enough)
 # %% [markdown]
 # Both go into the library. Its `sequences_for_length` takes a profile, finds $X$, and rounds the first one up.
 
-# %%
+# %% jupyter={"source_hidden": true}
 formulas.export(
     "sequences_needed",
     needed,
@@ -231,7 +305,7 @@ table(
 # %% [markdown]
 # The whole curves show what went wrong. Each is a straight line, and the printed one falls twice as fast as it should.
 
-# %%
+# %% jupyter={"source_hidden": true}
 counts = np.arange(1, 21)
 _, ax = plt.subplots()
 ax.semilogy(counts, exact, label="exact, $(1 - X)^N$")
@@ -248,29 +322,29 @@ plt.show()
 
 # %% [markdown]
 # The printed "upper bound" lies below the truth, and its sample size fails more than three times as often as
-# promised. The repaired one keeps the promise, here and on the whole grid.
+# promised. The repaired one keeps the promise for every model: put it into the last bound of (54).
 
 
-# %%
-def keeps_promise(rule, edges):
-    kept = []
-    for xs, failure in product(grid, (0.05, 0.001)):
-        case = {n: len(xs) - 1, smallest: min(xs[: edges.subs(n, len(xs) - 1)]), delta: failure}
-        shortest = float(no_delete(xs).probability("?" * (len(xs) - 1)))
-        kept.append((1 - shortest) ** math.ceil(float(rule.subs(case))) <= failure)
-    return that(kept, r"the length is wrong with probability at most $\delta$ for every model of the grid")
+# %% jupyter={"source_hidden": true}
+def promise(size):
+    return sp.Implies(N >= size, wrong <= delta, evaluate=False)
 
 
-name = sp.Symbol("N'")
+rising = prove(sp.exp(u) <= sp.exp(v), [u <= v])
+kept = prove(
+    chain(n + 1)[-1] <= delta, [n >= 1, N >= enough], [rising.at(u=-N * smallest ** (n + 1), v=sp.log(delta))]
+)
 claim(
     "profile",
     "N'",
     "corrected",
-    printed=sp.Eq(name, printed),
-    derived=sp.Eq(name, enough),
-    as_printed=keeps_promise(printed, n),
-    as_derived=keeps_promise(enough, n + 1),
-    method=f"Exact failure probabilities of {len(grid)} models, and 20,000 simulated samples of one",
+    printed=prove(
+        promise(printed),
+        a_sample,
+        model=halves | {n: lambda _: 1, delta: lambda _: sp.Rational(1, 20), N: lambda _: 6},
+    ),
+    derived=prove(promise(enough), a_sample, [fact.at(n=n, N=N) for fact in (*repaired, kept)]),
+    error=LAST_EDGE,
     note=rf"The sample size after (54) needs the power $n + 1$, and $x_{{\min}}$ over all $n + 1$ edges. For $n = 1$, $x_1 = x_2 = 1/2$ and $\delta = 0.05$ the printed size fails with probability {exact[min(sizes.values()) - 1]:.3f}.",
 )
 
@@ -349,8 +423,8 @@ table(["model", "$X$", "least $N$", r"$x_{\min}$", "$N'$, repaired"], rows, digi
 # ## What this notebook verified
 #
 # The shortest of $N$ sequences misses the length with probability $(1 - x_1 \cdots x_{n+1})^N$. The paper's (54) and
-# $N'$ leave out the last edge, and so promise too much. With it they are true, as exact computation and simulation
-# both show.
+# $N'$ leave out the last edge, and so promise too much. With it they are proved for every $n$ and $N$, and simulation
+# agrees. The paper's journal version of 2021, of which we saw only the abstract, may already mend this.
 
 # %%
 verified()
