@@ -248,7 +248,7 @@ class Point:
         )
 
     def _slope_by_moving(self, e: Any, variable: Any, bound: Mapping[Any, Any]) -> Any:
-        """For a meaning, or any other function: its value a symbolic step away, differentiated by the step."""
+        """For a meaning or any other function: its value a symbolic step away, differentiated."""
         here, step = self._value(variable, bound), sp.Dummy(real=True)
         self._value(e, bound)  # so that nothing is first drawn while the variable is displaced
         if variable in bound:

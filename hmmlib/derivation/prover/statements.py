@@ -71,7 +71,15 @@ def condition(value: Any) -> Any:
 
 def written_out(matrix: Any) -> Any:
     """A matrix of known shape, entry by entry. An entry of a MatrixSymbol becomes one of a family."""
-    explicit = matrix.as_explicit() if isinstance(matrix, sp.MatrixExpr) else matrix
+    explicit = matrix
+    if not isinstance(matrix, sp.MatrixBase):
+        # Sympy calls `doit` as it multiplies out, so whatever that would work out is hidden from it.
+        hidden = {
+            e: sp.Dummy()
+            for e in matrix.atoms(sp.Sum, sp.Product, sp.Derivative, sp.Subs, sp.Integral, WordSum)
+            if not e.is_Matrix
+        }
+        explicit = matrix.xreplace(hidden).as_explicit().xreplace({name: e for e, name in hidden.items()})
     elements = explicit.atoms(sp.matrices.expressions.matexpr.MatrixElement)
     return explicit.xreplace(
         {e: sp.IndexedBase(f"{e.parent}_{e.parent.shape}")[e.i, e.j] for e in elements if e.parent.is_symbol}

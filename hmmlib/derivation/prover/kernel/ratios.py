@@ -22,6 +22,7 @@ class Table:
         self.atoms: list[Any] = []
         self.kinds: dict[Any, Kind] = {}
         self.ratios: dict[Any, Ratio] = {}
+        self.unanswered = 0  # how many questions about them z3 has given up on
         self.ring = fmpq_mpoly_ctx.get(("a", 16), "lex")
 
     def atom(self, term: Any, kind: Kind) -> Ratio:

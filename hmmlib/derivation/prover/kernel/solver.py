@@ -18,7 +18,8 @@ from hmmlib.derivation.prover.kernel.ratios import Ratio, Table
 # A budget of steps and not of seconds, so that every machine agrees.
 STEPS = 400_000
 # A few of z3's loops count no steps. This ends them, and the answer is then "unknown".
-LAST_RESORT_MILLISECONDS = 20_000
+LAST_RESORT_MILLISECONDS = 5_000
+MOST_UNANSWERED = 8  # non-linear questions that may use up their steps in one attempt at a proof
 HIGHEST_DEGREE = 60
 MOST_TERMS = 600
 
@@ -65,10 +66,16 @@ def contradictory(formulas: Sequence[Formula], table: Table) -> bool:
     sorts = tuple("Int" if table.kinds[atom] == Kind.INTEGER else "Real" for atom in atoms)
     if all(formula.linear for formula in formulas):
         return _solve(text, sorts, "linear")[0] == "unsat"
+    if table.unanswered >= MOST_UNANSWERED:
+        return contradictory([formula for formula in formulas if formula.linear], table)
     # What has no real solution has no integer one, and over the reals z3 has a complete method.
-    if _solve(text, ("Real",) * len(atoms), "nlsat")[0] == "unsat":
-        return True
-    return "Int" in sorts and _solve(text, sorts, "smt")[0] == "unsat"
+    answer, values = _solve(text, ("Real",) * len(atoms), "nlsat")
+    fractional = any(sorts[place] == "Int" and not value.is_Integer for place, value in values)
+    if fractional or (answer == "unknown" and "Int" in sorts):
+        answer = _solve(text, sorts, "smt")[0]
+    if answer == "unknown":
+        table.unanswered += 1
+    return answer == "unsat"
 
 
 def suggestion(formulas: Sequence[Formula], table: Table) -> dict[Any, Any]:
@@ -88,6 +95,19 @@ def _problem(formulas: Sequence[Formula], table: Table) -> tuple[str, list[Any]]
 
 
 @cache
+def _parser() -> Any:
+    return z3.ParserContext()
+
+
+@cache
+def _unknown(sort: str, number: str) -> str:
+    """The name of an unknown, which is declared to the parser once."""
+    name = f"{sort[0]}{number}"
+    _parser().add_decl((z3.Int if sort == "Int" else z3.Real)(name).decl())
+    return name
+
+
+@cache
 def _linear_solver() -> Any:
     solver = z3.SimpleSolver()
     solver.set(rlimit=STEPS)
@@ -96,9 +116,7 @@ def _linear_solver() -> Any:
 
 @lru_cache(maxsize=1 << 16)
 def _solve(text: str, sorts: tuple[str, ...], method: str) -> tuple[str, list[tuple[int, Any]]]:
-    assertions = z3.parse_smt2_string(
-        "".join(f"(declare-const v{k} {s})" for k, s in enumerate(sorts)) + text
-    )
+    assertions = _parser().from_string(re.sub(r"v(\d+)", lambda v: _unknown(sorts[int(v[1])], v[1]), text))
     if method == "linear":
         solver = _linear_solver()
         solver.push()
@@ -108,14 +126,14 @@ def _solve(text: str, sorts: tuple[str, ...], method: str) -> tuple[str, list[tu
         finally:
             solver.pop()
     solver = z3.Then("simplify", "nlsat").solver() if method == "nlsat" else z3.SimpleSolver()
-    solver.set(rlimit=STEPS if method == "nlsat" else STEPS // 8, timeout=LAST_RESORT_MILLISECONDS)
+    solver.set(rlimit=STEPS if method == "nlsat" else STEPS // 20, timeout=LAST_RESORT_MILLISECONDS)
     solver.add(assertions)
     answer = str(solver.check())
     if answer != "sat":
         return answer, []
     model, values = solver.model(), []
     for name in model.decls():
-        if re.fullmatch(r"v\d+", name.name()):
+        if re.fullmatch(r"[IR]\d+", name.name()):
             value = model[name].approx(30) if z3.is_algebraic_value(model[name]) else model[name]
             values.append((int(name.name()[1:]), sp.Rational(value.as_string())))
     return answer, values
