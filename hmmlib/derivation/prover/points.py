@@ -224,7 +224,7 @@ class Point:
             if index == variable:
                 return sp.S.Zero
             low, high = (self._integer(end, bound) for end in ends)
-            parts = [(body, {**bound, index: sp.Integer(k)}) for k in range(low, high + 1)]
+            parts: list[Any] = [(body, {**bound, index: sp.Integer(k)}) for k in range(low, high + 1)]
         elif e.is_Add or e.is_Mul or e.is_Pow or isinstance(e, sp.exp | sp.log):
             parts = [(part, bound) for part in e.args]
         else:

@@ -259,3 +259,8 @@ def test_a_fact_shows_its_hypotheses_and_what_it_rests_on_and_no_hint():
 
 def test_an_assumption_restated_is_not_proved():
     assert prove(step.statement, step.given, [step]).strength != "proved" != step.strength
+
+
+def test_a_matrix_product_does_not_take_a_defined_function_for_a_constant():
+    slope = sp.MatMul(sp.Matrix([[Derivative(Z(n), z), 0]]), sp.Matrix([1, 0]))
+    assert prove(equal(slope, sp.Matrix([0])), [n >= 1]).failed
