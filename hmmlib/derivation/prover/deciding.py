@@ -18,6 +18,7 @@ from hmmlib.derivation.prover.kernel.language import (
     Defined,
     Parameter,
     Stuck,
+    WordSum,
     conjuncts,
     entries,
     every,
@@ -79,15 +80,14 @@ def derive(problem: Problem, plan: Plan) -> None:
         problem = replace(
             problem, given=tuple(dict.fromkeys((*problem.given, *where_defined(problem.statement))))
         )
+    # No rule shortens a word, so induction cannot help with a sum over words.
+    inductions = [] if plan.induction or problem.statement.has(WordSum) else list(_inductions(problem, plan))
     # Without lemmas, the dear moves seldom help and a cheap induction often does, so that comes first.
-    plans = [plan] if plan.rules or plan.induction else [replace(plan, dearest=CHEAP), plan]
-    for each in plans:
+    for each in [replace(plan, dearest=CHEAP), plan] if inductions and not plan.rules else [plan]:
         try:
             return _attempt(problem, each)
         except Stuck:
-            if not plan.induction and any(
-                _by_induction(problem, each, *k) for k in _inductions(problem, plan)
-            ):
+            if any(_by_induction(problem, each, *induction) for induction in inductions):
                 return
             if each is plan:
                 raise

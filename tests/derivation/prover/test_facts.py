@@ -94,7 +94,7 @@ PROOFS = {
         2,
         1,
         [],
-        [differentiated(fact, z) for fact in (short, step)],
+        [short, differentiated(short, z), differentiated(step, z)],
         (),
     ),
     "a summed recursion": (
