@@ -21,24 +21,46 @@
 # **Prerequisites.** Paths, the forward recursion and transfer matrices, from [notebook 1](01_primer.ipynb).
 # No physics is assumed.
 #
-# **Time.** About 110 minutes.
+# **Time.** Two sittings of about 60 minutes. The second begins at "Is this window a site?".
 #
-# **Verified here.** The paper's equations (1) to (10), in sympy, against products of the HMM's own matrices.
-# The letters are symbols too, so each check covers every sequence of its length. The steps of the library's
-# recursions are derived and exported, and the library is checked against a list of all placements.
+# **Verified here.** The paper's equations (1) to (10), proved by machine for every length, width and alphabet.
+# So are the steps of the library's recursions, which are derived and exported here. The library itself is
+# checked against a list of all placements.
 
 # %%
 from collections import defaultdict
 from dataclasses import dataclass
-from itertools import combinations, pairwise, product
+from itertools import pairwise, product
 
 import matplotlib.pyplot as plt
 import numpy as np
 import sympy as sp
+from IPython.display import display
 from scipy.optimize import brentq
+from sympy import Derivative, KroneckerDelta, Product, Sum
 
 import hmmlib
-from hmmlib.derivation import Formulas, claim, close, same, show, slider, table, that, verified
+from hmmlib.derivation import (
+    Formulas,
+    Parameter,
+    WordSum,
+    assume,
+    claim,
+    close,
+    defined,
+    differentiated,
+    equal,
+    every,
+    named,
+    prove,
+    same,
+    show,
+    slider,
+    summed,
+    table,
+    that,
+    verified,
+)
 from hmmlib.formulas import hard_rods, rod_steps
 from hmmlib.plots import COLOURS, use_style
 from hmmlib.plots.chain import plot_chain, plot_path
@@ -58,8 +80,8 @@ steps = Formulas("rod_steps", notebook="02_hard_rods")
 # them.
 
 # %%
-a, z, rho = sp.symbols("a z rho", positive=True)
-ell, L, n = sp.symbols("ell L n", positive=True, integer=True)
+a, z = sp.symbols("a z", positive=True, cls=Parameter)
+ell = Parameter("ell", positive=True, integer=True)
 
 
 def transitions(width):
@@ -71,6 +93,7 @@ def transitions(width):
     return A
 
 
+assert close(transitions(4).subs(a, 0.1), reference.transition_matrix(0.1, 4))
 show("A =", transitions(4))
 
 # %% [markdown]
@@ -91,7 +114,7 @@ def favouring(word, probability):
     )
 
 
-# %%
+# %% jupyter={"source_hidden": true}
 emissions = np.vstack([uniform, favouring("GATA", 0.85)])
 rng = np.random.default_rng(0)
 moves, visited = np.array(transitions(4).subs(a, 0.1), float), [0]
@@ -111,80 +134,55 @@ plt.show()
 # product over the columns, so its logarithm is a sum, and the paper writes $w = e^{-E}$ with $E$ the window's
 # **energy**. A good match has a low energy.
 #
-# To write the sum, let the indicator $S_{i\alpha}$ be 1 if letter $i$ of the window is $\alpha$, and 0
-# otherwise.
-
+# We number the letters of the alphabet from 1 to $m$, and write $S_j$ for the $j$-th letter of the window.
+# The indicator $S_{j\alpha}$ is 1 if $S_j = \alpha$, and 0 otherwise. Each column then adds the energy
+# $\epsilon_{j\alpha}$ of the letter that it holds.
 
 # %%
-def emit(state, letter):
-    """The probability that a state writes a letter, as a symbol."""
-    return sp.Symbol(f"q_{{{state}{letter}}}" if state else f"p_{{{letter}}}", positive=True)
+i, j, k, n, s, t, x, alpha = sp.symbols("i j k n s t x alpha", integer=True)
+L, m = sp.symbols("L m", positive=True, integer=True)
+p, q = (sp.IndexedBase(name, positive=True) for name in "pq")
+S = sp.IndexedBase("S", integer=True)
+IN_THE_ALPHABET = [S[every] >= 1, S[every] <= m]
 
 
-def epsilon(column, letter):
-    return -sp.log(emit(column, letter) / emit(0, letter))
+def indicator(place):
+    return named("S_{%s%s}", KroneckerDelta(S[place], alpha), place, alpha)
 
 
-def energy(window):
-    return sum(epsilon(i, base) * int(base == letter) for i, letter in enumerate(window, 1) for base in BASES)
-
-
-show(r"E(\mathtt{GAT}) =", energy("GAT"))
+epsilon = named(r"\epsilon_{%s%s}", -sp.log(q[j, alpha] / p[alpha]), j, alpha)
+energy = named("E(S)", Sum(epsilon * indicator(j), (alpha, 1, m), (j, 1, ell)))
+show(energy, "=", energy.formula, r",\qquad", epsilon, "=", epsilon.formula)
 
 # %% [markdown]
-# Those two functions are the paper's (2) and (3). Each of its numbered equations gets a **claim**: a cell
-# that records the equation with a verdict, and fails unless its checks reach that verdict. A check is `same`
-# (exactly equal), `close` (equal to a tolerance) or `that` (a condition). "As printed" means the paper's
-# equation in our symbols. We read a text extracted from the paper, which lost its minus signs and fraction
-# bars. We restore them, and never count one as the authors' error.
+# Those are the paper's (2) and (3), and its (1) says that this energy gives back the weight. Each of its
+# numbered equations gets a **claim**: a cell that records the equation with a verdict, and fails unless its
+# checks reach that verdict. The strongest check is `prove`, which shows a statement for all values of its
+# symbols, sizes included. Those cells are folded, and what they display is what was proved. Click one to see
+# its code.
+#
+# "As printed" means the paper's equation in our symbols. We read a text extracted from the paper, which lost
+# its minus signs and fraction bars. We restore them, and never count one as the authors' error.
 
-# %%
-claim(
-    "binding",
-    2,
-    "definition",
-    printed=r"E(S) = \sum_{j,\alpha} \epsilon_{j\alpha} S_{j\alpha}",
-    method="Defines the energy of a window, and is used in the check of (1).",
-)
-claim(
-    "binding",
-    3,
-    "definition",
-    printed=r"\epsilon_{j\alpha} = -\log \frac{q_{j\alpha}}{p_\alpha}",
-    method="Defines the energy of a letter in a column, and is used in the check of (1).",
-    note="Sign restored.",
-)
-
-# %% [markdown]
-# Equation (1) says that this energy gives back the ratio of probabilities. We test it on every window of
-# three letters. As printed it has a stray index $i$, and no value of $i$ makes it true.
+# %% jupyter={"source_hidden": true}
+claim("binding", 2, "definition", printed=equal(energy, energy.formula))
+claim("binding", 3, "definition", printed=equal(epsilon, epsilon.formula), note="Sign restored.")
 
 
-# %%
-def emission(path, letters):
-    """The probability of these letters, given the path."""
-    return sp.prod(emit(state, letter) for state, letter in zip(path, letters, strict=True))
+def boltzmann(column):
+    ratio = Product(q[column, S[j]] / p[S[j]], (j, 1, ell))
+    return prove(equal(ratio, sp.exp(-energy)), IN_THE_ALPHABET)
 
 
-def test_ratio(column_of):
-    """Test (1), with b_{column_of(j)} in the numerator."""
-    windows = list(product(BASES, repeat=3))
-    middle = [sp.prod(emit(column_of(j), s) / emit(0, s) for j, s in enumerate(S, 1)) for S in windows]
-    ratios = [emission((1, 2, 3), S) / emission((0, 0, 0), S) for S in windows]
-    return same(middle, ratios) & same(middle, [sp.exp(-energy(S)) for S in windows])
-
-
-ratio = r"\frac{P(S \mid \text{site})}{P(S \mid \text{background})} = \prod_j \frac{q_{%s s_j}}{p_{s_j}} = e^{-E(S)}"
 claim(
     "binding",
     1,
     "corrected",
-    printed=ratio % "i",
-    derived=ratio % "j",
-    as_printed=that(any(test_ratio(lambda j, i=i: i) for i in (1, 2, 3)), "some fixed $i$ gives the ratio"),
-    as_derived=test_ratio(lambda j: j),
-    method="All 64 windows of width 3, with symbolic probabilities.",
-    note="A harmless misprint: the numerator carries the index $i$ where $j$ is meant. Sign restored.",
+    printed=boltzmann(i),
+    derived=boltzmann(j),
+    misprint="A stray index in the weight of a window",
+    note=r"The left side is $P(S \mid \text{site}) / P(S \mid \text{background})$. Its numerator carries the "
+    "index $i$ where $j$ is meant. Sign restored.",
 )
 
 # %% [markdown]
@@ -199,8 +197,9 @@ claim(
 # %%
 def placements(first, last, width):
     """Every allowed list of starts between positions `first` and `last`."""
-    lists = (xs for count in range(last + 1) for xs in combinations(range(first, last + 1), count))
-    return [xs for xs in lists if all(right - left > width for left, right in pairwise(xs))]
+    return [
+        tuple(first + x for x in xs) for xs in reference.placements(int(last - first + width), int(width))
+    ]
 
 
 def path_of(placement, length, width):
@@ -223,57 +222,165 @@ table(
 # These are all the paths of five letters that begin in the background, for $\ell = 2$. Notice the two that
 # end in state 1: the sequence stops in the middle of a site. We call this a **free end**.
 #
-# To check statements about placements, we need a judge that has never heard of them. The forward recursion of
-# notebook 1 will do. We feed it the symbols $s_1, s_2, \dots$ in place of letters, at several sizes
-# $(\ell, L)$.
+# To prove statements about placements, we start from something that has never heard of them: the forward
+# recursion of notebook 1. Let $F(t, j)$ be the probability of writing the first $t$ letters and ending in
+# state $j$, having begun in the background. A proof knows nothing of $F$ but the three lines below. They are
+# tested first against the plain product of matrices, `forward`.
 
 
 # %%
-def forward(letters, A, start=None):
-    """For each state, the probability of writing the letters and ending there. By default, begin in state 0."""
-    states, F = range(A.rows), start or sp.eye(A.rows)[0, :]
-    for t, letter in enumerate(letters):
-        F = (F * A if t else F) * sp.diag(*(emit(j, letter) for j in states))
-    return F
+def forward(A, written):
+    """The row F(t, .), if `written[t - 1][j]` is the probability that state j writes letter t."""
+    row = sp.eye(A.rows)[0, :] * sp.diag(*written[0])
+    for chances in written[1:]:
+        row = row * A * sp.diag(*chances)
+    return row
 
 
-def any_sequence(length):
-    return [f"s_{t}" for t in range(1, length + 1)]
+# %% jupyter={"source_hidden": true}
+def chain_at(value, moves=transitions):
+    return moves(value(ell)).applyfunc(value)
 
 
-SIZES = [(1, 6), (2, 7), (3, 9)]
-AT_SIZES = r"at $(\ell, L)$ = " + ", ".join(map(str, SIZES))
+def letters_at(value, length):
+    columns = range(1, value(ell) + 1)
+    return [[value(p[S[t]]), *(value(q[j, S[t]]) for j in columns)] for t in range(1, length + 1)]
 
 
-def at_all_sizes(left, right):
-    """Whether two functions of (letters, width) agree."""
-    cases = [(any_sequence(length), width) for width, length in SIZES]
-    return same([left(*case) for case in cases], [right(*case) for case in cases])
-
+F = defined("F", lambda value, t, j: forward(chain_at(value), letters_at(value, t))[j])
+RATE = [a < 1]
+begins = assume("the first letter", equal(F(1, j), KroneckerDelta(j, 0) * p[S[1]]), [*RATE, j >= 0, j <= ell])
+into_background = assume(
+    "into the background", equal(F(t, 0), p[S[t]] * ((1 - a) * F(t - 1, 0) + F(t - 1, ell))), [*RATE, t >= 2]
+)
+into_column = assume(
+    "into a column",
+    equal(F(t, j), a ** KroneckerDelta(j, 1) * q[j, S[t]] * F(t - 1, j - 1)),
+    [*RATE, t >= 2, j >= 1, j <= ell],
+)
+display(begins, into_background, into_column)
 
 # %% [markdown]
-# Equation (4) says that the sum over all paths is a sum over placements.
+# To be in column $j$, the machine must have left the background $j$ letters ago. Induction on $j$ makes that
+# exact.
 
 
-# %%
-def free_end(letters, width):
-    return sum(forward(letters, transitions(width)))
+# %% jupyter={"source_hidden": true}
+def columns(start, count):
+    """The probability that the first `count` columns write the letters from `start` on."""
+    return Product(q[k, S[start + k - 1]], (k, 1, count))
 
 
-def over_placements(letters, width):
-    paths = [path_of(xs, len(letters), width) for xs in placements(2, len(letters), width)]
-    return sum(emission(path, letters) * chance(path, transitions(width)) for path in paths)
+too_early = prove(equal(F(t, j), 0), [*RATE, t >= 1, t <= j, j <= ell], [begins, into_column], induction=t)
+in_a_site = prove(
+    equal(F(t, j), a * F(t - j, 0) * columns(t - j + 1, j)),
+    [*RATE, j >= 1, j <= ell, t > j],
+    [into_column],
+    induction=j,
+    name="inside a site",
+)
+in_a_site
+
+# %% [markdown]
+# Now the placements. Let $G(n, t)$ add up $P(S \mid x_1 \dots x_n)\, P(x_1 \dots x_n)$ over the placements of
+# $n$ sites in the first $t$ letters that begin and end in the background. It is a nested sum. The outermost
+# runs over the last start $x$: the earlier sites, then this one, then background to the end.
 
 
+# %% jupyter={"source_hidden": true}
+def joint(value, count, length):
+    A, written = chain_at(value), letters_at(value, length)
+    listed = [xs for xs in placements(2, length - value(ell), value(ell)) if len(xs) == count]
+    paths = [path_of(xs, length, value(ell)) for xs in listed]
+    return sum(chance(path, A) * sp.prod(written[t][j] for t, j in enumerate(path)) for path in paths)
+
+
+def background_letters(first, last):
+    return Product(p[S[k]], (k, first, last))
+
+
+G = defined("G", joint)
+no_site = assume(
+    "the path with no site",
+    equal(G(0, t), Product(1 - a, (k, 2, t)) * background_letters(1, t)),
+    [*RATE, t >= 1],
+)
+no_room = assume("no room for a site", equal(G(n, t), 0), [*RATE, n >= 1, t >= 1, t <= ell + 1])
+from_x = a * (1 - a) ** (t - x - ell) * columns(x, ell) * background_letters(x + ell, t)
+by_last_site = assume(
+    "paths, by their last site",
+    equal(G(n, t), Sum(G(n - 1, x - 1) * from_x, (x, 2, t - ell))),
+    [*RATE, n >= 1, t > ell],
+)
+display(no_site, by_last_site)
+
+# %% [markdown]
+# Split off the term $x = t - \ell$, and what remains is the sum for one letter fewer. So $\sum_n G(n, t)$ obeys
+# the recursion of $F(t, 0)$, and the two are equal.
+
+
+# %% jupyter={"source_hidden": true}
+def up_to(most, length):
+    return Sum(G(n, length), (n, 0, most))
+
+
+def one_letter_on(before, before_the_site):
+    return p[S[t]] * ((1 - a) * before + a * before_the_site * columns(t - ell, ell))
+
+
+N = sp.Symbol("N", integer=True)
+one_more_letter = prove(
+    equal(G(n, t), one_letter_on(G(n, t - 1), G(n - 1, t - ell - 1))),
+    [*RATE, n >= 1, t > ell + 1],
+    [by_last_site.at(t=t), by_last_site.at(t=t - 1)],
+    name="one more letter",
+)
+while_short = prove(
+    equal(up_to(N, t), G(0, t)), [*RATE, N >= 0, t >= 1, t <= ell + 1], [no_room], induction=N
+)
+once_long = prove(
+    equal(up_to(N, t), one_letter_on(up_to(N, t - 1), up_to(N - 1, t - ell - 1))),
+    [*RATE, N >= 0, t > ell + 1],
+    [no_site, one_more_letter.at(n=N, t=t)],
+    induction=N,
+)
+over_placements = prove(
+    equal(F(t, 0), up_to(N, t)),
+    [*RATE, t >= 1, N >= t - 1],
+    lambda earlier: [
+        *(begins, into_background.at(t=t), too_early, in_a_site, no_site),
+        *(while_short.at(t=t), while_short.at(t=t - 1), once_long.at(t=t)),
+        *(earlier(t=t - 1), earlier(t=t - ell - 1, N=N - 1)),
+    ],
+    induction=t,
+    name="paths are placements",
+)
+display(one_more_letter, over_placements)
+
+# %% [markdown]
+# With a free end, $P(S) = \sum_j F(L, j)$ also counts the paths whose last site is cut off after $j$ columns.
+# The first lemma supplies those, and we have the paper's (4).
+
+# %% jupyter={"source_hidden": true}
+free_end = named("P(S)", Sum(F(L, j), (j, 0, ell)))
+cut_off = a * G(n, L - j) * columns(L - j + 1, j)
+ends_in_column = prove(
+    equal(F(L, j), Sum(cut_off, (n, 0, L))),
+    [*RATE, L > ell, j >= 1, j <= ell],
+    [in_a_site, over_placements.at(t=L - j, N=L)],
+)
 claim(
     "binding",
     4,
     "holds",
-    printed=r"P(S) = \sum_n \sum_{x_1 < \dots < x_n} P(S \mid x_1 \dots x_n)\, P(x_1 \dots x_n)",
-    as_printed=at_all_sizes(over_placements, free_end),
-    method=f"Against the forward recursion from state 0, with symbolic letters, {AT_SIZES}.",
-    note=r"The last site may be cut off by the end of the sequence. The text before (4) has $a_{\ell 0} = 0$ "
-    r"where $a_{\ell 1} = 0$ is meant.",
+    printed=prove(
+        equal(free_end, Sum(G(n, L) + Sum(cut_off, (j, 1, ell)), (n, 0, L))),
+        [*RATE, L > ell],
+        [over_placements.at(t=L, N=L), summed(ends_in_column, j, 1, ell)],
+    ),
+    note=r"The right side is $\sum_n \sum_{x_1 < \dots < x_n} P(S \mid x_1 \dots x_n)\, P(x_1 \dots x_n)$, with "
+    r"the placements whose last site is cut off written apart. The text before (4) has $a_{\ell 0} = 0$ where "
+    r"$a_{\ell 1} = 0$ is meant.",
 )
 
 # %% [markdown]
@@ -293,61 +400,77 @@ show("z =", fugacity)
 # $\mu = \log z$ is the **chemical potential**. For rare sites, $z$ is close to $a$.
 #
 # The argument needed background on both sides of each site, which the paper does not say. It holds if the
-# ends are **pinned**: the first and last letters are background, so starts run from 2 to $L - \ell$. A site
-# that ends on the last letter replaces one step fewer, so its factor is $(1 - a)z$.
+# ends are **pinned**: the first and last letters are background, so starts run from 2 to $L - \ell$. For the
+# proof, fix the starts $x_1, x_2, \dots$, and let $W(n, t)$ be the probability of the path of $t$ letters that
+# has the first $n$ of these sites.
+
+# %% jupyter={"source_hidden": true}
+starts = sp.IndexedBase("x", integer=True)
+SPACED = {
+    starts: lambda value, n: (
+        value(starts[n - 1] + ell) + value.random.randint(1, 2) if n > 0 else 1 - value(ell)
+    )
+}
 
 
-# %%
-def odds(placement, length, A):
-    """P(placement) / P(no site)."""
-    return chance(path_of(placement, length, A.rows - 1), A) / chance([0] * length, A)
+def path_chance(value, count, length):
+    placement = [value(starts[n]) for n in range(1, count + 1)]
+    return chance(path_of(placement, length, value(ell)), chain_at(value))
 
 
-def one_site(width):
-    return odds([2], width + 2, transitions(width))
-
-
-def test_cost(cost, pinned):
-    """Whether n sites always have the odds cost(width)**n. Unless pinned, a site may use the last letter."""
-    found, claimed = [], []
-    for width, length in SIZES:
-        last_start = length - width if pinned else length - width + 1
-        for xs in placements(2, last_start, width):
-            found.append(odds(xs, length, transitions(width)))
-            claimed.append(cost(width) ** len(xs))
-    return same(found, claimed)
-
+W = defined("W", path_chance)
+spacing = [
+    assume("sites do not touch", starts[n] > starts[n - 1] + ell, [n >= 1], SPACED),
+    assume("no site starts on the first letter", starts[0] + ell >= 1, [], SPACED),
+]
+path_rules = [
+    assume("staying in the background", equal(W(0, t), (1 - a) ** (t - 1)), [*RATE, t >= 1], SPACED),
+    assume(
+        "a path, from its last site",
+        equal(W(n, t), W(n - 1, starts[n] - 1) * a * (1 - a) ** (t - starts[n] - ell)),
+        [*RATE, n >= 1, t >= starts[n] + ell],
+        SPACED,
+    ),
+]
+display(*path_rules)
 
 # %% [markdown]
-# Equation (5) says that the cost is the same for every site, and (6) gives its value. Both are *conditional*:
-# the claim runs its test with the condition, and again without it, to show that the condition is needed.
+# Induction on $n$ gives the paper's (6), the cost of one more site, and (5), the cost of $n$. Both are
+# *conditional*: the claim is proved with the condition, and has a counterexample without it. A site that ends
+# on the last letter replaces one step fewer.
 
-# %%
-claim(
-    "binding",
-    5,
-    "conditional",
-    printed=r"\frac{P(x_1 \dots x_n)}{P(\text{no site})} = z^n = e^{n\mu}",
-    as_printed=test_cost(one_site, pinned=True),
-    condition="The first and last letters are background.",
-    without_condition=test_cost(one_site, pinned=False),
-    method=f"Products of transition probabilities along every path, {AT_SIZES}.",
-    note="A site that ends on the last letter costs $(1 - a)z$, not $z$.",
+# %% jupyter={"source_hidden": true}
+after_the_first = prove(starts[n] + ell >= 1, [n >= 0], spacing, induction=n)
+counted = prove(
+    equal(W(n, t), fugacity**n * (1 - a) ** (t - 1)),
+    [*RATE, n >= 0, t >= starts[n] + ell],
+    [*spacing, *path_rules],
+    induction=n,
 )
-printed = sp.Eq(z, a / (1 - a) ** (ell + 1))
-claim(
-    "binding",
-    6,
-    "conditional",
-    printed=printed,
-    derived=sp.Eq(z, fugacity),
-    as_printed=same(printed.rhs, fugacity)
-    & test_cost(lambda width: printed.rhs.subs(ell, width), pinned=True),
-    condition="The site has a background letter on each side.",
-    without_condition=test_cost(lambda width: printed.rhs.subs(ell, width), pinned=False),
-    method=rf"Derived for any $\ell$, and compared with every path {AT_SIZES}.",
-    note="This is the cost of a site away from the ends of the sequence.",
-)
+cost = named("z", fugacity)
+PINNED, MAY_END_THERE = [*RATE, n >= 1, L >= starts[n] + ell], [*RATE, n >= 1, L >= starts[n] + ell - 1]
+possible = prove(W(n, t) > 0, [*RATE, n >= 0, t >= starts[n] + ell], [counted])
+in_order = [
+    counted,
+    possible,
+    prove(W(0, t) > 0, [*RATE, t >= 1], path_rules[:1]),
+    spacing[0].at(n=n),
+    after_the_first.at(n=n),
+    path_rules[0],
+]
+for number, statement, note in [
+    (6, equal(named("z", W(n, L) / W(n - 1, L)), fugacity), "Here $z$ is $W(n, L) / W(n - 1, L)$."),
+    (5, equal(W(n, L) / W(0, L), cost**n), r"With the $z$ of (6). This is $e^{n\mu}$."),
+]:
+    claim(
+        "binding",
+        number,
+        "conditional",
+        printed=prove(statement, PINNED, in_order),
+        without_condition=prove(statement, MAY_END_THERE, model=SPACED),
+        condition="The first and last letters are background.",
+        note=note + " A site that ends on the last letter costs $(1 - a)z$.",
+    )
 
 # %% [markdown]
 # ## The partition function
@@ -376,83 +499,128 @@ def any_weights(first, last):
 show("Z =", rod_sum(any_weights(2, 5), 2))
 
 # %% [markdown]
-# Only the rods at 2 and 5 fit together. Let us type $Z$ and $C$ as the paper prints them, in (8) and (9).
+# Only the rods at 2 and 5 fit together. In general, let $Z(s, t)$ be the partition function of the starts from
+# $s$ to $t$. Sort its terms by the number of rods. Those with $n$ rods add up to $z^n R(n, s, t)$, where
+# $R(n, s, t) = \sum_{s \le x_1 < \dots < x_n \le t} w_{x_1} \cdots w_{x_n}$ is another nested sum, with
+# $R(0, s, t) = 1$. For now the weights may be any numbers.
+
+# %% jupyter={"source_hidden": true}
+w = sp.IndexedBase("w", real=True)
 
 
-# %%
-def printed_Z(letters, width, margin=1):
-    """The sum (8), with sites kept `margin` letters away from each end."""
-    starts = range(1 + margin, len(letters) - width + 2 - margin)
-    windows = {x: letters[x - 1 : x - 1 + width] for x in starts}
-    E = {x: sum(epsilon(i, s) for i, s in enumerate(window, 1)) for x, window in windows.items()}
-    return rod_sum({x: fugacity.subs(ell, width) * sp.exp(-E[x]) for x in starts}, width)
+def rod_terms(value, first, last):
+    """For each placement, its number of rods and the product of their weights."""
+    return [(len(xs), sp.prod(value(w[x]) for x in xs)) for xs in placements(first, last, value(ell))]
 
 
-def printed_C(letters, width):
-    return (1 - a) ** (len(letters) - 1) * sp.prod(emit(0, s) for s in letters)
+def by_rods(first, last, most):
+    return Sum(z**n * R(n, first, last), (n, 0, most))
 
 
-# %% [markdown]
-# The HMM's side of each comparison comes from the forward recursion. We will also try starting the machine as
-# it would be found in the middle of a genome, in its **stationary** distribution.
-
-
-# %%
-def pinned_ends(letters, width):
-    return forward(letters, transitions(width))[0]
-
-
-def no_site(letters, width, start=None):
-    """The probability of the letters and the all-background path: silence every site state."""
-    F = forward(letters, transitions(width), start)
-    return sum(F).xreplace({emit(j, s): 0 for j in range(1, width + 1) for s in letters})
-
-
-def stationary(width):
-    """The distribution of the state that one step leaves unchanged."""
-    (vector,) = (transitions(width).T - sp.eye(width + 1)).nullspace()
-    return sp.simplify(vector.T / sum(vector))
-
+R = defined("R", lambda value, n, s, t: sum(term for count, term in rod_terms(value, s, t) if count == n))
+Z = defined("Z", lambda value, s, t: sum(value(z) ** count * term for count, term in rod_terms(value, s, t)))
+no_rod = assume("the empty placement", equal(R(0, s, t), 1))
+no_window = assume("no room for a rod", equal(R(n, s, t), 0), [n >= 1, t < s])
+by_last_rod = assume(
+    "placements, by their last rod",
+    equal(R(n, s, t), Sum(w[x] * R(n - 1, s, x - ell - 1), (x, s, t))),
+    [n >= 1, t >= s - 1],
+)
+all_that_fit = assume(
+    "the partition function", equal(Z(s, t), by_rods(s, t, N)), [N >= 0, N * (ell + 1) > t - s]
+)
+display(by_last_rod, all_that_fit)
 
 # %% [markdown]
-# All three equations are exact, each under a condition on the ends.
+# The condition on $N$ says only that no more than $N$ rods fit. Now put in the HMM's own weights, and its
+# fugacity. The nested sums $G$ and $R$ then gain their terms in step, one letter at a time.
 
-# %%
-METHOD = f"Against the forward recursion, with symbolic letters, {AT_SIZES}."
+# %% jupyter={"source_hidden": true}
+window_weight = columns(x, ell) / Product(p[S[x + k - 1]], (k, 1, ell))
+OF_THE_HMM = {
+    a: lambda value: sp.Rational(value.random.randint(1, 9), 10),
+    z: lambda value: value(fugacity),
+    w: lambda value, start: value(window_weight.subs(x, start)),
+}
+weighs = assume("the weight of a window", equal(w[x], window_weight), model=OF_THE_HMM)
+AT_ITS_FUGACITY = [*RATE, equal(z, fugacity)]
+
+
+def empty_chance(length):
+    return (1 - a) ** (length - 1) * background_letters(1, length)
+
+
+one_more_window = prove(
+    equal(R(n, s, t), R(n, s, t - 1) + w[t] * R(n - 1, s, t - ell - 1)), [n >= 1, t >= s], [by_last_rod]
+)
+term_by_term = prove(
+    equal(G(n, L), z**n * R(n, 2, L - ell) * G(0, L)),
+    [*AT_ITS_FUGACITY, n >= 1],
+    lambda earlier: [
+        *(no_site, no_room, no_rod, no_window, weighs),
+        *(one_more_letter.at(n=n, t=L), one_more_window.at(n=n, s=2, t=L - ell)),
+        *(earlier(L=L - 1), earlier(n=n - 1, L=L - ell - 1)),
+    ],
+    induction=L,
+    name="paths as rods",
+)
+display(weighs, term_by_term)
+
+# %% [markdown]
+# Sum over $n$, with $C = G(0, L)$. These are the paper's (7), (8) and (9). All three are exact, each under a
+# condition on the ends.
+
+# %% jupyter={"source_hidden": true}
+C = named("C", G(0, L))
+not_zero = prove(G(0, L) > 0, RATE, [no_site])
+each_count = prove(
+    equal(G(n, L), z**n * R(n, 2, L - ell) * empty_chance(L)),
+    [*AT_ITS_FUGACITY, n >= 0],
+    [term_by_term, no_site, no_rod],
+)
+pinned_ends = prove(
+    equal(F(L, 0) / C, Z(2, L - ell)),
+    AT_ITS_FUGACITY,
+    [over_placements.at(t=L, N=L), each_count, not_zero, no_rod, all_that_fit.at(s=2, t=L - ell, N=L)],
+)
 claim(
     "binding",
     7,
     "conditional",
-    printed=r"\frac{P(S)}{C(S)} = Z(S)",
-    as_printed=at_all_sizes(lambda S, w: pinned_ends(S, w) / printed_C(S, w), printed_Z),
-    condition="$P(S)$ is the joint probability of $S$ and of ending in the background, having begun there.",
-    without_condition=at_all_sizes(lambda S, w: free_end(S, w) / printed_C(S, w), printed_Z),
-    method=METHOD,
+    printed=pinned_ends,
+    condition="$P(S)$ is $F(L, 0)$, the probability of writing $S$ and ending in the background.",
+    without_condition=prove(equal(free_end / C, Z(2, L - ell)), AT_ITS_FUGACITY, model=OF_THE_HMM),
     note="The HMM's own $P(S)$ also counts the paths that end inside a site, so $CZ$ sums to less than 1.",
 )
+
+most = sp.floor(L / ell)
 claim(
     "binding",
     8,
     "conditional",
-    printed=r"Z(S) = \sum_{n=0}^{L/\ell} \sum_{x_1 < \dots < x_n} e^{-\sum_u E(x_u)}\, z^n",
-    as_printed=at_all_sizes(printed_Z, lambda S, w: pinned_ends(S, w) / no_site(S, w)),
-    condition=r"The starts run from 2 to $L - \ell$, and not over every window.",
-    without_condition=at_all_sizes(
-        lambda S, w: printed_Z(S, w, margin=0), lambda S, w: pinned_ends(S, w) / no_site(S, w)
+    printed=prove(
+        equal(F(L, 0) / C, by_rods(2, L - ell, most)),
+        AT_ITS_FUGACITY,
+        [pinned_ends, not_zero, all_that_fit.at(s=2, t=L - ell, N=most)],
     ),
-    method=METHOD,
-    note=r"No more than $(L - 1)/(\ell + 1)$ sites fit, so the last terms are empty. Sign restored.",
+    condition=r"The starts run from 2 to $L - \ell$, and not over every window.",
+    without_condition=prove(
+        equal(F(L, 0) / C, by_rods(1, L - ell + 1, most)), AT_ITS_FUGACITY, model=OF_THE_HMM
+    ),
+    note=r"The left side is the $Z$ of (7), and $R$ is $\sum_{x_1 < \dots < x_n} e^{-\sum_u E(x_u)}$. No more than "
+    r"$(L - 1)/(\ell + 1)$ sites fit, so the last terms may be empty. Sign restored.",
 )
+
+printed_C = (1 - a) ** (L - 1) * Product(p[alpha] ** indicator(t), (alpha, 1, m), (t, 1, L))
 claim(
     "binding",
     9,
     "conditional",
-    printed=r"C(S) = (1 - a)^{L-1} \prod_{t,\alpha} p_\alpha^{S_{t\alpha}}",
-    as_printed=at_all_sizes(printed_C, no_site),
+    printed=prove(equal(C, printed_C), [*RATE, *IN_THE_ALPHABET], [no_site]),
     condition="The machine is certain to begin in the background.",
-    without_condition=at_all_sizes(printed_C, lambda S, w: no_site(S, w, stationary(w))),
-    method=METHOD,
-    note=r"$C$ is the probability of $S$ with no site. A stationary start divides it by $1 + \ell a$.",
+    without_condition=prove(equal(C / (1 + ell * a), printed_C), [*RATE, *IN_THE_ALPHABET]),
+    note=r"$C$ is the probability of $S$ with no site. In the middle of a genome the machine is in the background "
+    r"with probability $1/(1 + \ell a)$, which multiplies $C$.",
 )
 
 # %% [markdown]
@@ -489,8 +657,8 @@ step = (sp.Matrix([[previous, *leaving[1:]]]) * transfer(0, 3))[0]
 show(r"Z_{\le x} =", step)
 
 # %% [markdown]
-# In words, $Z_{\le x}$ sums the placements whose starts are at most $x$. Either no rod starts at $x$, or one
-# does and the others start at $x - \ell - 1$ or before. We begin from $Z_{\le x} = 1$ for $x \le 0$.
+# In words, $Z_{\le x} = Z(1, x)$ sums the placements whose starts are at most $x$. Either no rod starts at $x$,
+# or one does and the others start at $x - \ell - 1$ or before. We begin from $Z_{\le x} = 1$ for $x \le 0$.
 #
 # This **forward step** is one multiplication and one addition a letter, where a general HMM needs
 # $(\ell + 1)^2$. It is the reason why the library can scan a genome. We *export* it: it becomes a function in
@@ -519,16 +687,40 @@ def partition(y, width, one=1):
     return Z[-1]
 
 
-y = any_weights(1, 9)
-listed = [rod_sum(y, width) for width in (1, 2, 3)]
+# %% [markdown]
+# We read the step from $\ell = 3$. For any width it follows from the nested sum, by splitting off the term in
+# which the last rod starts at $t$.
+
+# %% jupyter={"source_hidden": true}
+empty_range = prove(equal(Z(s, t), 1), [t < s], [all_that_fit.at(N=0), no_rod])
+with_at_most = prove(
+    equal(by_rods(s, t, N), by_rods(s, t - 1, N) + z * w[t] * by_rods(s, t - ell - 1, N - 1)),
+    [N >= 0, t >= s],
+    [no_rod, one_more_window],
+    induction=N,
+)
+windows = t - s + 1
+recursion = prove(
+    equal(Z(s, t), step.xreplace({previous: Z(s, t - 1), y_x: z * w[t], lagged: Z(s, t - ell - 1)})),
+    [t >= s],
+    [
+        with_at_most.at(N=windows),
+        all_that_fit.at(N=windows),
+        all_that_fit.at(t=t - 1, N=windows),
+        all_that_fit.at(t=t - ell - 1, N=windows - 1),
+    ],
+)
+nine = any_weights(1, 9)
 claim(
     "new",
     "The two-term recursion",
     "holds",
-    printed=r"Z_{\le x} = Z_{\le x-1} + y_x Z_{\le x-\ell-1}",
-    as_printed=same([partition(y.values(), width) for width in (1, 2, 3)], listed)
-    & same([by_matrices(y.values(), width) for width in (1, 2, 3)], listed),
-    method=r"The recursion and the matrix product against all placements, for 9 symbolic weights and $\ell \le 3$.",
+    printed=recursion,
+    also=[
+        same(method(nine.values(), width), rod_sum(nine, width))
+        for method in (partition, by_matrices)
+        for width in (1, 2, 3)
+    ],
     note="The standard recursion for hard rods, which the paper calls a transfer matrix technique and does not write out.",
 )
 
@@ -543,9 +735,11 @@ claim(
 
 # %%
 eigenvalue = 1 / (1 - a)
-for width in range(1, 6):
-    T = transfer(fugacity.subs(ell, width), width)
-    assert same((T - eigenvalue * sp.eye(width + 1)).det(), 0)
+prove(
+    equal(named(r"\lambda", eigenvalue) ** (ell + 1), named(r"\lambda", eigenvalue) ** ell + cost),
+    RATE,
+    name="the growth rate",
+)
 
 # %% [markdown]
 # A placement with $n$ rods carries $z^n$, so $z\,\partial_z$ brings down $n$, and $z\,\partial_z \log Z_0$ is
@@ -553,13 +747,19 @@ for width in range(1, 6):
 # $\rho = \partial \log\lambda / \partial \log z$. It must also be the share of time that the machine spends
 # in state 1.
 
+
 # %%
+def stationary(A):
+    """The distribution of the state that one step leaves unchanged."""
+    (vector,) = (A.T - sp.eye(A.rows)).nullspace()
+    return sp.simplify(vector.T / sum(vector))
+
+
+rho = sp.Symbol("rho", positive=True)
 density = sp.simplify(sp.log(eigenvalue).diff(a) / sp.log(fugacity).diff(a))
 (switching_rate,) = sp.solve(sp.Eq(rho, density), a)
 
-assert same(
-    [density.subs(ell, width) for width in range(1, 6)], [stationary(width)[1] for width in range(1, 6)]
-)
+assert all(same(density.subs(ell, width), stationary(transitions(width))[1]) for width in (1, 2, 3))
 show(r"\rho =", density, r"\qquad a =", sp.simplify(switching_rate))
 
 # %% [markdown]
@@ -623,17 +823,19 @@ for name, (expression, meaning) in {
 }.items():
     steps.export_step(name, expression, equation="(6), differentiated", doc=meaning, rate=a, width=ell)
 
-empty_boxes = [partition([sp.Poly(z)] * windows, 2, sp.Poly(1, z)).as_expr() for windows in (60, 61)]
-growth_rate = empty_boxes[1] / empty_boxes[0]
-at_a_tenth = {z: hard_rods.fugacity(0.1, 2)}
-mean, spread = ((z**k * sp.log(growth_rate).diff(z, k)).xreplace(at_a_tenth) for k in (1, 2))
+a_tenth, nudge = hard_rods.fugacity(0.1, 2), sp.Symbol("h")
+near_it = np.polynomial.Polynomial([a_tenth, a_tenth])  # z (1 + h), so that z d/dz is d/dh at h = 0
+shorter, longer = (
+    np.dot(partition([near_it] * count, 2).coef[:3], [1, nudge, nudge**2]) for count in (60, 61)
+)
+mean, spread = (sp.log(longer / shorter).diff(nudge, order).subs(nudge, 0) for order in (1, 2))
 assert close(
     [f(0.1, 2) for f in (rod_steps.density, rod_steps.exclusion, rod_steps.density_slope)],
     [mean, spread, mean + spread],
 )
 assert close(
     [f(0.1, 2) for f in (rod_steps.rate_slope, rod_steps.rate_bend)],
-    [(z**k * (1 - 1 / growth_rate).diff(z, k)).xreplace(at_a_tenth) for k in (1, 2)],
+    [(1 - shorter / longer).diff(nudge, order).subs(nudge, 0) for order in (1, 2)],
 )
 
 # %% [markdown]
@@ -655,54 +857,46 @@ assert close(
 # $$P(S) = P_{\text{background}}(S)\, \frac{Z(S)}{Z_0}.$$
 #
 # Why does this add up to 1? Over background sequences each weight $w$ averages to 1, and the rods of one
-# placement share no letter. So the average of $Z$ is $Z_0$.
+# placement share no letter. So the average of $Z$ is $Z_0$. Let us add up all three conventions, for two
+# letters. State $j$ writes the first with probability $e_j$, and the second otherwise.
 
 
 # %%
-def window_weights(letters, width):
-    windows = (letters[x : x + width] for x in range(len(letters) - width + 1))
-    return [emission(range(1, width + 1), S) / emission([0] * width, S) for S in windows]
+def box(written):
+    """P(S) in the box, for the table `written` that `forward` takes."""
+    width = len(written[0]) - 1
+    windows = range(len(written) - width + 1)
+    y = [z * sp.prod(written[x + i][i + 1] / written[x + i][0] for i in range(width)) for x in windows]
+    return sp.cancel(sp.prod(row[0] for row in written) * partition(y, width)) / partition(
+        [z] * len(y), width
+    )
 
 
-def box(letters, width):
-    w, cost = window_weights(letters, width), fugacity.subs(ell, width)
-    Z, Z_0 = partition([cost * weight for weight in w], width), partition([cost] * len(w), width)
-    return emission([0] * len(letters), letters) * Z / Z_0
-
-
-def padded(letters, width):
-    """The HMM's probability of the letters, given state 0 just before them and just after."""
-    both = pinned_ends(["x", *letters, "x"], width) / emit(0, "x") ** 2
-    return both / (transitions(width) ** (len(letters) + 1))[0, 0]
-
-
-# %% [markdown]
-# To add up a probability over all sequences, we need no more than two letters. Let each state write the first
-# with its own symbolic probability, and the second otherwise.
-
-
-# %%
-def total(convention, length=5, width=2):
-    terms = sum(convention(letters, width) for letters in product("AT", repeat=length))
-    otherwise = {emit(j, "T"): 1 - emit(j, "A") for j in range(width + 1)}
-    return sp.factor(sp.cancel(sp.together(terms)).xreplace(otherwise).expand())
-
-
-totals = {"Pinned ends": total(pinned_ends), "Free end": total(free_end), "Box": total(box)}
-table(["Ends", r"$\sum_S P(S)$ for $\ell = 2$, $L = 5$"], totals.items())
+first_letter = sp.symbols("e_0:3", positive=True)
+records = list(product([first_letter, [1 - each for each in first_letter]], repeat=4))
+ending_in = sp.expand(sum((forward(transitions(2), written) for written in records), sp.zeros(1, 3)))
+totals = {
+    "Pinned ends": ending_in[0],
+    "Free end": sum(ending_in),
+    "Box": sp.cancel(sp.together(sum(map(box, records)))),
+}
+table(["Ends", r"$\sum_S P(S)$ for $\ell = 2$, $L = 4$"], totals.items())
 
 # %% [markdown]
 # Pinned ends fall short of 1 by about $2a$, the chance that the last letter lies inside a site. The box loses
-# nothing. It is also exactly the HMM with a background letter added at each end, as the claim checks.
+# nothing. It is (7) for a sequence with a background letter added at each end, divided by its total.
 
-# %%
+# %% jupyter={"source_hidden": true}
+NORMALISED = [equal(Sum(p[alpha], (alpha, 1, m)), 1), equal(Sum(q[every, alpha], (alpha, 1, m)), 1)]
+mean_weight = WordSum(background_letters(1, ell) * named("w", window_weight.subs(x, 1)), S, ell, m)
 claim(
     "new",
     "Rods in a box",
     "holds",
     printed=r"P(S) = P_{\text{background}}(S)\, \frac{Z(S)}{Z_0}, \qquad \sum_S P(S) = 1",
-    as_printed=at_all_sizes(box, padded) & same(totals["Box"], 1, "the sum"),
-    method=rf"Against the HMM conditioned on state 0 beyond both ends, {AT_SIZES}. Summed for two letters at $(2, 5)$.",
+    steps=[pinned_ends.at(L=L + 2), prove(equal(mean_weight, 1), NORMALISED)],
+    also=same(totals["Box"], 1, "the sum"),
+    method=r"The argument above, with its two steps proved. Also summed for two letters at $\ell = 2$, $L = 4$.",
     note="The library's model: every window may hold a site, and the probabilities are normalised.",
 )
 
@@ -717,14 +911,15 @@ claim(
 
 # %%
 pwm, background, record = favouring("GAT", 0.7), [0.3, 0.2, 0.1, 0.4], "GATCGATA"
-numbers = {emit(j, b): row[k] for j, row in enumerate([background, *pwm]) for k, b in enumerate(BASES)}
-rate = sp.nsolve(stationary(3)[1] - 0.05, 0.05)
-assert close(hard_rods.switching_rate(0.05, 3), rate)
-assert close(hard_rods.fugacity(float(rate), 3), one_site(3).subs(a, rate))
+rate = hard_rods.switching_rate(0.05, 3)
+A_there = transitions(3).subs(a, rate)
+assert close(stationary(transitions(3))[1].subs(a, rate), 0.05)
+assert close(hard_rods.fugacity(rate, 3), chance([0, 1, 2, 3, 0], A_there) / chance([0] * 5, A_there))
 
+padded = [[1] * 4, *(np.vstack([background, pwm])[:, BASES.index(base)].tolist() for base in record), [1] * 4]
+by_hmm = float(sp.log(forward(A_there, padded)[0] / (A_there ** (len(record) + 1))[0, 0]))
 one_strand = hmmlib.SiteModel(pwm, 0.05, background, both_strands=False).log_likelihood(record)
 two_strands = hmmlib.SiteModel(pwm, 0.05, background).log_likelihood(record)
-by_hmm = float(sp.log(padded(record, 3).xreplace({**numbers, a: rate})))
 by_listing = float(np.log(float(reference.enumerate_likelihood(record, pwm, 0.05, background))))
 assert close([one_strand, two_strands], [by_hmm, by_listing])
 table(
@@ -804,29 +999,95 @@ slider(draw_run, "the length of the run", range(6, 21), start=12)
 # second site appear at 17.)
 #
 # The paper's (10) gives the Fermi function as the probability of a site, and what it leaves out is
-# competition. It is exact when every window within $\ell$ of $x$ has weight zero, and close when their
-# weights $y$ are small. Rare sites do not ensure this: a motif that resembles a shifted copy of itself brings
-# its own competitors.
+# competition. To see exactly what that is, differentiate the recursion, on a sequence of $M$ windows.
+# Induction on $t$ shows that a rod cuts the box into two independent boxes.
 
-# %%
-printed = sp.Eq(sp.Symbol(r"P_{\text{site}}"), 1 / (1 + sp.exp(E - mu)))
-exact = occupancy(y, 5, 2).subs(y[5], sp.exp(mu - E))
-no_rivals = {y[x]: 0 for x in (3, 4, 6, 7)}
-by_fermi, by_library = two_answers(poly_a, in_flanks(12))
+# %% jupyter={"source_hidden": true}
+slopes = [differentiated(fact, w[x]) for fact in (recursion, empty_range)]
+out_of_range = prove(
+    equal(Derivative(Z(s, t), w[x]), 0), [t < x, t >= s - ell - 1], slopes, induction=t - s + ell + 1
+)
+cuts_the_box = prove(
+    equal(Derivative(Z(s, t), w[x]), z * Z(s, x - ell - 1) * Z(x + ell + 1, t)),
+    [s <= x, x <= t],
+    lambda earlier: [
+        *(slopes[0].at(s=s, t=t), recursion.at(s=x + ell + 1, t=t), out_of_range, empty_range),
+        *(earlier(t=t - 1), earlier(t=t - ell - 1)),
+    ],
+    induction=t - x,
+    name="a rod cuts the box",
+)
+cuts_the_box
 
-assert close(by_library, reference.posterior(in_flanks(12), poly_a.pwm, 0.001, both_strands=False)[:25, 0])
-assert close(*two_answers(poly_a, "AAAACAAA"))
+# %% [markdown]
+# If every window within $\ell$ of $x$ has weight zero, the whole of $Z$ splits in the same way, with $1 + y_x$
+# between the two boxes. They cancel from the exact probability $\pi_x = \partial \log Z / \partial \log y_x$,
+# which leaves the Fermi function. That is nearly so when the rivals' weights $y$ are small. Rare sites do not
+# ensure this: a motif that resembles a shifted copy of itself brings its own competitors.
+
+# %% jupyter={"source_hidden": true}
+M = sp.Symbol("M", integer=True)
+WEIGHTS = [w[every] >= 0]
+at_least_one = prove(
+    Z(s, t) >= 1, [*WEIGHTS, t >= s - ell - 1], [recursion, empty_range], induction=t - s + ell + 1
+)
+
+
+def posterior(start):
+    return named(r"\pi_{%s}", w[start] * Derivative(sp.log(Z(1, M)), w[start]), start)
+
+
+here = Parameter("x", integer=True, positive=True)
+no_rival = sp.Implies(
+    sp.And(every >= here - ell, every <= here + ell, sp.Ne(every, here)), equal(w[every], 0)
+)
+ALONE = {
+    w: lambda value, k: (
+        0 if 0 < abs(k - value(here)) <= value(ell) else sp.Rational(value.random.randint(1, 20), 7)
+    )
+}
+silent = prove(equal(w[k], 0), [no_rival, k >= here - ell, k <= here + ell, sp.Ne(k, here)], model=ALONE)
+on_the_left = prove(
+    equal(Z(1, t), Z(1, here - ell - 1)),
+    [no_rival, t >= here - ell - 1, t < here],
+    [recursion.at(s=1, t=t), empty_range, silent],
+    induction=t - here + ell + 1,
+)
+on_the_right = prove(
+    equal(Z(1, t), Z(1, here) * Z(here + ell + 1, t)),
+    [no_rival, t >= here],
+    lambda earlier: [
+        *(recursion.at(s=1, t=t), recursion.at(s=here + ell + 1, t=t), empty_range, silent),
+        *(earlier(t=t - 1), earlier(t=t - ell - 1)),
+    ],
+    induction=t,
+)
+in_energies = {E: named("E_x", -sp.log(w[here])), mu: named(r"\mu", sp.log(z))}
+is_fermi, POSSIBLE = equal(posterior(here), fermi.xreplace(in_energies)), [*WEIGHTS, w[here] > 0, here <= M]
 claim(
     "binding",
     10,
     "conditional",
-    printed=printed,
-    derived=sp.Eq(printed.lhs, fermi),
-    as_printed=same(printed.rhs, exact.subs(no_rivals)),
+    printed=prove(
+        is_fermi,
+        [*POSSIBLE, no_rival],
+        [
+            cuts_the_box,
+            at_least_one,
+            on_the_left.at(t=here - 1),
+            on_the_right.at(t=M),
+            recursion.at(s=1, t=here),
+        ],
+    ),
     condition="No window that overlaps or touches this one can be a site.",
-    without_condition=close(by_fermi[12], by_library[12], "the middle window of twelve As", rtol=0.05),
-    method=r"The exact posterior of the middle one of 9 windows with symbolic weights, $\ell = 2$. Then a motif of "
-    "eight As (0.97 each) at density 0.001.",
+    without_condition=prove(is_fermi, POSSIBLE),
+    also=[
+        close(
+            two_answers(poly_a, in_flanks(12))[1],
+            reference.posterior(in_flanks(12), poly_a.pwm, 0.001, both_strands=False)[:25, 0],
+        ),
+        close(*two_answers(poly_a, "AAAACAAA")),
+    ],
     note="Overlapping windows compete for one site, which the Fermi function ignores. Signs restored.",
 )
 
@@ -948,26 +1209,94 @@ def forward_backward(y, width):
     return [*(chances[x] for x in y), m[max(y)]]
 
 
+# %% [markdown]
+# For the proof we need the recursion from the other end, which follows from the first by induction.
+
 # %% jupyter={"source_hidden": true}
+from_the_left = prove(
+    equal(Z(s, t), Z(s + 1, t) + z * w[s] * Z(s + ell + 1, t)),
+    [t >= s],
+    [recursion, empty_range],
+    induction=t - s,
+    name="the first window",
+)
+from_the_left
+
+# %% [markdown]
+# Write $u_x = Z(1, x)\, Z(x + \ell + 1, M) / Z(1, M)$. The step for $\pi_x$ is then the lemma that a rod cuts
+# the box, and the backward step is the two recursions together. The step for the counts is the differentiated
+# recursion, summed over the windows.
+
+# %% jupyter={"source_hidden": true}
+on_plus, on_minus, plus_share = (sp.IndexedBase(name, real=True) for name in ("c^+", "c^-", "sigma"))
+A_WINDOW = [*WEIGHTS, x >= 1, x <= M]
+filtered = named(r"\phi_x", z * w[x] * step_slope.xreplace({lagged: Z(1, x - ell - 1), Z_x: Z(1, x)}))
+
+
+def free_after(start):
+    return named("u_{%s}", Z(1, start) * Z(start + ell + 1, M) / Z(1, M), start)
+
+
+def adds(start):
+    """What a site adds to the count, if the share `plus_share` of its weight is on the + strand."""
+    return plus_share[start] * on_plus[start] + (1 - plus_share[start]) * on_minus[start]
+
+
+def from_window(last):
+    return adds(k) * w[k] * Derivative(Z(1, last), w[k]) / Z(1, last)
+
+
+def count_up_to(last):
+    return named("m_{%s}", Sum(from_window(last), (k, 1, M)), last)
+
+
+meanings = {
+    phi: filtered,
+    u: free_after(x),
+    pi_ahead: posterior(x + ell),
+    m_previous: count_up_to(x - 1),
+    m_lagged: count_up_to(x - ell - 1),
+    c_plus: on_plus[x],
+    c_minus: on_minus[x],
+    phi_plus: named(r"\phi^+_x", plus_share[x] * filtered),
+    phi_minus: named(r"\phi^-_x", (1 - plus_share[x]) * filtered),
+}
+at_x = [at_least_one, recursion.at(s=1, t=x)]
+one_window = prove(
+    equal(
+        from_window(x),
+        (1 - filtered) * from_window(x - 1)
+        + filtered * (from_window(x - ell - 1) + adds(x) * KroneckerDelta(k, x)),
+    ),
+    A_WINDOW,
+    [*at_x, slopes[0].at(s=1, t=x, x=k)],
+)
+ahead = [fact.at(s=1, t=M, x=x + ell) for fact in (cuts_the_box, out_of_range)]
+
+
 def by_placements(y, width):
     chances = [occupancy(y, x, width) for x in y]
     return [*chances, sum(x * chance for x, chance in zip(y, chances, strict=True))]
 
 
-few = any_weights(1, 5)
 claim(
     "new",
     "Forward-backward is the chain rule",
     "holds",
     printed=[
-        sp.Eq(sp.Symbol("pi_x"), site_chance),
-        sp.Eq(sp.Symbol("u_{x-1}"), backward),
-        sp.Eq(sp.Symbol("m_x"), counting),
+        prove(equal(posterior(x), site_chance.xreplace(meanings)), A_WINDOW, [cuts_the_box, at_least_one]),
+        prove(
+            equal(free_after(x - 1), backward.xreplace(meanings)),
+            A_WINDOW,
+            [*ahead, *at_x, from_the_left.at(s=x + ell, t=M), empty_range],
+        ),
+        prove(
+            equal(count_up_to(x), counting.xreplace(meanings)),
+            A_WINDOW,
+            [summed(one_window, k, 1, M), at_least_one],
+        ),
     ],
-    as_printed=same(
-        *([method(few, width) for width in (1, 2)] for method in (forward_backward, by_placements))
-    ),
-    method=r"The exported steps against derivatives of the sum over all placements, for 5 symbolic weights and $\ell \le 2$.",
+    also=same(forward_backward(any_weights(1, 5), 2), by_placements(any_weights(1, 5), 2)),
     note="The backward step and the expected counts are derivatives of the forward step.",
 )
 
@@ -1040,11 +1369,16 @@ claim(
     "Viterbi is the step at zero temperature",
     "holds",
     printed=r"\lim_{\beta\to\infty} \frac{1}{\beta} \log Z(y^\beta) = \max_{x_1 < \dots < x_n} \sum_k \log y_{x_k}",
-    as_printed=same(sp.limit(soft_maximum, beta, sp.oo), larger, "the limit of a sum of two terms")
-    & close(cooling[1000] - best.log_weight, np.log(5) / 1000, "the gap that five ties leave")
-    & that([list(starts) for starts in by_step] == by_enumeration, "the cold step finds the best placement")
-    & that([crowded.best_sites(S).start.tolist() for S in samples] == by_enumeration, "so does `best_sites`"),
-    method="The limit in sympy. Then the step and the library against a list of all placements, on 20 records of 14 letters.",
+    steps=[
+        same(sp.limit(soft_maximum, beta, sp.oo), larger, "the limit of a sum of two terms"),
+        close(cooling[1000] - best.log_weight, np.log(5) / 1000, "the gap that five ties leave"),
+        that([list(found) for found in by_step] == by_enumeration, "the cold step finds the best placement"),
+        that(
+            [crowded.best_sites(S).start.tolist() for S in samples] == by_enumeration, "so does `best_sites`"
+        ),
+    ],
+    method="The limit in sympy. Then the step and the library against "
+    "a list of all placements, on 20 records of 14 letters.",
     note="A rod with $y < 1$ only lowers a placement's weight, so the best placement uses no window above the cut-off $E = \\mu$.",
 )
 
@@ -1066,43 +1400,46 @@ claim(
 # **divergence** of $Q$ from the posterior, and a divergence is never negative. So $F$ is a lower bound on
 # $\mathcal L$, and we can raise it in two steps that alternate.
 #
-# **The E step** finds the best $Q$ for the present $\theta$. Let sympy do it for three placements with joint
-# probabilities $P_1, P_2, P_3$.
+# Both steps rest on one inequality. It is $\log r \le r - 1$, at $r = P_k / Q_k$, averaged over $Q$.
 
-# %%
-P = sp.symbols("P_1:4", positive=True)
-Q = sp.symbols("Q_1:4", positive=True)
-multiplier = sp.Symbol("lambda", real=True)
+# %% jupyter={"source_hidden": true}
+P, Q = (sp.IndexedBase(name, positive=True) for name in "PQ")
+K, r = sp.Symbol("K", positive=True, integer=True), sp.Symbol("r", positive=True)
 
 
-def best_distribution(objective, unknowns):
-    """Where a concave function of probabilities is largest, by a Lagrange multiplier for their sum."""
-    found = {u: sp.solve(sp.expand_log(objective.diff(u)) - multiplier, u)[0] for u in unknowns}
-    return {u: sp.simplify(value / sum(found.values())) for u, value in found.items()}
+def over_k(term):
+    return Sum(term, (k, 1, K))
 
 
-F = sum(Q_x * sp.log(P_x / Q_x) for P_x, Q_x in zip(P, Q, strict=True))
-e_step = best_distribution(F, Q)
-show("Q_1 =", e_step[Q[0]], r"\qquad F =", sp.simplify(F.subs(e_step)))
+DISTRIBUTIONS = [equal(over_k(P[k]), 1), equal(over_k(Q[k]), 1)]
+tangent = prove(
+    Q[k] * sp.log(P[k] / Q[k]) <= P[k] - Q[k], using=[prove(sp.log(r) <= r - 1).at(r=P[k] / Q[k])]
+)
+gibbs = prove(
+    over_k(Q[k] * sp.log(P[k])) <= over_k(Q[k] * sp.log(Q[k])),
+    DISTRIBUTIONS,
+    [summed(tangent, k, 1, K)],
+    name="Gibbs's inequality",
+)
+gibbs
 
 # %% [markdown]
-# The best guess is the posterior, and with it the bound touches $\mathcal L$.
+# **The E step** finds the best $Q$ for the present $\theta$. Number the placements, and let $P_k$ be their
+# posterior. The lemma says that the best guess is the posterior, and with it the bound touches $\mathcal L$.
 #
 # **The M step** finds the best $\theta$ for that $Q$. In the box, $\log P(S, \mathbf x)$ is a sum over the
 # rods, so $F$ needs only two things from $Q$: the expected number of sites $N$, and the expected number
 # $N_{i\alpha}$ of them with letter $\alpha$ in column $i$. Up to a constant,
 #
 # $$F = \sum_{i,\alpha} N_{i\alpha} \log q_{i\alpha} + N \log z - \log Z_0(z).$$
+#
+# For a column, the lemma applies again, with $Q_\alpha = N_{i\alpha} / N$. So the best $q_{i\alpha}$ is
+# $N_{i\alpha} / N$. For the fugacity we differentiate.
 
 # %%
-column = [emit("i", base) for base in BASES]
-counts = [sp.Symbol(f"N_{{i{base}}}", positive=True) for base in BASES]
-N, Z_0 = sp.Symbol("N", positive=True), sp.Function("Z_0")(z)
-
-F_theta = sum(c * sp.log(q) for c, q in zip(counts, column, strict=True)) + N * sp.log(z) - sp.log(Z_0)
-m_step = best_distribution(F_theta, column)
-(matched_sites,) = sp.solve(F_theta.diff(z), N)
-show(column[0], "=", m_step[column[0]], r"\qquad N =", matched_sites)
+expected_sites, Z_0 = sp.Symbol("N", positive=True), sp.Function("Z_0")(z)
+(matched_sites,) = sp.solve((expected_sites * sp.log(z) - sp.log(Z_0)).diff(z), expected_sites)
+show("N =", matched_sites)
 
 # %% [markdown]
 # Both answers are what you would hope. The new motif is the letter frequencies of the expected sites. The new
@@ -1130,14 +1467,14 @@ for _ in range(3):
 # %% [markdown]
 # Each curve is drawn relative to the peak of the likelihood.
 
-# %%
-densities, top = [model.density for model in tried], likelihood.max()
+# %% jupyter={"source_hidden": true}
+densities, peak = [model.density for model in tried], likelihood.max()
 fig, ax = plt.subplots(figsize=(6.4, 3))
-ax.plot(densities, likelihood - top, label=r"$\mathcal{L}$")
+ax.plot(densities, likelihood - peak, label=r"$\mathcal{L}$")
 for number, (start, bound) in enumerate(bounds.items(), 1):
-    ax.plot(densities, bound - top, marker="o", markevery=[start], label=f"$F$, step {number}")
+    ax.plot(densities, bound - peak, marker="o", markevery=[start], label=f"$F$, step {number}")
 ax.set(xlabel="density (sites per base)", ylabel=r"nats, relative to the peak of $\mathcal{L}$")
-ax.set(ylim=(likelihood[0] - top, 2))
+ax.set(ylim=(likelihood[0] - peak, 2))
 fig.legend(loc="outside right center")
 plt.show()
 
@@ -1178,7 +1515,7 @@ climb = np.array([model.log_likelihood(data) for model in models]) - truth.log_l
 # %% [markdown]
 # The left panel follows the likelihood, and the right one the parameters.
 
-# %%
+# %% jupyter={"source_hidden": true}
 fig, (left, right) = plt.subplots(1, 2, figsize=(6.4, 2.7))
 left.plot(climb, ".-")
 left.axhline(0, color=COLOURS["grey"], linestyle=":")
@@ -1192,35 +1529,57 @@ plt.show()
 
 # %% [markdown]
 # The fit ends a little *above* the true model, because it has also fitted the noise of this sample. How far
-# it is from the truth is the next notebook's question. For the claim, we also check that the climb stopped at
-# a peak, and that the M step's $z\, \partial_z \log Z_0$ is the mean number of rods in an empty box.
+# it is from the truth is the next notebook's question. The claim collects the two steps. Its last line says
+# that $z\, \partial_z \log Z$ is the mean number of rods, for the empty box as for any other.
 
-# %%
+# %% jupyter={"source_hidden": true}
 fitted = models[-1]
-nudged = [hmmlib.SiteModel(fitted.pwm, fitted.density * k, both_strands=False) for k in (0.99, 1.01)]
-rod_counts = [len(xs) for xs in placements(1, 7, 2)]
-empty_box = sum(z**count for count in rod_counts)
-mean_rods = sum(count * z**count for count in rod_counts) / empty_box
+nudged = [
+    hmmlib.SiteModel(fitted.pwm, fitted.density * factor, both_strands=False) for factor in (0.99, 1.01)
+]
+evidence = sp.Symbol("P(S)", positive=True)
+log_likelihood, letter_count = (
+    named(r"\mathcal L", sp.log(evidence)),
+    named("N_{i%s}", expected_sites * Q[k], k),
+)
 
+
+def bound_at(guess):
+    return over_k(guess[k] * sp.log(evidence * P[k] / guess[k]))
+
+
+def column_score(probability):
+    return over_k(letter_count / expected_sites * sp.log(probability))
+
+
+by_count = sp.IndexedBase("R", positive=True)
+whole = named("Z", Sum(z**n * by_count[n], (n, 0, K)))
 claim(
     "new",
     "Baum-Welch is a variational step",
     "holds",
     printed=[
-        r"\mathcal L(\theta) = \max_Q F(Q, \theta)",
-        r"q_{i\alpha} = N_{i\alpha} / N, \qquad z\, \partial_z \log Z_0 = N",
+        prove(named("F(Q)", bound_at(Q)) <= log_likelihood, DISTRIBUTIONS, [gibbs]),
+        prove(equal(named("F(P)", bound_at(P)), log_likelihood), DISTRIBUTIONS),
+        prove(
+            column_score(named("q_{i%s}", P[k], k)) <= column_score(letter_count / expected_sites),
+            DISTRIBUTIONS,
+            [gibbs],
+        ),
+        prove(equal(z * Derivative(sp.log(whole), z), Sum(n * z**n * by_count[n], (n, 0, K)) / whole)),
     ],
-    as_printed=same(F.subs(e_step), sp.log(sum(P)), "the bound at its maximum")
-    & same(list(m_step.values()), [c / sum(counts) for c in counts], "the M step")
-    & same(matched_sites.subs(Z_0, empty_box).doit(), mean_rods, "the mean number of rods")
-    & that([bound <= likelihood + 1e-9 for bound in bounds.values()], "each bound lies below the likelihood")
-    & that(np.diff(climb) > -1e-9, "no step lowers the likelihood")
-    & that(climb[-1] > 0, "the fit ends above the true model")
-    & that(
-        [model.log_likelihood(data) < fitted.log_likelihood(data) for model in nudged],
-        "its density is at a peak",
-    ),
-    method="Both steps solved in sympy, the E step for three placements. Then 30 steps on 10,000 simulated letters.",
+    also=[
+        that(
+            [bound <= likelihood + 1e-9 for bound in bounds.values()], "each bound lies below the likelihood"
+        ),
+        that(np.diff(climb) > -1e-9, "no step lowers the likelihood"),
+        that(climb[-1] > 0, "the fit ends above the true model"),
+        that(
+            [model.log_likelihood(data) < fitted.log_likelihood(data) for model in nudged],
+            "its density is at a peak",
+        ),
+    ],
+    method="Proved for any number of placements and letters. Also 30 steps on 10,000 simulated letters.",
     note="The paper's Table 1 pairs expectation maximisation with variational methods. This is the pairing, for the box.",
 )
 
@@ -1233,7 +1592,7 @@ claim(
 # sites, times a **contact factor** $J$. We read both numbers off the paths.
 
 # %%
-b = sp.Symbol("b", positive=True)
+b = Parameter("b", positive=True)
 
 
 def touching(width):
@@ -1242,43 +1601,63 @@ def touching(width):
     return A
 
 
-single, together = odds([2], 8, touching(3)), odds([2, 5], 8, touching(3))
-sticky_fugacity = fugacity * sp.simplify(single / one_site(3))
+def odds(placement, A):
+    """P(placement) / P(no site), on eight letters."""
+    return chance(path_of(placement, 8, A.rows - 1), A) / chance([0] * 8, A)
+
+
+single, together = odds([2], touching(3)), odds([2, 5], touching(3))
+sticky_fugacity = fugacity * sp.simplify(single / odds([2], transitions(3)))
 contact = sp.factor(together / single**2)
 show("z =", sticky_fugacity, r"\qquad J =", contact)
 
 # %% [markdown]
 # The rods have become sticky. A rod at $x$ may follow one at $x - \ell$, and the placements that have a rod
 # there add up to $Z_{\le x-\ell} - Z_{\le x-\ell-1}$. So the recursion gains one term. We read $z$ and $J$
-# from $\ell = 3$, and now test them at the other widths too.
+# from $\ell = 3$. For any width, take the forward recursion $F_b$ of this chain, and let $Z_{\le x}$ be
+# $F_b(x + \ell, 0)$ over the probability of those letters with no site.
+
+# %% jupyter={"source_hidden": true}
+F_b = defined("F_b", lambda value, t, j: forward(chain_at(value, touching), letters_at(value, t))[j])
+STICKY = [*RATE, b < 1]
+sticky_moves = assume(
+    "leaving a site, or the background",
+    equal(F_b(t, 0), p[S[t]] * ((1 - a) * F_b(t - 1, 0) + (1 - b) * F_b(t - 1, ell)))
+    & equal(F_b(t, 1), q[1, S[t]] * (a * F_b(t - 1, 0) + b * F_b(t - 1, ell))),
+    [*STICKY, t >= 2],
+)
+marching = assume(
+    "through the columns",
+    equal(F_b(t, j), q[j, S[t]] * F_b(t - 1, j - 1)),
+    [*STICKY, t >= 2, j >= 2, j <= ell],
+)
+through_a_site = prove(
+    equal(F_b(t + j - 1, j), (a * F_b(t - 1, 0) + b * F_b(t - 1, ell)) * columns(t, j)),
+    [*STICKY, t >= 2, j >= 1, j <= ell],
+    [sticky_moves.at(t=t), marching.at(t=t + j - 1, j=j)],
+    induction=j,
+)
 
 
-# %%
-def sticky_partition(y, width, J):
-    Z = [1] * (width + 1)
-    for weight in y:
-        Z.append(Z[-1] + weight * (Z[-1 - width] + J * (Z[-width] - Z[-1 - width])))
-    return Z[-1]
+def sticky(last):
+    return named(r"Z_{\le %s}", F_b(last + ell, 0) / empty_chance(last + ell), last)
 
 
-def sticky_rods(letters, width):
-    y = [sticky_fugacity.subs(ell, width) * w for w in window_weights(letters[1:-1], width)]
-    return printed_C(letters, width) * sticky_partition(y, width, contact)
-
-
-J = sp.Symbol("J")
+touches = named("J", contact) * (sticky(x - ell) - sticky(x - ell - 1))
 claim(
     "new",
     "Sites that may touch",
     "holds",
-    printed=[
-        r"Z_{\le x} = Z_{\le x-1} + y_x \left[ Z_{\le x-\ell-1} + J\,(Z_{\le x-\ell} - Z_{\le x-\ell-1}) \right]",
-        sp.Eq(z, sticky_fugacity),
-        sp.Eq(J, contact),
-    ],
-    as_printed=at_all_sizes(sticky_rods, lambda S, w: forward(S, touching(w))[0]),
-    method=f"$CZ$ against the forward recursion with pinned ends, {AT_SIZES}.",
-    note="If one site follows another at once with probability $b$, the HMM is a gas of sticky rods.",
+    printed=prove(
+        equal(
+            sticky(x),
+            sticky(x - 1) + named("y_x", sticky_fugacity * window_weight) * (sticky(x - ell - 1) + touches),
+        ),
+        [*STICKY, x >= 2],
+        [sticky_moves.at(t=x + ell), sticky_moves.at(t=x), through_a_site.at(t=x, j=ell)],
+    ),
+    note="If one site follows another at once with probability $b$, the HMM is a gas of sticky rods, with the "
+    "$z$ and $J$ above.",
 )
 
 # %% [markdown]
@@ -1326,20 +1705,18 @@ for sites_per_base in (1e-2, 1e-3, 1e-5):
 assert passing == {1e-2: [0, 1], 1e-3: [0], 1e-5: []}
 
 # %% [markdown]
-# **Exercise 2 (moderate).** Show that the exact probability of a site at $x$ is
-# $y_x\, Z_{\text{left}}\, Z_{\text{right}} / Z$, where the two factors are the partition functions of the
-# windows that lie more than $\ell$ to the left and to the right. Deduce that the Fermi function is never too
-# small.
+# **Exercise 2 (moderate).** A rod cuts the box, so the exact probability of a site at $x$ is
+# $y_x\, Z_{\text{left}}\, Z_{\text{right}} / Z$. Check this for the middle one of nine windows, with
+# $\ell = 2$. Deduce that the Fermi function is never too small.
 
 # %% tags=["solution"] jupyter={"source_hidden": true, "outputs_hidden": true}
-# A rod at x bars its neighbours and cuts the box into two independent boxes. This is forward-backward.
-outside = partition([y[1], y[2]], 2) * partition([y[8], y[9]], 2)
-Z = partition(y.values(), 2)
-assert same(occupancy(y, 5, 2), y[5] * outside / Z)
+outside = partition([nine[1], nine[2]], 2) * partition([nine[8], nine[9]], 2)
+whole_box = partition(nine.values(), 2)
+assert same(occupancy(nine, 5, 2), nine[5] * outside / whole_box)
 
 # Z = (1 + y_x) * outside + the placements that use a neighbour of x. Those terms are positive,
 # so the exact probability is at most y_x / (1 + y_x).
-with_a_neighbour = sp.Poly(Z - (1 + y[5]) * outside, *y.values())
+with_a_neighbour = sp.Poly(whole_box - (1 + nine[5]) * outside, *nine.values())
 assert all(coefficient > 0 for coefficient in with_a_neighbour.coeffs())
 
 # %% [markdown]
@@ -1349,7 +1726,7 @@ assert all(coefficient > 0 for coefficient in with_a_neighbour.coeffs())
 
 # %% tags=["solution"] jupyter={"source_hidden": true, "outputs_hidden": true}
 # Putting Z = lambda^x turns the recursion into an equation for z. Its root is 1 / (1 - a), as before.
-growth = sp.Symbol("lambda", positive=True)
+growth, J = sp.Symbol("lambda", positive=True), sp.Symbol("J")
 (z_of_growth,) = sp.solve(growth ** (ell + 1) - growth**ell - z * (1 + J * (growth - 1)), z)
 at_the_model = {growth: eigenvalue, J: contact}
 

@@ -23,21 +23,44 @@
 #
 # **Time.** About 75 minutes.
 #
-# **Verified here.** Equations (19)-(26), symbolically on small cases. The second and third terms of the
-# series, for arbitrary weights and widths 1 to 3. The order of the error after each term, measured against
-# the exact recursion. Every term for equal weights, and the radius of convergence. Two failures, on sequences drawn from JASPAR motifs.
+# **Verified here.** Proved for every length, width and alphabet: the second and third terms of the series, every
+# term for equal weights, and equations (22), (23), (25) and (26). The truncations (19) to (21) have their
+# coefficients checked and their remainders measured. Two failures, on sequences drawn from JASPAR motifs.
 
 # %%
+from functools import cache
+
 import matplotlib.pyplot as plt
 import numpy as np
 import sympy as sp
-from scipy.optimize import minimize
-from scipy.special import softmax
+from IPython.display import display
+from sympy import Derivative, KroneckerDelta, Product, Sum
+from sympy.polys.ring_series import rs_log, rs_pow, rs_series_inversion
 
 from hmmlib import SiteModel, data
-from hmmlib.derivation import Formulas, claim, close, same, show, slider, table, verified
+from hmmlib.derivation import (
+    Formulas,
+    Parameter,
+    WordSum,
+    assume,
+    claim,
+    close,
+    defined,
+    differentiated,
+    equal,
+    every,
+    named,
+    prove,
+    same,
+    show,
+    slider,
+    summed,
+    table,
+    verified,
+)
 from hmmlib.formulas import hard_rods, rod_steps
 from hmmlib.plots import COLOURS, use_style
+from hmmlib.reference import sites as reference
 from hmmlib.sites import virial
 
 use_style()
@@ -90,14 +113,14 @@ show(independent, "- Z =", sp.expand(independent - Z))
 # we multiply each $f$ by a marker $t$.
 
 # %%
-f = sp.symbols("f_1:9", positive=True)
-t = sp.Symbol("t")
+f, t = sp.IndexedBase("f", real=True), sp.Symbol("t")
+small_f = sp.symbols("f_1:9", positive=True)
 
 
 def no_clash(windows, width):
     """The probability of no clash, with each f marked by t."""
-    filled = [t * each for each in f[:windows]]
-    P = [sp.Poly(1, t, *f)] * (width + 1)
+    filled = [t * each for each in small_f[:windows]]
+    P = [sp.Poly(1, t, *small_f)] * (width + 1)
     for x, chance in enumerate(filled):
         gap = sp.prod(1 - before for before in filled[max(x - width, 0) : x])
         P.append(P[-1] * (1 - chance) + P[-1 - width] * (chance * gap))
@@ -131,8 +154,9 @@ table(["order", r"term, for four windows and $\ell=2$"], enumerate(orders, 1))
 # We read off their coefficients.
 
 # %%
-pair = orders[1].coeff(f[0] * f[1])
-triangle, chain = orders[2].coeff(f[0] * f[1] * f[2]), orders[2].coeff(f[0] * f[1] * f[3])
+f_1, f_2, f_3, f_4 = small_f[:4]
+pair = orders[1].coeff(f_1 * f_2)
+triangle, chain = orders[2].coeff(f_1 * f_2 * f_3), orders[2].coeff(f_1 * f_2 * f_4)
 table(["cluster", "coefficient"], [("pair", pair), ("chain", chain), ("triangle", triangle)])
 
 # %% [markdown]
@@ -151,37 +175,136 @@ triple_term = chain * here * B * R + (triangle - chain) * here * (R**2 - Q) / 2
 
 # %% [markdown]
 # The term $fBR$ counts each triangle once, so the last term has to add only one more. We read the
-# coefficients from a single small case. Now we test the whole formula on others.
-
+# coefficients from a single small case. Do they hold for every width and length?
+#
+# ### The proof
+#
+# Add the windows one at a time, from the last to the first, and let $g(x)$ be what window $x$ adds to $\log Z$.
+# Dividing the recursion by its first term gives
+#
+# $$e^{g(x)} = 1 + y_x\, e^{-[g(x+1) + \dots + g(x+\ell)]}.$$
+#
+# Write $g = g_1 t + g_2 t^2 + \dots$, and $G_1 t + G_2 t^2 + \dots$ for the sum in the exponent. The factor $y_x$
+# is of first order, so each order of $g$ needs only the lower orders of $G$.
 
 # %%
-def over_windows(term, windows, width):
-    total = 0
-    for x in range(windows):
-        ahead, behind = f[x + 1 : windows][:width], f[max(x - width, 0) : x]
-        total += term.xreplace({here: f[x], R: sum(ahead), Q: sum(each**2 for each in ahead), B: sum(behind)})
-    return total
+G_1, G_2 = sp.symbols("G_1 G_2")
+adds = sp.log(rod_steps.forward_step(1, t * here / (1 - t * here), sp.exp(-G_1 * t - G_2 * t**2)))
+by_order = {order: sp.expand(adds.diff(t, order).subs(t, 0) / sp.factorial(order)) for order in (1, 2, 3)}
+table(["order $k$", "$g_k$"], by_order.items())
+
+# %% [markdown]
+# These three lines are all that the proof assumes, with $f = 0$ outside the $L$ windows. Put the first into the
+# second, and both into the third.
+
+# %% jupyter={"source_hidden": true}
+ell, L, m = sp.symbols("ell L m", positive=True, integer=True, cls=Parameter)
+d, e, i, j, k, n, s, x, alpha, beta = sp.symbols("d e i j k n s x alpha beta", integer=True)
+power_series, marker = sp.ring("t", sp.QQ)
+SMALL = {
+    ell: lambda value: value.random.randint(1, 3),
+    f: lambda value, x: sp.Rational(value.random.randint(1, 16), 17) if 1 <= x <= value(L) else 0,
+}
 
 
-SIZES = [(2 * width + 2, width) for width in (1, 2, 3)]  # room for the longest chain, and one window more
+def log_Z_from(value, first):
+    """log Z of the windows from `first` on, as a series in t, from a list of placements."""
+    odds = [sum((value(f[x]) * marker) ** power for power in (1, 2, 3)) for x in range(first, value(L) + 1)]
+    listed = reference.placements(len(odds) + int(value(ell)) - 1, int(value(ell)))
+    return rs_log(sum(sp.prod([odds[x] for x in xs], power_series.one) for xs in listed), marker, 4)
+
+
+def share_of_order(order):
+    return lambda value, x: sp.QQ.to_sympy(
+        (log_Z_from(value, x) - log_Z_from(value, x + 1)).coeff(marker**order)
+    )
+
+
+def ahead(start, power=1):
+    return Sum(f[start + e] ** power, (e, 1, ell))
+
+
+def behind(reach):
+    return Sum(f[x - e], (e, 1, reach))
+
+
+def through_the_next(reach):
+    return Sum(f[x + d] * named("R_{%s}", ahead(x + d), x + d), (d, 1, reach))
+
+
+def over_windows(term):
+    return Sum(term, (x, 1, L))
+
+
+g = {order: defined(f"g_{order}", share_of_order(order)) for order in by_order}
+exponent = {here: f[x], G_1: Sum(g[1](x + d), (d, 1, ell)), G_2: Sum(g[2](x + d), (d, 1, ell))}
+steps = {
+    order: assume(
+        f"the recursion, at order {order}", equal(g[order](x), term.xreplace(exponent)), model=SMALL
+    )
+    for order, term in by_order.items()
+}
+no_window = assume("no window outside the sequence", equal(f[x], 0), [(x < 1) | (x > L)], SMALL)
+
+R_x, Q_x, B_x = (
+    named(f"{name}_{{%s}}", total, x)
+    for name, total in zip("RQB", [ahead(x), ahead(x, 2), behind(ell)], strict=True)
+)
+second = prove(equal(g[2](x), f[x] ** 2 / 2 - f[x] * R_x), using=[steps[1], steps[2]], name="second order")
+third = prove(
+    equal(g[3](x), f[x] ** 3 / 3 + f[x] * (R_x**2 - Q_x) / 2 + f[x] * through_the_next(ell)),
+    using=[steps[1], second, steps[3]],
+    name="third order",
+)
+display(second, third)
+
+# %% [markdown]
+# The last term gives each triple to its first window. Summed over $x$, we may give it to its middle window
+# instead. That is an induction on the distance $n$ that the first may lie behind.
+
+# %% jupyter={"source_hidden": true}
+overhanging = prove(
+    equal(f[x - n] * f[x] * R_x, 0), [n >= 1, (x <= n) | (x > L)], [no_window, no_window.at(x=x - n)]
+)
+from_the_middle = prove(
+    equal(over_windows(f[x] * through_the_next(n)), over_windows(f[x] * R_x * behind(n))),
+    [n >= 0],
+    [summed(overhanging, x, 1, n), summed(overhanging, x, L + 1, L + n)],
+    induction=n,
+    name="triples, by their middle window",
+)
+from_the_middle
+
+# %% [markdown]
+# The terms $f$, $f^2/2$ and $f^3/3$ are the series of $\log(1 + y) = -\log(1 - f)$. What remains are the two
+# corrections that we guessed. Below, $[t^k]$ means the coefficient of $t^k$.
+
+# %% jupyter={"source_hidden": true}
+in_window_x = {here: f[x], R: R_x, Q: Q_x, B: B_x}
+mayer = {
+    order: prove(
+        equal(
+            named(rf"[t^{order}] \log Z", over_windows(g[order](x))),
+            over_windows(f[x] ** order / order + term.xreplace(in_window_x)),
+        ),
+        using=lemmas,
+    )
+    for order, term, lemmas in [
+        (1, sp.S.Zero, [steps[1]]),
+        (2, pair_term, [second]),
+        (3, triple_term, [third, from_the_middle.at(n=ell)]),
+    ]
+}
 claim(
     "new",
     "Second and third Mayer terms",
     "holds",
-    printed=[
-        rf"\log Z = \sum_x\left[\log(1+y) {sp.latex(pair_term)} + {sp.latex(triple_term)}\right] + O(f^4)",
-        r"R=\sum_{d=1}^\ell f_{x+d},\quad Q=\sum_{d=1}^\ell f_{x+d}^2,\quad B=\sum_{d=1}^\ell f_{x-d}",
-    ],
-    as_printed=same(
-        [[0, over_windows(pair_term, *size), over_windows(triple_term, *size)] for size in SIZES],
-        [correction(*size) for size in SIZES],
-    )
-    & same(
-        no_clash(5, 2).subs(t, 1).subs({f[x]: y[x] / (1 + y[x]) for x in range(5)}),
+    printed=[mayer[2], mayer[3]],
+    also=same(
+        no_clash(5, 2).subs(t, 1).subs({small_f[x]: y[x] / (1 + y[x]) for x in range(5)}),
         partition(y[:5], 2) / sp.prod(1 + factor for factor in y[:5]),
         "the chance of no clash and $Z$ over the product",
     ),
-    method=r"The symbolic series, for arbitrary weights, widths 1 to 3 and $2\ell+2$ windows.",
     note=r"The classical cluster expansion, for these rods. Its range is $\ell$, not $\ell-1$, because sites may not touch.",
 )
 
@@ -254,7 +377,7 @@ errors = {
 # %% [markdown]
 # On logarithmic axes each error is a straight line, and its slope is the order.
 
-# %%
+# %% jupyter={"source_hidden": true}
 slopes = {
     terms: np.polyfit(np.log(fugacities[:3]), np.log(abs(error[:3])), 1)[0] for terms, error in errors.items()
 }
@@ -274,26 +397,22 @@ claim(
     "Orders of the virial error",
     "holds",
     printed=r"\log Z_{k\text{ terms}} - \log Z = O(z^{k+1}),\qquad k=1,2,3",
-    as_printed=close(list(slopes.values()), [2, 3, 4], "the slopes", rtol=0, atol=0.03),
-    method="The library's series against the exact recursion, for one sequence of 2,000 bases and $z$ from $10^{-4}$ to $10^{-3}$.",
+    steps=[*mayer.values(), close(list(slopes.values()), [2, 3, 4], "the slopes", rtol=0, atol=0.03)],
+    method="The coefficients are proved. The remainder is measured against the exact recursion, for one sequence of "
+    "2,000 bases and $z$ from $10^{-4}$ to $10^{-3}$.",
     note="The weights are held fixed as $z$ falls, and $zw$ is small in every window.",
 )
 
 # %% [markdown]
 # ## Every order
 #
-# Listing clusters soon becomes hopeless, but the recursion can be expanded as it stands. Let $g_x$ be what
-# window $x$ adds to $\log Z$. Dividing the recursion by its first term gives
-#
-# $$e^{g_x} = 1 + y_x\, e^{-(g_{x-1} + \dots + g_{x-\ell})}.$$
-#
-# The factor $y_x$ is of first order, so the terms of $g$ up to one order give those of the next. That is how
-# `virial.series` goes beyond three terms, as far as you ask. We compare it with sympy's expansion of the
-# probability of no clash, for eight windows with $f = 0.1, 0.2, \dots, 0.8$.
+# Listing clusters soon becomes hopeless, but the recursion for $g$ can be expanded as far as we like. That is how
+# `virial.series` goes beyond three terms. We compare it with sympy's expansion of the probability of no clash,
+# for eight windows with $f = 0.1, 0.2, \dots, 0.8$.
 
 # %%
 tenths = [sp.Rational(x, 10) for x in range(1, 9)]
-polynomial = no_clash(8, 2).subs(dict(zip(f, tenths, strict=True)))
+polynomial = no_clash(8, 2).subs(dict(zip(small_f, tenths, strict=True)))
 by_sympy = sp.log(polynomial).series(t, 0, 8)
 by_library = virial.series([chance / (1 - chance) for chance in tenths], fugacity=1, width=2, terms=7)
 
@@ -315,11 +434,11 @@ table(
 # in $H(u)$ is $1/k$ times the coefficient of $u^{k-1}$ in $H'(u)\,\varphi(u)^k$.
 
 # %%
-z, u, growth = sp.symbols("z u lambda", positive=True)
-ell, power, j = sp.symbols("ell k j", positive=True, integer=True)
+z = Parameter("z", positive=True)
+u, growth = sp.symbols("u lambda", positive=True)
 (z_of_growth,) = sp.solve(growth ** (ell + 1) - rod_steps.forward_step(growth**ell, z, 1), z)
 phi = sp.simplify(u / sp.factor(z_of_growth).subs(growth, 1 + u))
-to_expand = sp.powsimp(sp.log(1 + u).diff(u) * phi**power)
+to_expand = sp.powsimp(sp.log(1 + u).diff(u) * phi**k)
 show(r"\varphi =", phi, r"\qquad H' \varphi^k =", to_expand)
 
 # %% [markdown]
@@ -329,13 +448,50 @@ show(r"\varphi =", phi, r"\qquad H' \varphi^k =", to_expand)
 
 # %%
 taylor_factor = sp.factor((to_expand.exp - (j - 1)) / j)
-uniform_coefficient = (-1) ** (power - 1) * sp.binomial((ell + 1) * power - 1, power - 1) / power
-by_factors = [
-    sp.prod(taylor_factor.subs({power: n, j: i}) for i in range(1, n)) / sp.S(n) for n in range(1, 7)
-]
-assert same(by_factors, [sp.expand_func(uniform_coefficient.subs(power, n)) for n in range(1, 7)])
-show(r"b_k = \frac{1}{k} \prod_{j=1}^{k-1} \left(", taylor_factor, r"\right) =", uniform_coefficient)
-table(["$k$", "$b_k$"], [(n, sp.factor(b)) for n, b in enumerate(by_factors[:4], 1)])
+by_factors = Product(taylor_factor, (j, 1, k - 1)) / k
+uniform_coefficient = (-1) ** (k - 1) * sp.binomial((ell + 1) * k - 1, k - 1) / k
+show("b_k =", by_factors, "=", uniform_coefficient)
+table(["$k$", "$b_k$"], [(order, sp.factor(by_factors.subs(k, order).doit())) for order in range(1, 5)])
+
+# %% [markdown]
+# We can prove this without Lagrange's theorem. Let $c(s, k)$ be the coefficient of $z^k$ in $\lambda^{-s}$.
+# Dividing the equation for $\lambda$ by $\lambda^{s+\ell}$ gives $\lambda^{-s} = \lambda^{1-s} - z\lambda^{-s-\ell}$,
+# a rule like that of Pascal's triangle. Differentiating it at $s = 1$ gives
+# $(\log\lambda)' = \lambda^{-\ell} + (1 + 1/\ell)\, z\, (\lambda^{-\ell})'$. Compare coefficients in both, and
+# solve the first by induction.
+
+
+# %% jupyter={"source_hidden": true}
+@cache
+def inverse_growth(width):
+    """1 / lambda to the tenth order, by iterating lambda = 1 + z / lambda**width."""
+    found = power_series.one
+    for _ in range(11):
+        found = rs_series_inversion(1 + marker * rs_pow(found, int(width), marker, 11), marker, 11)
+    return found
+
+
+def coefficient(series, order):
+    return sp.QQ.to_sympy(series.coeff(marker ** int(order)))
+
+
+c = defined("c", lambda value, s, k: coefficient(rs_pow(inverse_growth(value(ell)), int(s), marker, 11), k))
+b = defined("b", lambda value, k: -coefficient(rs_log(inverse_growth(value(ell)), marker, 11), k))
+edges = assume(
+    "λ is 1 at z = 0", equal(c(s, k), KroneckerDelta(k, 0)), [s >= 0, k >= 0, sp.Eq(s, 0) | sp.Eq(k, 0)]
+)
+pascal = assume("the equation for λ", equal(c(s, k), c(s - 1, k) - c(s + ell, k - 1)), [s >= 1, k >= 1])
+of_the_log = assume(
+    "its derivative", equal(k * b(k), c(ell, k - 1) * (1 + (1 + 1 / ell) * (k - 1))), [k >= 1]
+)
+raney = prove(
+    equal(c(s, k), (-1) ** k * s / ((ell + 1) * k + s) * sp.binomial((ell + 1) * k + s, k)),
+    [s >= 1, k >= 0],
+    [edges, pascal],
+    induction=[k, s],
+    name="the powers of λ",
+)
+display(pascal, of_the_log, raney)
 
 # %% [markdown]
 # A power series converges out to the nearest point where its function is singular. Here $z$ is a polynomial in
@@ -360,12 +516,12 @@ formulas.export_step(
     equation="(19), to all orders",
     doc="With equal weights, the coefficient of z^order in log Z per base is the product of these for "
     "`index` from 1 to `order - 1`, over `order`.",
-    order=power,
+    order=k,
     index=j,
     width=ell,
 )
 without_overflow = sp.exp(-ell * sp.log(1 + 1 / ell)) / (ell + 1)
-assert same(*([form.subs(ell, width) for width in range(1, 13)] for form in (without_overflow, radius)))
+assert same(without_overflow, radius)
 formulas.export(
     "uniform_radius",
     without_overflow,
@@ -398,29 +554,40 @@ def by_recursion(width, terms):
 
 
 def ratio_limit(width):
-    b = uniform_coefficient.subs(ell, width)
-    return sp.limit(sp.combsimp(-b / b.subs(power, power + 1)), power, sp.oo)
+    order = sp.Symbol("k", positive=True, integer=True)
+    term = uniform_coefficient.subs({ell: width, k: order})
+    return sp.limit(sp.combsimp(-term / term.subs(order, order + 1)), order, sp.oo)
 
 
 WIDTHS = (1, 2, 3)
-series_of = {width: by_recursion(width, 8) for width in WIDTHS}
-assert same([virial.uniform_coefficients(width, 8) for width in WIDTHS], list(series_of.values()))
-assert close([virial.convergence_radius(width) for width in WIDTHS], [ratio_limit(width) for width in WIDTHS])
+in_closed_form = prove(equal(b(k), uniform_coefficient), [k >= 1], [of_the_log, raney])
 claim(
     "new",
     "The virial series of equal weights",
     "holds",
-    printed=[sp.Eq(sp.Symbol("b_k"), uniform_coefficient), sp.Eq(sp.Symbol("z_c"), radius)],
-    as_printed=same(
-        [[uniform_coefficient.subs({ell: width, power: n}) for n in range(1, 9)] for width in WIDTHS],
-        list(series_of.values()),
-    )
-    & same(
-        [radius.subs(ell, width) for width in WIDTHS], [ratio_limit(width) for width in WIDTHS], "the radius"
-    ),
-    method="Derived for any width and order by Lagrange inversion. Eight orders against the recursion, and the radius "
-    "against the ratio test, for widths 1 to 3.",
-    note=r"$\log\lambda = \sum_k b_k z^k$ is $\log Z$ per base. It converges for $|z| < z_c$, and diverges beyond.",
+    printed=[
+        in_closed_form,
+        prove(equal(b(k), by_factors), [k >= 1], [in_closed_form]),
+        prove(
+            equal(named(r"z'(\lambda_c)", z_of_growth.diff(growth).subs(growth, turning_point)), 0)
+            & equal(named(r"z(\lambda_c)", z_of_growth.subs(growth, turning_point)), -radius)
+        ),
+    ],
+    also=[
+        same(
+            [virial.uniform_coefficients(width, 8) for width in WIDTHS],
+            [by_recursion(width, 8) for width in WIDTHS],
+        ),
+        same(
+            [radius.subs(ell, width) for width in WIDTHS],
+            limits := list(map(ratio_limit, WIDTHS)),
+            "the radius",
+        ),
+        close([virial.convergence_radius(width) for width in WIDTHS], limits),
+    ],
+    method="The coefficients and the turning point are proved for any width and order. That the turning point sets "
+    "the radius is confirmed by the ratio test, for widths 1 to 3.",
+    note=r"$\log\lambda = \sum_k b(k)\, z^k$ is $\log Z$ per base. The turning point is $\lambda_c = \ell / (\ell + 1)$.",
 )
 
 # %% [markdown]
@@ -472,11 +639,11 @@ table(
 # per site, and would run parallel to the grey line.
 
 
-# %%
+# %% jupyter={"source_hidden": true}
 def draw_errors(density):
     figure, (left, right) = plt.subplots(1, 2, figsize=(7.6, 3.6), sharey=True)
-    for name, marker in zip(NAMES, "os^D", strict=True):
-        left.loglog(DENSITIES, [per_site[name, each][0] for each in DENSITIES], marker=marker, label=name)
+    for name, shape in zip(NAMES, "os^D", strict=True):
+        left.loglog(DENSITIES, [per_site[name, each][0] for each in DENSITIES], marker=shape, label=name)
     left.plot(DENSITIES, DENSITIES, "-", color=COLOURS["grey"], linewidth=0.8, label=r"$\propto\rho$")
     left.axvline(density, color=COLOURS["orange"], linewidth=6, alpha=0.3)
     left.set(
@@ -507,7 +674,7 @@ slider(draw_errors, "the density", DENSITIES, start=1e-3)
 # one site of each kind, set between random flanks. The bars are the exact probabilities that a site starts at
 # each position. The dots are the Fermi functions, which is what independent windows believe.
 
-# %%
+# %% jupyter={"source_hidden": true}
 flanks = ["".join(rng.choice(list("ACGT"), size=30)) for _ in range(2)]
 figure, axes = plt.subplots(1, 2, figsize=(7.2, 2.8), sharey=True)
 for ax, name in zip(axes, ["CTCF", "EWSR1-FLI1"], strict=True):
@@ -534,7 +701,7 @@ plt.show()
 # it for our weak motif, and for the repeat.
 
 
-# %%
+# %% jupyter={"source_hidden": true}
 for density in (1e-4, 1e-3):
     per_site["weak", density] = errors_per_site(SiteModel(weak_pwm, density, both_strands=False))
 
@@ -551,12 +718,15 @@ claim(
     "conditional",
     printed=r"Z \approx \prod_x\left(1+ze^{-E_x}\right) + O(\rho^2)",
     condition=r"The remainder is read per base of $\log Z$, and no two overlapping windows both have $zw$ near 1 or above.",
-    as_printed=same([correction(*size)[0] for size in SIZES], [0, 0, 0], "the first-order remainder and zero")
-    & close(order_in_density("weak"), 2, "the order for a weak motif, and 2", rtol=0, atol=0.05),
+    steps=[
+        mayer[1],
+        mayer[2],
+        close(order_in_density("weak"), 2, "the order for a weak motif, and 2", rtol=0, atol=0.05),
+    ],
     without_condition=close(
         round(order_in_density("EWSR1-FLI1"), 1), 2, "the order for a GGAA repeat", rtol=0, atol=0.05
     ),
-    method="The symbolic series for widths 1 to 3, and the error against the exact recursion on sampled sequence.",
+    method="The first two coefficients are proved. The remainder is measured against the exact recursion, on sampled sequence.",
     note="A low density is not enough. For a motif that overlaps itself, the error is several nats per site at realistic densities. Signs restored.",
 )
 
@@ -593,15 +763,17 @@ def matches_likelihood(log_constant):
     return same(to_first_order(window_sum - log_constant, a), to_first_order(likelihood, a))
 
 
+# %% jupyter={"source_hidden": true}
 claim(
     "binding",
     20,
     "conditional",
     printed=r"\mathcal L \approx \sum_x\log\left(1+ze^{-E_x}\right) - \log C",
     condition="$C$ now means the reciprocal of the $C$ in (7) and (9).",
-    as_printed=matches_likelihood(-log_C),
+    steps=[mayer[1], matches_likelihood(-log_C)],
     without_condition=matches_likelihood(log_C),
-    method="Transfer matrices for five bases and width 1, with symbolic weights, to first order in $a$.",
+    method="The logarithm of (7), with the first order of (19). The sign is tested on transfer matrices for five "
+    "bases and width 1, with symbolic weights, to first order in $a$.",
     note=r"A matter of convention, not an error. The minus before $\log C$ is our reading of a lost sign, and goes with a positive (25). With the $C$ of (9), both signs are reversed and nothing else changes.",
 )
 
@@ -615,21 +787,26 @@ claim(
 # %%
 stationary = sp.Matrix([[1, a]]) / (1 + a)
 assert same(stationary * moves, stationary)
+outside, inside = sp.symbols("p_A p_C p_G p_T", positive=True), sp.symbols("q_A q_C q_G q_T", positive=True)
+gain = [sp.log(1 + z * q_b / p_b) for p_b, q_b in zip(outside, inside, strict=True)]
+letter_law = [sum(stationary * sp.diag(*each)) for each in zip(outside, inside, strict=True)]
+exact_mean = np.dot(letter_law, gain)
+printed_mean = a * np.dot(inside, gain) + (1 - a) * np.dot(outside, gain)
 
-p, q = sp.symbols("p_A p_C p_G p_T", positive=True), sp.symbols("q_A q_C q_G q_T", positive=True)
-gain = [sp.log(1 + z * q_b / p_b) for p_b, q_b in zip(p, q, strict=True)]
-in_sites, in_background = np.dot(q, gain), np.dot(p, gain)
-letter_law = [sum(stationary * sp.diag(*each)) for each in zip(p, q, strict=True)]
-exact_mean, printed_mean = np.dot(letter_law, gain), a * in_sites + (1 - a) * in_background
+# %% jupyter={"source_hidden": true}
+true_density = named(r"\rho", rod_steps.density(a, ell))
 claim(
     "binding",
     21,
     "conditional",
     printed=r"\mathcal L \approx N\langle\log(1+zw)\rangle_\text{site} + (L-N)\langle\log(1+zw)\rangle_\text{bg} - \log C",
     condition="$N=La$ is read to first order in $a$. The exact number is $La/(1+\\ell a)$.",
-    as_printed=same(to_first_order(printed_mean, a), to_first_order(exact_mean, a)),
+    steps=[
+        prove(sp.And(L * true_density < L * a, L * true_density > L * a * (1 - ell * a))),
+        same(to_first_order(printed_mean, a), to_first_order(exact_mean, a)),
+    ],
     without_condition=same(printed_mean, exact_mean),
-    method="The mean of (20) under the stationary HMM of width 1, symbolically.",
+    method="The number of sites is bounded for any width. The mean of (20) is taken exactly for width 1.",
     note="$C$ and its sign are those of (20). Wider motifs also need the condition of (B.18): windows that partly cover a site must look like background.",
 )
 
@@ -638,25 +815,34 @@ claim(
 # windows that (20) counts too often. Notebook 5 returns to this.
 #
 # There is one more difficulty. Having let in the placements that clash, we no longer have probabilities that
-# sum to one. The paper repairs this by choosing a new $C$. For a single window, we can compute the constant
-# that is needed: sum $1+zw$ over the background's letters.
+# sum to one. The paper repairs this by choosing a new $C$, and we can compute the constant that is needed. For
+# each window, it is the mean of $1+zw$ over all the words $S$ that the background can write, in an alphabet of
+# $m$ letters. The mean of $w$ is 1, because each column of the motif sums to 1.
 
-# %%
-total = sp.expand(np.dot(p, [sp.exp(each) for each in gain]))
-total = total.subs({p[3]: 1 - sum(p[:3]), q[3]: 1 - sum(q[:3])})
-printed_constant = sp.log(1 + z)
+# %% jupyter={"source_hidden": true}
+p, q = sp.IndexedBase("p", positive=True), sp.IndexedBase("q", real=True)
+S = sp.IndexedBase("S", integer=True)
+
+
+def over_letters(term):
+    return Sum(term, (beta, 1, m))
+
+
+word_weight = named("w", Product(q[j, S[j]] / p[S[j]], (j, 1, ell)))
+window_total = WordSum(Product(p[S[j]], (j, 1, ell)) * (1 + z * word_weight), S, ell, m)
 claim(
     "binding",
     25,
     "holds",
-    printed=rf"\log C \sim L\,{sp.latex(printed_constant)}",
-    as_printed=same(total / sp.exp(printed_constant), 1, "a window's total probability and 1")
-    & same(
-        to_first_order(printed_constant.subs(z, hard_rods.fugacity(a, sp.Symbol("ell"))), a),
+    printed=prove(
+        equal(named(r"\log C", L * sp.log(window_total)), L * sp.log(1 + z)),
+        [equal(over_letters(p[beta]), 1), equal(over_letters(q[every, beta]), 1)],
+    ),
+    also=same(
+        to_first_order(sp.log(1 + hard_rods.fugacity(a, ell)), a),
         to_first_order(-sp.log(1 - a), a),
         "this constant and the exact one, to first order",
     ),
-    method="A symbolic sum over one window's letters, and the series in $a$ for any width.",
     note="We read the lost sign as in (20), which subtracts this. With the $C$ of (9), both signs are reversed. The value is imposed by hand, as the paper says, and normalises each window separately, not the sequence.",
 )
 
@@ -668,61 +854,136 @@ claim(
 #
 # To fit the motif, maximise the virial likelihood over the energies $\epsilon_{i\alpha}$. Each column's
 # probabilities $q_{i\alpha}=p_\alpha e^{-\epsilon_{i\alpha}}$ must sum to one, so each column gets a Lagrange
-# multiplier $\lambda$. We look at one column and three windows. The indicator $S_{x\alpha}$ is 1 if window
-# $x$ has the letter $\alpha$ in that column, and $r_x$ is the energy of its other columns.
+# multiplier $\lambda_i$. Write $S_{x,i}$ for letter $i$ of window $x$. The indicator $S_{xi\alpha}$ is 1 if that
+# letter is $\alpha$, and 0 otherwise.
 
 # %%
-eps = sp.symbols("epsilon_A epsilon_C epsilon_G epsilon_T", real=True)
-S = [[sp.Symbol(f"S_{{{x}{base}}}") for base in "ACGT"] for x in (1, 2, 3)]
-rest, multiplier = sp.symbols("r_1:4", real=True), sp.Symbol("lambda")
-energies = [rest[x] + np.dot(eps, S[x]) for x in range(3)]
+eps, multiplier = sp.IndexedBase("epsilon", real=True), sp.IndexedBase("lambda", real=True)
+energy = named("E_{%s}", Sum(eps[j, S[x, j]], (j, 1, ell)), x)
+fermi_function = named("f_{%s}", 1 / (1 + sp.exp(energy) / z), x)
+window_terms = over_windows(sp.log(1 + z * sp.exp(-energy)))
 
-virial_likelihood = sum(sp.log(1 + z * sp.exp(-energy)) - printed_constant for energy in energies)
-lagrangian = virial_likelihood + multiplier * (np.dot(p, [sp.exp(-each) for each in eps]) - 1)
-fermi_function = 1 / (1 + sp.exp(E) / z)
+
+def from_energy(column, letter):
+    return p[letter] * sp.exp(-eps[column, letter])
+
+
+def lagrangian(probability):
+    return window_terms + Sum(multiplier[j] * (over_letters(probability(j, beta)) - 1), (j, 1, ell))
+
+
+def votes_for(letter, column, vote):
+    return over_windows(vote * named("S_{%s%s%s}", KroneckerDelta(S[x, column], letter), x, column, letter))
+
+
+show(r"\Lambda =", lagrangian(from_energy))
+
+# %% [markdown]
+# Each window that has the letter $\alpha$ in column $i$ contributes its Fermi function to the derivative.
+
+# %% jupyter={"source_hidden": true}
 claim(
     "binding",
     24,
     "definition",
-    printed=sp.Eq(here, fermi_function),
+    printed=equal(fermi_function, fermi_function.formula),
     method=r"It names the Fermi function (10), with $z=e^\mu$.",
 )
-
-# %% [markdown]
-# The derivatives are short once they are written with $f$ and $q$.
-
-# %%
-(energy_at_f,) = sp.solve(fermi_function - here, E)
-
-
-def in_terms_of_f(expression):
-    with_f = {rest[x]: energy_at_f.subs(here, f[x]) - np.dot(eps, S[x]) for x in range(3)}
-    with_q = {eps[b]: -sp.log(q[b] / p[b]) for b in range(4)}
-    return sum(sp.cancel(term) for term in sp.Add.make_args(expression.xreplace(with_f).xreplace(with_q)))
-
-
-gradient = [in_terms_of_f(lagrangian.diff(each)) for each in eps]
-show(r"\text{by } \epsilon_A:\quad", gradient[0], "= 0")
-
-# %% [markdown]
-# Solve these four equations together with the constraint. Every window has exactly one letter in the column,
-# so its four indicators sum to one.
-
-# %%
-one_letter = {S[x][3]: 1 - sum(S[x][:3]) for x in range(3)}
-(solution,) = sp.solve(
-    [each.subs(one_letter) for each in gradient] + [sum(q) - 1], [*q, multiplier], dict=True
+LETTERS = [S[every] >= 1, S[every] <= m]
+AN_ENTRY = [*LETTERS, i >= 1, i <= ell, alpha >= 1, alpha <= m]
+SOME_LETTERS = {
+    S: lambda value, *at: value.random.randint(1, value(m)),
+    eps: lambda value, *at: sp.log(sp.Rational(value.random.randint(1, 9), 4)),
+}
+gradient = prove(
+    equal(
+        Derivative(named(r"\Lambda", lagrangian(from_energy)), eps[i, alpha]),
+        -votes_for(alpha, i, fermi_function) - multiplier[i] * from_energy(i, alpha),
+    ),
+    AN_ENTRY,
+    model=SOME_LETTERS,
+    name="the gradient",
 )
-weighted_counts = [sum(f[x] * S[x][b] for x in range(3)) / sum(f[:3]) for b in range(4)]
-show(r"\lambda =", solution[multiplier], r",\qquad q_A =", solution[q[0]])
+gradient
+
+# %% [markdown]
+# The paper's (22) writes this derivative twice, with the constraint in terms of $\epsilon$ and then of $q$. The
+# two agree because (3) makes $q$ a function of $\epsilon$.
+
+# %% jupyter={"source_hidden": true}
+probability = defined("q", lambda value, column, letter: value(from_energy(column, letter)))
+by_energy = assume("equation (3)", equal(probability(j, beta), from_energy(j, beta)), model=SOME_LETTERS)
+one_column = prove(
+    equal(
+        *(
+            multiplier[j] * Derivative(over_letters(form(j, beta)), eps[i, alpha])
+            for form in (probability, from_energy)
+        )
+    ),
+    AN_ENTRY,
+    [summed(differentiated(by_energy, eps[i, alpha]), beta, 1, m)],
+)
+with_energies, with_q = (
+    Derivative(lagrangian(form).xreplace({window_terms: named(r"\mathcal L_0", window_terms)}), eps[i, alpha])
+    for form in (from_energy, probability)
+)
+claim(
+    "binding",
+    22,
+    "holds",
+    printed=prove(equal(with_energies, with_q), AN_ENTRY, [summed(one_column, j, 1, ell)]),
+    also=gradient,
+    note="The text then sets this derivative to zero. Signs restored.",
+)
+
+# %% [markdown]
+# At a maximum the gradient vanishes for every letter. Add up those $m$ equations. Each window has exactly one
+# letter in the column, and the $q_{i\alpha}$ sum to 1, so the multiplier is minus the total of the $f_x$.
+
+# %% jupyter={"source_hidden": true}
+column = Parameter("i", positive=True, integer=True)
+vote = sp.IndexedBase("f", positive=True)[x]
+STATIONARY = [
+    *LETTERS,
+    equal(votes_for(every, column, vote) + multiplier[column] * q[column, every], 0),
+    equal(over_letters(q[column, beta]), 1),
+]
+AT_A_SOLUTION = {
+    S: SOME_LETTERS[S],
+    multiplier: lambda value, i: -value(over_windows(vote)),
+    q: lambda value, i, letter: value(votes_for(letter, i, vote) / over_windows(vote)),
+}
+one_letter_each = prove(
+    equal(over_letters(votes_for(beta, column, vote)), over_windows(vote)), LETTERS, model=AT_A_SOLUTION
+)
+each_letter = prove(
+    equal(votes_for(beta, column, vote), -multiplier[column] * q[column, beta]),
+    STATIONARY,
+    model=AT_A_SOLUTION,
+)
+the_multiplier = prove(
+    equal(multiplier[column], -over_windows(vote)),
+    STATIONARY,
+    [one_letter_each, summed(each_letter, beta, 1, m)],
+    name="the multiplier",
+)
+the_multiplier
+
+# %% [markdown]
+# Put that back, and we have the paper's (23).
+
+# %% jupyter={"source_hidden": true}
 claim(
     "binding",
     23,
     "holds",
-    printed=r"\frac{\sum_x f_xS_{xi\alpha}}{\sum_x f_x} = p_\alpha e^{-\epsilon_{i\alpha}} = q_{i\alpha}",
-    as_printed=same([each.subs(one_letter) for each in weighted_counts], [solution[each] for each in q]),
-    method="Sympy solves the Lagrange conditions for one column of any motif, with three symbolic windows.",
-    note="It maximises the virial likelihood (20). As an estimator for the HMM it is biased.",
+    printed=prove(
+        equal(votes_for(alpha, column, vote) / over_windows(vote), q[column, alpha]),
+        STATIONARY,
+        [each_letter.at(beta=alpha), the_multiplier],
+    ),
+    note=r"The hypotheses say that the gradient of (22) vanishes, with $q_{i\alpha} = p_\alpha e^{-\epsilon_{i\alpha}}$, "
+    "and that the column sums to 1. As an estimator for the HMM it is biased.",
 )
 
 # %% [markdown]
@@ -730,53 +991,30 @@ claim(
 # has to be iterated. The fugacity is simpler: the votes must add up to the number of sites that the mixture
 # expects.
 
-# %%
-by_fugacity = in_terms_of_f(virial_likelihood.diff(z))
-(best_z,) = sp.solve(by_fugacity, z)
+# %% jupyter={"source_hidden": true}
+weight = sp.IndexedBase("w", positive=True)
+filled = named("f_{%s}", z * weight[x] / (1 + z * weight[x]), x)
+virial_likelihood = named(r"\mathcal L", over_windows(sp.log(1 + z * weight[x])) - L * sp.log(1 + z))
+
+
+def balanced(value, window):
+    """Weights for test points: any, but for a last one that makes the derivative vanish."""
+    if window != value(L):
+        return sp.Rational(value.random.randint(8, 12), 10)
+    rest = value(L * z / (1 + z) - Sum(filled, (x, 1, L - 1)))
+    return rest / (1 - rest) / value(z)
+
+
 claim(
     "binding",
     26,
     "holds",
-    printed=r"\sum_x f_x = \frac{Lz}{1+z}",
-    as_printed=same(sum(f[:3]), (3 * z / (1 + z)).subs(z, best_z)),
-    method="Sympy differentiates (20), with (25), for three symbolic windows, and solves.",
-    note="$L$ counts windows. It maximises the virial likelihood. As an estimator for the HMM it is biased.",
-)
-
-# %% [markdown]
-# We have taken the multiplier method on trust. As a check, hand a small case to a numerical optimiser that
-# knows nothing of multipliers, and see whether the gradient of the Lagrangian vanishes at its answer. The
-# three windows here are soft, with fractional indicators, so that the best column has no zero.
-
-# %%
-indicators = [[0.6, 0.2, 0.1, 0.1], [0.1, 0.4, 0.3, 0.2], [0.3, 0.1, 0.1, 0.5]]
-case = dict(
-    zip(
-        [*sp.flatten(S), *rest, *p, z],
-        [*np.ravel(indicators), -1, 0, 1, 0.3, 0.2, 0.1, 0.4, 0.5],
-        strict=True,
-    )
-)
-objective = sp.lambdify([eps], -virial_likelihood.subs(case))
-
-
-def energies_of(logits):
-    return -np.log(softmax(logits) / [case[each] for each in p])
-
-
-best = minimize(lambda logits: objective(energies_of(logits)), np.zeros(4), tol=1e-9)
-case |= dict(zip(eps, energies_of(best.x), strict=True))
-case[multiplier] = -sum(fermi_function.subs(E, energy).subs(case) for energy in energies)
-claim(
-    "binding",
-    22,
-    "holds",
-    printed=r"\frac{\partial}{\partial\epsilon_{i\alpha}}\left[\sum_x\log\left(1+ze^{-E_x}\right) + \sum_i\lambda_i\left(\sum_\alpha p_\alpha e^{-\epsilon_{i\alpha}}-1\right)\right] = 0",
-    as_printed=close(
-        [lagrangian.diff(each).subs(case) for each in eps], 0, "the gradient and zero", atol=1e-5
+    printed=prove(
+        equal(over_windows(filled), L * z / (1 + z)),
+        [equal(Derivative(virial_likelihood, z), 0)],
+        model={weight: balanced},
     ),
-    method="The symbolic gradient, at a constrained maximum found numerically, for one column and three windows.",
-    note="Signs restored. The paper also writes the constraint with $q$, which is (3).",
+    note=r"$\mathcal L$ is (20) with (25), and $L$ counts windows. As an estimator for the HMM it is biased.",
 )
 
 # %% [markdown]
@@ -817,7 +1055,7 @@ fits = {(method, name): refit(jaspar(name, 3e-3), METHODS[method]) for method in
 # %% [markdown]
 # Watch the fitted density, step by step. The table gives the state after the last step.
 
-# %%
+# %% jupyter={"source_hidden": true}
 figure, axes = plt.subplots(1, 2, figsize=(7.2, 3), sharey=True)
 for ax, method in zip(axes, METHODS, strict=True):
     for name in NAMES:
@@ -844,7 +1082,7 @@ table(
 # not help, because the error is a bias.
 
 
-# %%
+# %% jupyter={"source_hidden": true}
 def recovers(method, names):
     return close(
         [round(fits[method, name][-1, 0], 1) for name in names],
@@ -921,14 +1159,15 @@ assert close(error.subs(y[0], 1e6) - error.subs(y[0], 1e5), np.log(10), rtol=1e-
 # No clash means that at most one window is filled: (1 - f)^(k-1) (1 + (k-1) f). The series of its log
 # converges out to the nearest zero, f = -1/(k-1). So it diverges once the other windows' f add up to more
 # than 1, and then no number of terms will do.
-k = 4
-probability = no_clash(k, k).subs(t, 1).subs(dict.fromkeys(f, here))
-assert same(min(abs(root) for root in sp.roots(sp.Poly(probability, here))), sp.Rational(1, k - 1))
+clump = 4
+all_clear = no_clash(clump, clump).subs(t, 1).subs(dict.fromkeys(small_f, here))
+assert same(min(abs(root) for root in sp.roots(sp.Poly(all_clear, here))), sp.Rational(1, clump - 1))
 
 
 def clump_errors(chance):
     odds = chance / (1 - chance)
-    return [abs(virial.log_partition(np.ones(k), odds, k, terms) - np.log1p(k * odds)) for terms in (1, 2, 3)]
+    series = [virial.log_partition(np.ones(clump), odds, clump, terms) for terms in (1, 2, 3)]
+    return [abs(each - np.log1p(clump * odds)) for each in series]
 
 
 assert clump_errors(0.1) == sorted(clump_errors(0.1), reverse=True)
