@@ -14,8 +14,8 @@
 # one where. The error bars must grow. By a tenth, or tenfold? Guess for a long motif and for a short one.
 # This notebook finds the answer from the motif and its density alone, before any sequence is read.
 #
-# **Goals.** Differentiate the virial likelihood twice. Average the result into the Fisher matrix, repairing
-# the slips in the paper's (27)-(33). Compare it with the exact matrix on real motifs.
+# **Goals.** Find the score of one window, and average its square into the Fisher matrix. Read the result as
+# counting, discounted by doubt. Compare it with the exact matrix on real motifs.
 #
 # **Prerequisites.** Fisher information and the Cramér-Rao bound from
 # [notebook 3](03_fisher_information.ipynb), and the virial likelihood from
@@ -23,19 +23,37 @@
 #
 # **Time.** About 75 minutes.
 #
-# **Verified here.** Equations (B.1)-(B.16) by symbolic differentiation, for any width. Equations (27)-(33),
-# (B.8), (B.17) and (B.18) in exact arithmetic on motifs of one or two columns. The library's matrix against a
-# sum over all $4^7$ windows, and against the exact matrix for seven JASPAR motifs.
+# **Verified here.** Equations (27)-(33) and (B.1)-(B.17), proved or repaired for every width, alphabet and
+# number of windows. What the approximation (B.18) leaves out. The library's matrix against a sum over all
+# $4^7$ windows, and against the exact matrix for seven JASPAR motifs.
 
 # %%
-from itertools import pairwise, product
+from itertools import product
 
 import matplotlib.pyplot as plt
 import numpy as np
 import sympy as sp
+from sympy import Derivative, KroneckerDelta, Product, Sum
 
 from hmmlib import SiteModel, data
-from hmmlib.derivation import Formulas, claim, close, same, show, table, verified
+from hmmlib.derivation import (
+    Formulas,
+    Parameter,
+    WordSum,
+    assume,
+    claim,
+    close,
+    defined,
+    equal,
+    every,
+    named,
+    prove,
+    same,
+    show,
+    summed,
+    table,
+    verified,
+)
 from hmmlib.formulas import fisher_entries, hard_rods
 from hmmlib.plots import COLOURS, use_style
 from hmmlib.reference import sites as reference
@@ -43,717 +61,758 @@ from hmmlib.reference import sites as reference
 use_style()
 formulas = Formulas("fisher_entries", notebook="05_fisher_entries")
 
-
-def typeset(formula):
-    return sp.latex(formula, order="none")
-
-
-def summed(left, *terms):
-    """LaTeX for an equation whose right side is a sum over windows, one term a line."""
-    lines = [rf"\sum_x\left[{typeset(each)}\right]" for each in terms]
-    return [f"{left} = {lines[0]}", *(f"+ {line}" for line in lines[1:])]
-
-
 # %% [markdown]
-# ## Three independent energies in a column
+# ## A column has one energy too many
 #
-# A second derivative involves at most two columns of the motif, so we name two, and later lump the others
-# together. Column $i$ has energies $\epsilon_{i\alpha}$ and site probabilities $q_{i\alpha}$, and the
-# indicator $S_{i\alpha}$ is 1 if a window has the letter $\alpha$ there. The probabilities of a column sum to
-# one, so only three of its energies can be chosen freely. Like the paper, we eliminate T.
+# A motif has $\ell$ columns. We number the letters $1,\dots,T$, so that for DNA the last one is T itself. The
+# letter $\alpha$ has probability $p_\alpha$ in the background and $q_{i\alpha}$ in column $i$ of a site, and
+# its energy there is $\epsilon_{i\alpha}=-\log(q_{i\alpha}/p_\alpha)$. The probabilities of a column sum to
+# one, so its energies cannot all be chosen freely. Try it for DNA: sympy solves for the last energy, which we
+# call $g$, and differentiates it by the others.
 
 # %%
-BASES, FREE_BASES, COLUMNS = "ACGT", "ACG", (1, 2)
-ENTRIES, FREE = list(product(COLUMNS, BASES)), list(product(COLUMNS, FREE_BASES))
+energies, chances = sp.symbols("epsilon_A epsilon_C epsilon_G g"), sp.symbols("p_A p_C p_G p_T")
+column_of_dna = [chance * sp.exp(-energy) for chance, energy in zip(chances, energies, strict=True)]
+(g_of_dna,) = sp.solve(sum(column_of_dna) - 1, energies[3])
 
-p = {base: sp.Symbol(f"p_{base}", positive=True) for base in BASES}
-q = {(i, base): sp.Symbol(f"q_{{{i}{base}}}", positive=True) for i, base in ENTRIES}
-eps = {(i, base): sp.Symbol(rf"\epsilon_{{{i}{base}}}", real=True) for i, base in ENTRIES}
-S = {(i, base): sp.Symbol(f"S_{{{i}{base}}}") for i, base in ENTRIES}
-z, f, rho = sp.symbols("z f rho", positive=True)
-
-energies_from_q = {eps[i, base]: -sp.log(q[i, base] / p[base]) for i, base in ENTRIES}  # equation (3)
-total = {i: sum(p[base] * sp.exp(-eps[i, base]) for base in BASES) for i in COLUMNS}
-claim(
-    "binding",
-    "B.1",
-    "holds",
-    printed=sp.Eq(total[1], 1),
-    as_printed=same(
-        total[1].subs(energies_from_q), sum(q[1, base] for base in BASES), "the sum and that of q"
-    ),
-    method="Substituting (3) turns the sum into that of a column's probabilities.",
-    note="Signs restored.",
-)
-
-# %% [markdown]
-# Solving the constraint gives the energy of T as a function $g_i$ of the other three.
-
-# %%
-g = {i: sp.solve(total[i] - 1, eps[i, "T"])[0] for i in COLUMNS}
-printed_g = -sp.log((1 - sum(p[base] * sp.exp(-eps[1, base]) for base in FREE_BASES)) / p["T"])
-claim(
-    "binding",
-    "B.2",
-    "holds",
-    printed=r"\epsilon_{1T} = " + typeset(printed_g),
-    as_printed=same(sp.exp(-printed_g), sp.exp(-g[1]), "the weight of T, as printed and as solved"),
-    method="Sympy solves (B.1).",
-    note="Signs restored.",
-)
-
-# %% [markdown]
-# The paper writes its results with indices: a letter $\alpha$ in column $i$, and a letter $\beta$ in column
-# $j$. We type them the same way. The function `at` then fills in the indices, so that a printed formula can
-# be compared with a derivative for every pair of parameters.
-
-# %%
-S_a, S_b, S_iT, S_jT = sp.symbols(r"S_{i\alpha} S_{j\beta} S_{iT} S_{jT}")
-q_a, q_b, q_ib, q_iT, q_jT = sp.symbols(r"q_{i\alpha} q_{j\beta} q_{i\beta} q_{iT} q_{jT}", positive=True)
-same_column, same_base = sp.symbols(r"\delta_{ij} \delta_{\alpha\beta}", integer=True)
-PAIRS = list(product(FREE, FREE))
-WITHIN = [(one, other) for one, other in PAIRS if one[0] == other[0]]
-BETWEEN = [(one, other) for one, other in PAIRS if one[0] != other[0]]
+q_of_dna = sp.symbols("q_A q_C q_G q_T", positive=True)
+to_q = {e: sp.log(chance / site) for e, chance, site in zip(energies, chances, q_of_dna, strict=True)}
 
 
-def at(formula, one, other=FREE[0]):
-    """A formula with indices, at (i, alpha) = one and (j, beta) = other."""
-    (i, alpha), (j, beta) = one, other
-    letters = {S_a: S[one], S_b: S[other], S_iT: S[i, "T"], S_jT: S[j, "T"]}
-    chances = {q_a: q[one], q_b: q[other], q_ib: q[i, beta], q_iT: q[i, "T"], q_jT: q[j, "T"]}
-    return formula.xreplace(letters | chances | {same_column: int(i == j), same_base: int(alpha == beta)})
+def derivative_of_g(*by):
+    in_terms_of_q = g_of_dna.diff(*by).subs(to_q).subs(q_of_dna[2], 1 - sum(q_of_dna) + q_of_dna[2])
+    return sp.expand(sp.cancel(in_terms_of_q))
 
 
-# %% [markdown]
-# We shall need the slope and the curvature of $g_i$. Sympy differentiates, and we go back from energies to
-# probabilities.
-
-
-# %%
-def derivative_of_g(*entries):
-    """The derivative of g by these energies of one column, in terms of q."""
-    i = entries[0][0]
-    derivative = g[i].diff(*(eps[entry] for entry in entries)).subs(energies_from_q)
-    unused = next((i, base) for base in FREE_BASES if (i, base) not in entries)
-    the_rest = sum(q[i, base] for base in BASES) - q[unused]
-    return sp.factor(derivative.subs(q[unused], 1 - the_rest))
-
-
-slope = {one: derivative_of_g(one) for one in FREE}
-curvature = {pair: derivative_of_g(*pair) for pair in WITHIN}
-A1, C1, A2, C2 = (1, "A"), (1, "C"), (2, "A"), (2, "C")
+by_A, by_C = energies[:2]
 table(
-    ["by", "derivative of $g_1$"],
-    [("A", slope[A1]), ("A and C", curvature[A1, C1]), ("A twice", curvature[A1, A1])],
+    ["by", "A", "A and C", "A twice"],
+    [["derivative of $g$", derivative_of_g(by_A), derivative_of_g(by_A, by_C), derivative_of_g(by_A, by_A)]],
 )
 
 # %% [markdown]
 # The slope is negative: raising the energy of A makes A rarer, so T must become commoner, and its energy
-# falls. The paper gives both derivatives with indices.
+# falls. Nothing here depends on there being four letters, so we write the table's pattern for any alphabet.
+# (`named` gives a formula a short name to be shown by. The prover works on the formula itself.)
 
 # %%
-printed_slope = -q_a / q_iT
-claim(
-    "binding",
-    "B.5",
-    "holds",
-    printed=rf"\frac{{\partial g_i}}{{\partial\epsilon_{{i\alpha}}}} = {sp.latex(printed_slope)}",
-    as_printed=same([at(printed_slope, one) for one in FREE], [slope[one] for one in FREE]),
-    method="Symbolic differentiation of (B.2).",
-    note="Sign restored.",
-)
-G = same_base * q_a / q_iT + q_a * q_ib / q_iT**2
-claim(
-    "binding",
-    "B.6",
-    "holds",
-    printed=rf"\frac{{\partial^2 g_i}}{{\partial\epsilon_{{i\alpha}}\partial\epsilon_{{i\beta}}}} = {sp.latex(G)}",
-    as_printed=same([at(G, *pair) for pair in WITHIN], [curvature[pair] for pair in WITHIN]),
-    method="Symbolic differentiation of (B.2).",
-    note="Sign restored.",
-)
+ell, T, L = (Parameter(name, integer=True, positive=True) for name in ("ell", "T", "L"))
+i, j, k, x, alpha, beta, gamma = sp.symbols("i j k x alpha beta gamma", integer=True)
+p, q = sp.IndexedBase("p", positive=True), sp.IndexedBase("q", positive=True)
+eps = sp.IndexedBase("epsilon", real=True)
+
+left_for_T = 1 - Sum(p[gamma] * sp.exp(-eps[i, gamma]), (gamma, 1, T - 1))
+g = named("g_{%s}", -sp.log(left_for_T / p[T]), i)
+g_slope = -q[i, alpha] / q[i, T]
+g_curvature = KroneckerDelta(alpha, beta) * q[i, alpha] / q[i, T] + q[i, alpha] * q[i, beta] / q[i, T] ** 2
 
 # %% [markdown]
-# These two belong to the parameters and not to any approximation, and we export both. The library's exact
-# information uses the slope. It does without the curvature, since it differentiates by the probabilities first,
-# but you will need that to carry a Hessian of your own from four energies a column to three.
+# These are the first equations of the paper's appendix B: the constraint, its solution, and the two
+# derivatives. In their proofs each $q$ is written out in the free energies.
+
+
+# %% jupyter={"source_hidden": true}
+def within(index, low, high):
+    return [index >= low, index <= high]
+
+
+def a_chance(point, letter, earlier):
+    """A rational probability for a test point. The last letter takes what the earlier ones leave."""
+    if letter == point(T):
+        return 1 - sum(point(earlier(other)) for other in range(1, letter))
+    return sp.Rational(point.random.randint(1, 5), 17)
+
+
+def an_energy(point, i, letter):
+    return sp.log(point(p[letter]) / a_chance(point, letter, lambda other: p[other] * sp.exp(-eps[i, other])))
+
+
+# Each statement is also evaluated at a few points. These rules keep them small and rational.
+SMALL = {
+    ell: lambda point: point.random.randint(1, 2),
+    T: lambda point: point.random.randint(2, 3),
+    L: lambda point: point.random.randint(1, 3),
+    p: lambda point, letter: a_chance(point, letter, lambda other: p[other]),
+    q: lambda point, i, letter: a_chance(point, letter, lambda other: q[i, other]),
+    eps: an_energy,
+}
+
+
+def proved(left, right, given, using=()):
+    return prove(equal(left, right), [T >= 2, *given], using, SMALL)
+
+
+def energy(letter):
+    is_last = KroneckerDelta(letter, T)
+    return named(r"\epsilon_{%s,%s}", is_last * g + (1 - is_last) * eps[i, letter], i, letter)
+
+
+def q_from_energies(letter):
+    return named("q_{%s,%s}", p[letter] * sp.exp(-energy(letter)), i, letter)
+
+
+ALPHA, BETA, ROOM = within(alpha, 1, T - 1), within(beta, 1, T - 1), [left_for_T > 0]
+in_energies = {q[i, letter]: q_from_energies(letter) for letter in (alpha, beta, T)}
+claim(
+    "binding",
+    "B.1",
+    "holds",
+    printed=proved(Sum(p[beta] * sp.exp(-energy(beta)), (beta, 1, T)), 1, ROOM),
+    note="Signs restored. Here the last energy is $g_i$, so this is the converse of (B.2).",
+)
+claim(
+    "binding",
+    "B.2",
+    "holds",
+    printed=proved(eps[i, T], g.formula, [equal(Sum(p[gamma] * sp.exp(-eps[i, gamma]), (gamma, 1, T)), 1)]),
+    note="Signs restored. The right side is $g_i$.",
+)
+b5 = proved(Derivative(g, eps[i, alpha]), g_slope.xreplace(in_energies), ROOM + ALPHA)
+claim("binding", "B.5", "holds", printed=b5, note="Sign restored.")
+b6 = proved(
+    Derivative(g, eps[i, alpha], eps[i, beta]), g_curvature.xreplace(in_energies), ROOM + ALPHA + BETA
+)
+claim("binding", "B.6", "holds", printed=b6, note="Sign restored.")
+
+# %% [markdown]
+# The slope and the curvature belong to the parameters and not to any approximation, and we export both. The
+# library's exact information uses the slope. You will need the curvature to carry a Hessian of your own from
+# four energies a column to three.
 
 # %%
+q_a, q_b, q_last, twice = sp.symbols("q_a q_b q_last same", nonnegative=True)
+plain = {
+    q[i, alpha]: q_a,
+    q[i, beta]: q_b,
+    q[j, beta]: q_b,
+    q[i, T]: q_last,
+    KroneckerDelta(alpha, beta): twice,
+}
 formulas.export(
     "dependent_slope",
-    printed_slope,
+    g_slope.xreplace(plain),
     equation="(B.5)",
     doc="The derivative of a column's eliminated energy by a free one.",
     q=(q_a, 0, 1),
-    q_last=(q_iT, 1e-100, 1),
+    q_last=(q_last, 1e-100, 1),
 )
 formulas.export(
     "dependent_curvature",
-    G,
+    g_curvature.xreplace(plain),
     equation="(B.6)",
     doc="The second derivative of a column's eliminated energy; `same` is 1 for one base twice, else 0.",
     q_a=(q_a, 0, 1),
-    q_b=(q_ib, 0, 1),
-    q_last=(q_iT, 1e-100, 1),
-    same=(same_base, 0, 1),
+    q_b=(q_b, 0, 1),
+    q_last=(q_last, 1e-100, 1),
+    same=(twice, 0, 1),
 )
 
 # %% [markdown]
 # As an independent test, nudge the energies of a real column, renormalise T, and take finite differences.
 
 # %%
-column, step = np.array([0.5, 0.1, 0.15, 0.25]), 1e-4
-nudges = step * np.eye(3)
+real_column, step = np.array([0.5, 0.1, 0.15, 0.25]), 1e-4
+free, last, nudges = real_column[:3], real_column[3], step * np.eye(3)
 
 
 def change_in_g(nudge):
-    return -np.log((1 - column[:3] @ np.exp(-nudge)) / column[3])
+    return -np.log((1 - free @ np.exp(-nudge)) / last)
 
 
-first = [(change_in_g(u) - change_in_g(-u)) / (2 * step) for u in nudges]
+first = [(change_in_g(one) - change_in_g(-one)) / (2 * step) for one in nudges]
 second = [
-    [sum(s * t * change_in_g(s * u + t * v) for s, t in product((1, -1), repeat=2)) for u in nudges]
-    for v in nudges
+    [sum(m * n * change_in_g(m * one + n * other) for m, n in product((1, -1), repeat=2)) for one in nudges]
+    for other in nudges
 ]
-assert close(fisher_entries.dependent_slope(column[:3], column[3]), first, rtol=1e-6)
-exported = fisher_entries.dependent_curvature(column[:3, None], column[:3], column[3], np.eye(3))
+assert close(fisher_entries.dependent_slope(free, last), first, rtol=1e-6)
+exported = fisher_entries.dependent_curvature(free[:, None], free, last, np.eye(3))
 assert close(exported, np.array(second) / (2 * step) ** 2, rtol=1e-6)
 
 # %% [markdown]
-# ## The likelihood of one window
-#
-# The virial likelihood is a sum over windows $x$, so it is enough to differentiate one term. That term has a
-# meaning of its own. Draw a window from the motif with probability $z/(1+z)$, and otherwise from the
-# background. The term is the log-likelihood of this **window mixture**, measured from that of the background.
+# In probabilities the same thing is simpler. Raising $\epsilon_{i\alpha}$ takes probability from $\alpha$ at
+# the rate $q_{i\alpha}$, gives it to T, and leaves every other letter $\beta$ alone.
+
+# %% jupyter={"source_hidden": true}
+moved = KroneckerDelta(beta, T) - KroneckerDelta(beta, alpha)
+proved(
+    Derivative(q_from_energies(beta), eps[i, alpha]),
+    q_from_energies(alpha) * moved,
+    ROOM + ALPHA + within(beta, 1, T),
+)
+
+# %% [markdown]
+# So by the chain rule we can write everything in terms of $q$, and still differentiate by the free energies.
+# That is what $\partial/\partial\epsilon_{i\alpha}$ means from here on. We name a parameter by its pair
+# $(i,\alpha)$, and the fugacity is the one other parameter.
 
 # %%
-E = sp.Symbol("E", real=True)
-term = sp.log(1 + z * sp.exp(-E)) - sp.log(1 + z)
+z = Parameter("z", positive=True)
+one, other, other_within = (i, alpha), (j, beta), (i, beta)
 
-WINDOWS = list(product(BASES, repeat=2))
-in_site = {window: q[1, window[0]] * q[2, window[1]] for window in WINDOWS}
-in_background = {window: p[window[0]] * p[window[1]] for window in WINDOWS}
-mixture = {window: (z * in_site[window] + in_background[window]) / (1 + z) for window in WINDOWS}
-energy_of = {window: (eps[1, window[0]] + eps[2, window[1]]).subs(energies_from_q) for window in WINDOWS}
+
+def label(parameter):
+    return z if parameter == z else eps[parameter]
+
+
+def derivative(H, *parameters):
+    result = H
+    for each in parameters:
+        if each == z:
+            result = Derivative(result, z)
+        else:
+            result = q[each] * (Derivative(result, q[each[0], T]) - Derivative(result, q[each]))
+    top = r"\partial^2 %s" if len(parameters) == 2 else r"\partial %s"
+    bottom = r"\,".join(r"\partial %s" for _ in parameters)
+    return named(rf"\frac{{{top}}}{{{bottom}}}", result, H, *map(label, parameters))
+
+
+# %% [markdown]
+# ## One window
+#
+# A window is a word $s_1\dots s_\ell$. The indicator $S_{i\alpha}$ is 1 if it has the letter $\alpha$ in column
+# $i$, and its energy $E$, the sum of those of its letters, is minus the log of how much likelier it is as a site
+# than as background. The virial likelihood $\mathcal L$ is a sum over
+# $L$ windows $x$, each with its own letters, of one term $\lambda$.
+
+# %%
+s, letters = sp.IndexedBase("s", integer=True), sp.IndexedBase("c", integer=True)
+
+
+def S(i, letter):
+    return named("S_{%s %s}", KroneckerDelta(s[i], letter), i, letter)
+
+
+def over_windows(H):
+    """The sum of H over the windows. Window x has the letter c[x, i] in column i."""
+    return Sum(H.xreplace({s[place]: letters[x, place] for place in (i, j, k)}), (x, 1, L))
+
+
+in_site = named(r"P_\text{site}", Product(q[k, s[k]], (k, 1, ell)))
+in_background = named(r"P_\text{bg}", Product(p[s[k]], (k, 1, ell)))
+E = named("E", -sp.log(in_site / in_background))
+term = sp.log(1 + z * sp.exp(-E)) - sp.log(1 + z)
+likelihood = named(r"\mathcal L", over_windows(term))
+show(r"\lambda =", term)
+
+# %% [markdown]
+# That term has a meaning of its own. Draw a window from the motif with probability $z/(1+z)$, and otherwise
+# from the background. Then $\lambda$ is the log-likelihood of this **window mixture**, measured from that of
+# the background. The chance that a given window came from the motif is the Fermi function $f$.
+
+# %%
+mixture = (z * in_site + in_background) / (1 + z)
+f = named("f", 1 / (1 + sp.exp(E) / z))
+
+# %% jupyter={"source_hidden": true}
+WINDOW, WINDOWS = within(s[every], 1, T), within(letters[every], 1, T)
 claim(
     "binding",
     "B.13",
     "holds",
-    printed=summed(r"\mathcal L", term),
-    as_printed=same(
-        {window: in_background[window] * sp.exp(term.subs(E, energy_of[window])) for window in WINDOWS},
-        mixture,
-        "the probability of a window and that of the mixture",
-    ),
-    method="All 16 windows of two columns, with symbolic probabilities.",
+    printed=proved(over_windows(sp.log(mixture / in_background)), over_windows(term), WINDOWS),
     note="Signs restored. This is (20) with (25), less the background's log-likelihood, which has no parameter.",
 )
+claim("binding", 29, "definition", printed=equal(f, f.formula), method="It repeats (24).")
 
 # %% [markdown]
-# ## Derivatives by the energies
+# ## Its derivatives
 #
-# A window's energy is that of our two columns, plus a remainder $E_0$ from all the others. For the moment
-# $g_i$ is left as an unknown function. Every derivative contains the Fermi function $f = 1/(1+e^{E}/z)$, and
-# `in_terms_of_f` brings it out by solving that equation for $E_0$.
+# The term knows the motif only through the one number $E$. So differentiate it by $E$ and $z$ first. Each
+# result is a polynomial in $f$, which we bring out by solving the definition of $f$ for $E$.
 
 # %%
-E_0 = sp.Symbol("E_0", real=True)
-unknown_g = {i: sp.Function(f"g_{i}")(*(eps[i, base] for base in FREE_BASES)) for i in COLUMNS}
-energy = E_0 + sum(eps[one] * S[one] for one in FREE) + sum(unknown_g[i] * S[i, "T"] for i in COLUMNS)
-fermi = 1 / (1 + sp.exp(E) / z)
-(energy_at_f,) = sp.solve(fermi - f, E)
+any_E, any_f, any_rest = sp.symbols("E f rest", positive=True)
+(E_from_f,) = sp.solve(f.formula.xreplace({E: any_E}) - any_f, any_E)
 
 
-def in_terms_of_f(expression):
-    return expression.xreplace({E_0: energy_at_f - (energy - E_0)})
+def derivative_of_term(*by):
+    derivative = term.xreplace({E: any_E}).diff(*(any_E if each == E else each for each in by))
+    constant, varying = sp.expand(derivative).as_independent(any_E, as_Add=True)
+    in_f = sp.factor(varying.subs(any_E, E_from_f)).subs(any_f - 1, -any_rest)
+    return sp.factor(constant) + in_f.xreplace({any_f: f, any_rest: 1 - f})
 
 
-def derivative(*parameters):
-    """The derivative of one window's log-likelihood."""
-    return in_terms_of_f(term.subs(E, energy).diff(*parameters))
-
-
-claim(
-    "binding",
-    29,
-    "definition",
-    printed=sp.Eq(f, fermi),
-    method="It repeats (24).",
+by_E, by_z = derivative_of_term(E), derivative_of_term(z)
+by_E_E, by_E_z, by_z_z = derivative_of_term(E, E), derivative_of_term(E, z), derivative_of_term(z, z)
+table(
+    ["by", "$E$", "$z$", "$E$ twice", "$E$ and $z$", "$z$ twice"],
+    [[r"derivative of $\lambda$", by_E, by_z, by_E_E, by_E_z, by_z_z]],
 )
 
 # %% [markdown]
-# The paper's first and second derivatives contain those of $g$, which we write $g'$ and $g''$. To compare, we
-# replace them with the derivatives of the unknown function.
+# Next, how does $E$ move with one free energy? Directly, if the window has that letter, and through $g$, if
+# it has T. The result, $u_{i\alpha}$, measures a surplus of $\alpha$ over T, and will be in every formula
+# from here on. Only the part through $g$ has a second derivative, and only within one column.
+
 
 # %%
-g_a, g_b, g_ab = sp.symbols(r"g'_{i\alpha} g'_{j\beta} g''_{i\alpha\beta}")
-BY_ONE = r"\frac{\partial\mathcal L}{\partial\epsilon_{i\alpha}}"
-BY_TWO = r"\frac{\partial^2\mathcal L}{\partial\epsilon_{i\alpha}\partial\epsilon_{j\beta}}"
+def u(i, letter):
+    return named("u_{%s %s}", S(i, letter) - q[i, letter] / q[i, T] * S(i, T), i, letter)
 
 
-def with_g(formula, one, other=FREE[0]):
-    g_i, g_j = unknown_g[one[0]], unknown_g[other[0]]
-    primes = {g_a: g_i.diff(eps[one]), g_b: g_j.diff(eps[other]), g_ab: g_i.diff(eps[one], eps[other])}
-    return at(formula, one, other).xreplace(primes)
+E_curvature = KroneckerDelta(i, j) * S(i, T) * g_curvature
 
 
-# %% [markdown]
-# The first derivative is the score. A window pushes on the energies of its own letters, with a force $f$: the
-# probability that it is a site.
+# %% jupyter={"source_hidden": true}
+def shown(*facts):
+    assert all(facts)
+    show([fact.statement for fact in facts])
 
-# %%
-printed_score = -f * (S_a + g_a * S_iT)
-score = {one: derivative(eps[one]) for one in FREE}
-claim(
-    "binding",
-    "B.3",
-    "holds",
-    printed=summed(BY_ONE, printed_score),
-    as_printed=same([with_g(printed_score, one) for one in FREE], [score[one] for one in FREE]),
-    method="Symbolic differentiation of (20), for any width.",
-    note="Signs restored.",
+
+COLUMN, OTHER_COLUMN = within(i, 1, ell), within(j, 1, ell)
+ONE, OTHER = COLUMN + ALPHA, OTHER_COLUMN + BETA
+APART = [*ONE, *OTHER, sp.Ne(i, j)]
+show(u(i, alpha), "=", u(i, alpha).formula)
+shown(
+    proved(derivative(E, one), u(i, alpha), WINDOW + ONE),
+    proved(derivative(E, one, other), E_curvature, WINDOW + ONE + OTHER),
 )
 
 # %% [markdown]
-# The second derivative has two parts. One comes from the change in $f$, and couples any two columns. The
-# other comes from the curvature of the constraint, and stays within a column.
+# The chain rule does the rest. The first derivative is the **score**: a window pushes on the energies of its
+# own letters, with a force $f$. The second has two parts. One comes from the change in $f$, and couples any
+# two columns. The other comes from the curvature of the constraint.
 
 # %%
-printed_b4 = [f * (1 - f) * (S_a + g_a * S_iT) * (S_b + g_b * S_jT), -same_column * f * S_iT * g_ab]
-hessian = {(one, other): derivative(eps[one], eps[other]) for one, other in PAIRS}
-claim(
-    "binding",
-    "B.4",
-    "holds",
-    printed=summed(BY_TWO, *printed_b4),
-    as_printed=same([with_g(sum(printed_b4), *pair) for pair in PAIRS], [hessian[pair] for pair in PAIRS]),
-    method="Symbolic differentiation of (20), for any width.",
-    note="Signs restored.",
-)
+score = by_E * u(i, alpha)
+through_f, through_g = by_E_E * u(i, alpha) * u(j, beta), by_E * E_curvature
+mixed = by_E_z * u(i, alpha)
 
 # %% [markdown]
-# Now put in the slope and curvature that we found. The combination
-# $u_{i\alpha}=S_{i\alpha}-(q_{i\alpha}/q_{iT})S_{iT}$ appears, and will keep appearing. It measures a surplus
-# of $\alpha$ over T, and its mean over true sites is zero.
+# Summed over the windows, these are the paper's derivatives by the energies. It gives the first two with the
+# derivatives of $g$ still in them, and then puts in their values.
 
-# %%
-known_g = {unknown_g[one[0]].diff(eps[one]): slope[one] for one in FREE}
-known_g |= {unknown_g[one[0]].diff(eps[one], eps[other]): curvature[one, other] for one, other in WITHIN}
-score = {one: score[one].xreplace(known_g) for one in FREE}
-hessian = {pair: hessian[pair].xreplace(known_g) for pair in PAIRS}
 
-u_a, u_b = S_a - q_a / q_iT * S_iT, S_b - q_b / q_jT * S_jT
-printed_b7 = [f * (1 - f) * u_a * u_b, -same_column * f * S_iT * G]
-claim(
-    "binding",
-    "B.7",
-    "holds",
-    printed=summed(BY_TWO, *printed_b7),
-    as_printed=same([at(sum(printed_b7), *pair) for pair in PAIRS], [hessian[pair] for pair in PAIRS]),
-    method="The derivatives of (B.2), put into the second derivative of (20).",
-    note="Signs restored.",
-)
+# %% jupyter={"source_hidden": true}
+def g_derivative(*parameters):
+    column = parameters[0][0]
+    return derivative(named("g_{%s}", -sp.log(q[column, T] / p[T]), column), *parameters)
 
-# %% [markdown]
-# Between two different columns only the first part is left.
 
-# %%
-claim(
-    "binding",
+def claim_derivative(equation, by, summand, given, note="Signs restored."):
+    fact = proved(derivative(likelihood, *by), over_windows(summand), WINDOWS + given)
+    claim("binding", equation, "holds", printed=fact, note=note)
+
+
+with_g = {u(*each): S(*each) + g_derivative(each) * S(each[0], T) for each in (one, other)}
+with_g[g_curvature] = g_derivative(one, other_within)
+claim_derivative("B.3", [one], score.xreplace(with_g), ONE)
+claim_derivative("B.4", [one, other], (through_f + through_g).xreplace(with_g), ONE + OTHER)
+claim_derivative("B.7", [one, other], through_f + through_g, ONE + OTHER)
+claim_derivative(
     "B.12",
-    "holds",
-    printed=summed(rf"i\ne j:\quad {BY_TWO}", printed_b7[0]),
-    as_printed=same([at(printed_b7[0], *pair) for pair in BETWEEN], [hessian[pair] for pair in BETWEEN]),
-    method="Symbolic differentiation of (20), for any width.",
-    note=r"Signs restored. The text we read has $\Delta$ for $\epsilon$ on the left.",
+    [one, other],
+    through_f,
+    APART,
+    note=r"Signs restored. Between two columns only the first part is left. The text we read has $\Delta$ for $\epsilon$ on the left.",
 )
 
 # %% [markdown]
-# Within one column, a window has exactly one letter. So $S_{i\alpha}S_{iT}=0$, and
-# $S_{i\alpha}S_{i\beta}=\delta_{\alpha\beta}S_{i\alpha}$. We need not teach sympy these rules: we can try
-# each of the four letters.
+# And these are its derivatives by the fugacity. Keep in mind the $u$ in the second, with its term in T, and
+# the square on $f$ in the third.
+
+# %% jupyter={"source_hidden": true}
+claim_derivative("B.14", [z], by_z, [])
+claim_derivative(
+    "B.15", [one, z], mixed, ONE, "Signs restored. The paper's bracket has a site's probabilities."
+)
+claim_derivative("B.16", [z, z], by_z_z, [])
+
+# %% [markdown]
+# ## Within one column
+#
+# A window has exactly one letter in a column. So $S_{i\alpha}S_{iT}=0$ and
+# $S_{i\alpha}S_{i\beta}=\delta_{\alpha\beta}S_{i\alpha}$, and the product of two $u$ loses its cross terms.
 
 # %%
-WITHIN_ONE = r"\frac{\partial^2\mathcal L}{\partial\epsilon_{i\alpha}\partial\epsilon_{i\beta}}"
+u_squared = KroneckerDelta(alpha, beta) * S(i, alpha) + q[i, alpha] * q[i, beta] / q[i, T] ** 2 * S(i, T)
+shown(proved(u(i, alpha) * u(i, beta), u_squared, ALPHA + BETA))
 
-
-def reading(expression, window):
-    """The value of an expression for a window with these two letters."""
-    return expression.xreplace({S[i, base]: sp.Integer(window[i - 1] == base) for i, base in ENTRIES})
-
-
-u_squared = same_base * S_a + q_a * q_ib / q_iT**2 * S_iT
-printed_b9 = [f * (1 - f) * u_squared, -f * S_iT * G]
-claim(
-    "binding",
+# %% jupyter={"source_hidden": true}
+claim_derivative(
     "B.9",
-    "holds",
-    printed=summed(WITHIN_ONE, *printed_b9),
-    as_printed=same(
-        [reading(at(sum(printed_b9), *pair), 2 * base) for pair in WITHIN for base in BASES],
-        [reading(hessian[pair], 2 * base) for pair in WITHIN for base in BASES],
-    ),
-    method="The second derivative of (20), for each letter that the column can hold.",
-    note="Signs restored.",
+    [one, other_within],
+    by_E_E * u_squared + by_E * S(i, T) * g_curvature,
+    ONE + BETA,
 )
 
 # %% [markdown]
-# The paper shortens this with the likelihood equation (23), which says that $q_{i\alpha}$ is proportional to
-# the weighted count $\sum_x fS_{i\alpha}$. A ratio of two $q$ is then a ratio of two counts. We test the step
-# on four windows, one for each letter, each with its own $f$.
-
-# %%
-f_of = {base: sp.Symbol(f"f_{base}", positive=True) for base in BASES}
+# At the fitted motif this gets shorter still. The likelihood equation (23) says that $q_{i\alpha}$ is
+# proportional to the weighted count $\sum_x fS_{i\alpha}$, so a ratio of two $q$ is a ratio of two counts.
+# Then all the terms that are linear in $f$ cancel.
 
 
-def over_windows(expression):
-    return sum(reading(expression, 2 * base).xreplace({f: f_of[base]}) for base in BASES)
-
-
-count = {base: over_windows(f * S[1, base]) for base in BASES}
-fitted = {q[1, base]: count[base] / sum(count.values()) for base in BASES}  # equation (23)
+# %% jupyter={"source_hidden": true}
+def count(letter):
+    return over_windows(f * S(i, letter))
 
 
 def b10_with(denominator):
-    left = [(count["T"] * q[1, base] / q[1, "T"]).subs(fitted) for base in FREE_BASES]
-    middle = [count["T"] * count[base] / denominator for base in FREE_BASES]
-    return same(left, middle, "left and middle") & same(
-        middle, [count[base] for base in FREE_BASES], "middle and right"
+    middle = named(
+        r"\frac{%s\;%s}{%s}", count(T) * count(alpha) / denominator, count(T), count(alpha), denominator
     )
+    return prove(equal(q[i, alpha] / q[i, T] * count(T), middle), FITTED, model=AT_A_FIT)
 
 
-B10 = r"\frac{q_{i\alpha}}{q_{iT}}\sum_x fS_{iT} = \frac{\sum_x fS_{iT}\;\sum_x fS_{i\alpha}}{%s} = \sum_x fS_{i\alpha}"
+# A point that solves (23): each window is one letter repeated, and q is the background.
+AT_A_FIT = {
+    ell: SMALL[ell],
+    T: SMALL[T],
+    L: lambda point: point(T) * (point(T) + 1) // 2,
+    p: lambda point, letter: letter / point(L),
+    q: lambda point, i, letter: point(p[letter]),
+    letters: lambda point, x, i: sp.ceiling((sp.sqrt(8 * x + 1) - 1) / 2),
+}
+likelihood_equation = [equal(count(letter), q[i, letter] * over_windows(f)) for letter in (alpha, T)]
+FITTED = [T >= 2, *WINDOWS, *ONE, *likelihood_equation]
 claim(
     "binding",
     "B.10",
     "corrected",
-    printed=B10 % r"\sum_{x\in\text{sites}} fS_{iA}",
-    derived=B10 % r"\sum_x fS_{iT}",
-    as_printed=b10_with(count["A"]),
-    as_derived=b10_with(count["T"]),
-    method="Four windows with symbolic weights, all taken to be sites, at the solution of (23).",
-    note="A harmless misprint: the middle denominator must count T and not A, over all windows. The two ends are right at a solution of (23).",
+    printed=b10_with(count(1)),
+    derived=b10_with(count(T)),
+    misprint="A denominator counts the wrong letter",
+    note="The denominator must count T and not A, which is letter 1, and over all windows. It then cancels, and leaves the paper's right side.",
 )
-
-# %% [markdown]
-# With it, all the terms of (B.9) that are linear in $f$ cancel. That happens only at the fitted
-# probabilities.
-
-# %%
-printed_b11 = -(f**2) * u_squared
-IN_FIRST_COLUMN = [pair for pair in WITHIN if pair[0][0] == 1]
-short = sp.Matrix([over_windows(at(printed_b11, *pair)) for pair in IN_FIRST_COLUMN])
-full = sp.Matrix([over_windows(hessian[pair]) for pair in IN_FIRST_COLUMN])
+b11 = equal(derivative(likelihood, one, other_within), over_windows(-(f**2) * u_squared))
 claim(
     "binding",
     "B.11",
     "conditional",
-    printed=summed(WITHIN_ONE, printed_b11),
+    printed=prove(b11, FITTED + BETA, model=AT_A_FIT),
+    without_condition=proved(*b11.args, WINDOWS + ONE + BETA),
     condition="The probabilities solve the likelihood equation (23) for this very sequence.",
-    as_printed=same(short.xreplace(fitted), full.xreplace(fitted)),
-    without_condition=same(short, full, "at other probabilities"),
-    method="Four windows with symbolic weights, against the second derivative of (20).",
     note="The paper states the condition. At the true parameters the two sides agree only on average. Signs restored.",
 )
 
 # %% [markdown]
-# ## Derivatives by the fugacity
+# ## The information of the mixture
 #
-# Three more derivatives complete the matrix. Here they are, as sympy finds them.
+# So far every formula needs a sequence. The information is an average over all the sequences that might have
+# been: the variance of the score. In the window mixture the $L$ windows are independent, and $N=Lz/(1+z)$ of
+# them are sites on average. So we need only two kinds of average, each a sum over the $T^\ell$ words.
+
 
 # %%
-score[z] = derivative(z)
-hessian[z, z] = derivative(z, z)
-for one in FREE:
-    hessian[one, z] = hessian[z, one] = derivative(eps[one], z).xreplace(known_g)
-table(
-    ["by", "derivative of one window's term"],
+def site_mean(H):
+    return named(r"\left\langle %s\right\rangle_\text{site}", WordSum(in_site * H, s, ell, T), H)
+
+
+def background_mean(H):
+    return named(r"\left\langle %s\right\rangle_\text{bg}", WordSum(in_background * H, s, ell, T), H)
+
+
+N = named("N", L * z / (1 + z))
+
+
+def total(H):
+    return N * site_mean(H) + (L - N) * background_mean(H)
+
+
+def information(first, second):
+    """The variance of the score, in L independent windows."""
+    scores = derivative(sp.log(mixture), first) * derivative(sp.log(mixture), second)
+    variance = L * WordSum(mixture * scores, s, ell, T)
+    return named(r"\mathcal I\left(%s, %s\right)", variance, label(first), label(second))
+
+
+# %% [markdown]
+# **Lemma 1.** A site's probability is a product over its columns. So the sum over words can be exchanged with
+# that product, and taken one column at a time. Every column that we do not look at sums to 1. Here $i\ne j$.
+
+# %% jupyter={"source_hidden": true}
+MIXTURE = [equal(Sum(p[gamma], (gamma, 1, T)), 1), equal(Sum(q[every, gamma], (gamma, 1, T)), 1)]
+ANY_ONE, ANY_OTHER = COLUMN + within(alpha, 1, T), OTHER_COLUMN + within(beta, 1, T)
+shown(
+    proved(site_mean(S(*one)), q[one], MIXTURE + ANY_ONE),
+    proved(site_mean(S(*one) * S(*other)), q[one] * q[other], [*MIXTURE, *ANY_ONE, *ANY_OTHER, sp.Ne(i, j)]),
+)
+
+# %% [markdown]
+# **Lemma 2.** Weighting a window by $f$ picks out the sites, since $f$ is the chance of being one. With Lemma
+# 1, whatever is linear in $f$ and holds a $u$ averages to zero, for $u$ has mean zero over sites.
+
+# %% jupyter={"source_hidden": true}
+shown(
+    proved(mixture * f, z / (1 + z) * in_site, WINDOW),
+    proved(site_mean(u(*one)), 0, MIXTURE + ONE),
+    proved(site_mean(u(*one) * u(*other)), 0, MIXTURE + APART),
+)
+
+# %% [markdown]
+# Now multiply two scores. For two energies the product is $f^2u_{i\alpha}u_{j\beta}$. Within a column we have
+# already shortened that. Between columns, Lemma 2 lets us add $-fu_{i\alpha}u_{j\beta}$ for nothing, which
+# makes it minus the second derivative. The same happens in the row of $z$. The paper calls the results $A$,
+# $C$ and $D$. (This $C$ is not the constant in the likelihood, nor this $D$ the specificity.)
+
+# %%
+A_within, A_between, C, D = by_E**2 * u_squared, -through_f, -mixed, -by_z_z
+
+# %% [markdown]
+# **Theorem.** For any width and alphabet, their averages are the information. In the next three claims
+# $\langle H\rangle$ is the mean in the mixture. On their way from the appendix to the main text, $C$ lost its
+# term in T and $D$ its square.
+
+
+# %% jupyter={"source_hidden": true}
+def mean(H):
+    return named(r"\left\langle %s\right\rangle", WordSum(mixture * H, s, ell, T), H)
+
+
+def averages_to(first, second, name, H, given):
+    labelled = named(r"\underbrace{%s}_{" + name + "}", H, H)
+    return proved(information(first, second), L * mean(labelled), MIXTURE + given)
+
+
+claim(
+    "binding",
+    28,
+    "holds",
+    printed=averages_to(one, other_within, r"A_{i\alpha,i\beta}", A_within, ONE + BETA)
+    & averages_to(one, other, r"A_{i\alpha,j\beta}", A_between, APART),
+    note=r"Signs restored. Only the second line needs $i\ne j$. $A$ is minus the curvature on average, which is how (27) uses it, and not window by window.",
+)
+printed_C = C.xreplace({u(i, alpha): S(i, alpha)})
+assert averages_to(one, z, "C", -printed_C, ONE).failed  # so no lost sign decides the verdict
+claim(
+    "binding",
+    31,
+    "corrected",
+    printed=averages_to(one, z, r"C_{i\alpha}", printed_C, ONE),
+    derived=averages_to(one, z, r"C_{i\alpha}", C.xreplace({u(i, alpha): u(i, alpha).formula}), ONE),
+    error="The information between an energy and the fugacity loses its term in T",
+    note="The term in $S_{iT}$, which (B.15) has, is missing. The printed form fails with either sign.",
+)
+claim(
+    "binding",
+    33,
+    "corrected",
+    printed=averages_to(z, z, "D", f / z**2 - 1 / (1 + z) ** 2, []),
+    derived=averages_to(z, z, "D", D, []),
+    error="The information on the fugacity loses a square",
+    note="The square on $f$, which (B.16) has, is missing, so the density seems far better known than it is. Sign and fraction bars restored.",
+)
+
+# %% [markdown]
+# Splitting each mean into sites and background gives the paper's main equations. It writes
+# $\mathcal I^{-1}$ on their left, where its own definition (12) has $\mathcal I$. That is one clash of
+# notation, which we met in notebook 3, and it changes nothing once you know.
+
+
+# %% jupyter={"source_hidden": true}
+def inverse_entry(point, i, alpha, j, beta):
+    """An entry of the inverse of the information, whose last row is that of z. Column 0 stands for z."""
+    free = [*product(range(1, point(ell) + 1), range(1, point(T))), (0, 0)]
+    table_of_q = [[point(q[m, c]) for c in range(1, point(T) + 1)] for m in range(1, point(ell) + 1)]
+    matrix = sp.Matrix(
+        reference.mixture_information(table_of_q, [point(p[c]) for c in range(1, point(T) + 1)], point(z))
+    )
+    if matrix.rank() < len(free):
+        raise ZeroDivisionError
+    return matrix.inv()[free.index((i, alpha)), free.index((j, beta))] / point(L)
+
+
+inverse = defined("inverse", inverse_entry)
+
+
+def claim_inverse(equation, entries, remark):
+    """Each entry is a pair of parameters, the right side for them, and its hypotheses."""
+    pair, right, given = entries[0]
+    indices = sp.flatten((0, 0) if each == z else each for each in pair)
+    as_inverse = named(r"\mathcal I^{-1}\left(%s, %s\right)", inverse(*indices), *map(label, pair))
+    claim(
+        "binding",
+        equation,
+        "corrected",
+        printed=proved(as_inverse, right, MIXTURE + given),
+        derived=[proved(information(*pair), right, MIXTURE + given) for pair, right, given in entries],
+        misprint="The information is written as its inverse",
+        note=f"{remark} This is exact for independent windows, and approximate for the HMM.",
+    )
+
+
+claim_inverse(
+    27,
     [
-        ("$z$", sp.apart(score[z], z)),
-        (r"$\epsilon_{1A}$ and $z$", sp.factor(hessian[A1, z])),
-        ("$z$ twice", sp.apart(hessian[z, z], z)),
+        ((one, other), total(named(r"A_{i\alpha,j\beta}", A_between)), APART),
+        ((one, other_within), total(named(r"A_{i\alpha,i\beta}", A_within)), ONE + BETA),
     ],
+    r"$A$ is that of (28), and only the first line needs $i\ne j$.",
 )
+claim_inverse(30, [((one, z), total(named(r"C_{i\alpha}", C)), ONE)], "$C$ is the corrected (31).")
+claim_inverse(32, [((z, z), total(named("D", D)), [])], "$D$ is the corrected (33).")
 
 # %% [markdown]
-# The appendix has all three right. It gives the first two in two forms each, and we test both.
+# The appendix says the same in one line: the information is minus the mean curvature.
 
-# %%
-w = sp.exp(-E)
-printed_b14 = [f / z - 1 / (1 + z), w / (1 + z * w) - 1 / (1 + z)]
-claim(
-    "binding",
-    "B.14",
-    "holds",
-    printed=summed(r"\frac{\partial\mathcal L}{\partial z}", printed_b14[0]),
-    as_printed=same([form.subs(E, energy_at_f) for form in printed_b14], 2 * [score[z]]),
-    method="Symbolic differentiation of (B.13).",
-    note="Signs restored.",
-)
+# %% jupyter={"source_hidden": true}
+mean_curvature = L * mean(derivative(named(r"\lambda", term), one, other))
+claim_inverse("B.8", [((one, other), -mean_curvature, ONE + OTHER)], "Sign and average restored.")
 
 # %% [markdown]
-# The mixed derivative holds $u$ again, with its term in T. Keep that term in mind.
-
-# %%
-printed_b15 = [-f * (1 - f) * u_a / z, -u_a * w / (1 + z * w) ** 2]
-claim(
-    "binding",
-    "B.15",
-    "holds",
-    printed=summed(r"\frac{\partial^2\mathcal L}{\partial\epsilon_{i\alpha}\partial z}", printed_b15[0]),
-    as_printed=same(
-        [at(form.subs(E, energy_at_f), one) for form in printed_b15 for one in FREE],
-        2 * [hessian[one, z] for one in FREE],
-    ),
-    method="Symbolic differentiation of (B.13), for any width.",
-    note="Signs restored. The probabilities in the paper's bracket are those of a site.",
-)
-
-# %% [markdown]
-# And keep in mind the square on $f$ here.
-
-# %%
-printed_b16 = -(f**2) / z**2 + 1 / (1 + z) ** 2
-claim(
-    "binding",
-    "B.16",
-    "holds",
-    printed=summed(r"\frac{\partial^2\mathcal L}{\partial z^2}", printed_b16),
-    as_printed=same(printed_b16, hessian[z, z]),
-    method="Symbolic differentiation of (B.13).",
-    note="Signs restored.",
-)
-
-# %% [markdown]
-# ## From sums to averages
+# ## From the mixture to a real sequence
 #
-# So far every formula needs a sequence. To be rid of it, the paper splits the sum over windows in two: those
-# at which a site starts, and the rest. That is safe, because the hidden state at a window's first base either
-# is 1 or is not. We check it on every path of a small model.
+# In a real sequence the windows overlap. The paper splits them in two by the hidden state $\sigma_x$ of their
+# first base: 1 if a site starts there, and otherwise 0, or a later column of a site. That is safe for any
+# quantity $H_x$, so long as "background" takes in those later columns.
 
-# %%
-NEXT_STATES = {0: (0, 1), 1: (2,), 2: (0,)}  # background, then the two columns
-paths = [path for path in product(range(3), repeat=6) if all(b in NEXT_STATES[a] for a, b in pairwise(path))]
-H = sp.symbols("H_0:5")  # any function, at each of the five windows
-at_sites = [sum(H[x] for x in range(5) if path[x : x + 2] == (1, 2)) for path in paths]
-elsewhere = [sum(H[x] for x in range(5) if path[x] != 1) for path in paths]
+# %% jupyter={"source_hidden": true}
+H, state = sp.IndexedBase("H", real=True), sp.IndexedBase("sigma", integer=True)
+PATH = [state[every] >= 0, state[every] <= ell]
+
+
+def where_state_is(column):
+    return Sum(KroneckerDelta(state[x], column) * H[x], (x, 1, L))
+
+
+def split_with(rest):
+    sites = named(r"\underbrace{%s}_\text{sites}", where_state_is(1), where_state_is(1))
+    others = named(r"\underbrace{%s}_\text{background}", rest, rest)
+    return prove(equal(Sum(H[x], (x, 1, L)), sites + others), given=PATH)
+
+
+assert split_with(where_state_is(0)).failed
 claim(
     "binding",
     "B.17",
     "holds",
-    printed=r"\sum_x H(S_x) = \sum_{x\in\text{sites}} H(S_x) + \sum_{x\in\text{background}} H(S_x)",
-    as_printed=same(
-        [one + other for one, other in zip(at_sites, elsewhere, strict=True)], len(paths) * [sum(H)]
-    ),
-    method="Every hidden path of six bases, for a motif of two columns.",
-    note='"Background" has to mean every window at which no site starts, even one that covers part of a site.',
+    printed=split_with(where_state_is(0) + Sum(where_state_is(k), (k, 2, ell))),
+    note='"Background" has to mean every window at which no site starts. With state 0 alone, the equation is false.',
 )
 
 # %% [markdown]
-# The next step is not safe. It replaces the first sum by $N$ times an average over sites,
-# $\langle H\rangle_\text{site}$, and the second by $L-N$ times an average over background,
-# $\langle H\rangle_\text{bg}$. But each site is partly covered by $2(\ell-1)$ other windows, and they do not
-# look like background. To see it, compute the true distribution of a window from the HMM's transfer matrices.
+# The next step is not safe. It treats every window of the second sum as background DNA. But each site is
+# partly covered by $2(\ell-1)$ other windows. To see them, take a motif of two columns, and find the true
+# chance of the window AC from the HMM's transfer matrices, at a density of $\rho$ sites per base.
 
 # %%
-a = hard_rods.switching_rate(rho, 2)
-moves = sp.Matrix([[1 - a, a, 0], [0, 0, 1], [1, 0, 0]])
+rho, (p_A, p_C) = sp.Symbol("rho", positive=True), chances[:2]
+q_1A, q_1C, q_2A, q_2C = sp.symbols("q_1A q_1C q_2A q_2C")
+rate = hard_rods.switching_rate(rho, 2)
+moves = sp.Matrix([[1 - rate, rate, 0], [0, 0, 1], [1, 0, 0]])
 stationary = sp.Matrix([[1 - 2 * rho, rho, rho]])
 assert same(stationary * moves, stationary)
-emits = {base: sp.diag(p[base], q[1, base], q[2, base]) for base in BASES}
 
-true_law = sp.Matrix([sum(stationary * emits[first] * moves * emits[second]) for first, second in WINDOWS])
-assumed_law = sp.Matrix([rho * in_site[window] + (1 - rho) * in_background[window] for window in WINDOWS])
-show(r"P(AC) - P_\text{assumed}(AC) =", sp.factor(true_law[1] - assumed_law[1]))
+true_chance = sum(stationary * sp.diag(p_A, q_1A, q_2A) * moves * sp.diag(p_C, q_1C, q_2C))
+assumed_chance = rho * q_1A * q_2C + (1 - rho) * p_A * p_C
+show(r"P(AC) - P_\text{assumed}(AC) =", sp.factor(true_chance - assumed_chance))
 
 # %% [markdown]
-# The difference is of order $\rho$, like the sites' own share. It is made of the two shifted windows, one
-# that ends in a site's first column and one that begins in its last. What saves the paper is that $H$ will
-# contain $f$, and a shifted site is usually a poor match, with $f\approx0$. A run of one letter has no such
-# luck. To state the condition, we give the shifted windows background letters, and the difference must
-# vanish.
+# The difference is of order $\rho$, like the sites' own share. It is made of two shifted windows, one that
+# ends in a site's first column and one that begins in its last. In general, let $P_d$ be the law of the window
+# that starts $d$ bases after a lone site. It is a site's at $d=0$, and the background's once $|d|\ge\ell$. So
+# all that the paper leaves out is the excess of the $P_d$ in between.
 
-# %%
-looks_like_background = {q[i, base]: p[base] for i, base in ENTRIES}
-# A site's edge columns show in shifted windows. Make them background there, and nowhere else.
-shifted = (true_law - rho * sp.Matrix([in_site[window] for window in WINDOWS])).expand()
-law_if_so = true_law - shifted + shifted.xreplace(looks_like_background)
+# %% jupyter={"source_hidden": true}
+d = sp.Symbol("d", integer=True)
+
+
+def shifted(d):
+    """The law of the window that starts d bases after a lone site."""
+    inside = Sum(KroneckerDelta(j, k + d), (j, 1, ell))
+    return named("P_{%s}", Product(inside * q[k + d, s[k]] + (1 - inside) * p[s[k]], (k, 1, ell)), d)
+
+
+excess = (q_1C * p_A - p_A * p_C) + (q_2A * p_C - p_A * p_C)  # of AC, at d = -1 and d = 1
 claim(
     "binding",
     "B.18",
     "conditional",
     printed=r"\sum_x H(S_x) \approx N\langle H\rangle_\text{site} + (L-N)\langle H\rangle_\text{bg}",
     condition="The windows that partly cover a site look like background.",
-    as_printed=same(law_if_so, assumed_law, "the distribution of a window"),
-    without_condition=same(true_law, assumed_law, "the distribution of a window"),
-    method=r"The stationary HMM with two columns, symbolically, with $N=\rho L$.",
+    steps=[
+        proved(shifted(d), in_site, [equal(d, 0)]),
+        proved(shifted(d), in_background, [d >= ell]),
+        proved(shifted(d), in_background, [d <= -ell]),
+        same(
+            true_chance, assumed_chance + rho * excess, "the true chance, and the assumed one plus the excess"
+        ),
+    ],
+    without_condition=same(true_chance, assumed_chance, "the true and the assumed chance of a window"),
+    method=r"An approximation. The windows at $d=0$ and at $|d|\ge\ell$ are proved for any width. For two columns, the rest is exactly what the stationary HMM adds.",
     note="What is left out is of the same order in the density as what is kept. It matters for motifs that overlap themselves.",
 )
 
 # %% [markdown]
-# ## The matrix of the main text
+# What saves the paper is that $A$, $C$ and $D$ vary only through terms in $f$, and a shifted site is usually a
+# poor match, with $f\approx0$. A run of one letter has no such luck, as we shall see.
 #
-# In the window mixture nothing overlaps, so there the paper's formulas should be exact, with $N/L=z/(1+z)$.
-# That gives us a sharp test. We take a motif of two columns with rational probabilities, and compute its
-# Fisher information from the definition, as the variance of the score. This uses only the mixture's
-# probabilities, and none of the derivatives above.
+# Overlap also changes the count of windows. Those too near a site can never hold one, and only the vacant
+# ones compete with the sites. Putting a site into a vacant window multiplies the weight of a placement by
+# $z$, so there are $N/z$ vacant windows on average.
 
-# %%
-PARAMETERS = [*FREE, z]
-tenths = dict(zip([*p.values(), *q.values(), z], [3, 2, 1, 4, 7, 1, 1, 1, 1, 5, 2, 2, 1], strict=True))
-example = {symbol: sp.Rational(value, 10) for symbol, value in tenths.items()}
+# %% jupyter={"source_hidden": true}
+n = sp.Symbol("n", integer=True)
 
 
-def mixture_score(window):
-    """The gradient of log P(window). Raising eps_a by d takes q_a d from that letter, and gives it to T."""
-    log_p = sp.log(mixture[window])
-    by_energy = [q[i, base] * (log_p.diff(q[i, "T"]) - log_p.diff(q[i, base])) for i, base in FREE]
-    return sp.Matrix([*by_energy, log_p.diff(z)]).xreplace(example)
+def total_weight(point, length, power):
+    return sum(
+        point(z) ** len(starts) * len(starts) ** power for starts in reference.placements(length, point(ell))
+    )
 
 
-information = sp.zeros(7)
-for window in WINDOWS:
-    information += mixture[window].xreplace(example) * mixture_score(window) * mixture_score(window).T
-inverse = information.inv()
-
-# %% [markdown]
-# The paper's side is an average over the same 16 windows. First, is the mean curvature the information, or
-# its inverse? The appendix prints the inverse.
-
-
-# %%
-def average(expression):
-    """N <H>_site + (L - N) <H>_bg per base, in the example."""
-    values = {
-        window: reading(expression, window).xreplace({f: fermi.subs(E, energy_of[window])})
-        for window in WINDOWS
-    }
-    return sum((mixture[window] * values[window]).xreplace(example) for window in WINDOWS)
-
-
-mean_curvature = sp.Matrix([[average(-hessian[one, other]) for other in PARAMETERS] for one in PARAMETERS])
-claim(
-    "binding",
-    "B.8",
-    "corrected",
-    printed=rf"[\mathcal I^{{-1}}]_{{i\alpha,j\beta}} = -{BY_TWO}",
-    derived=rf"\mathcal I_{{i\alpha,j\beta}} = -\mathbb E\left[{BY_TWO}\right]",
-    as_printed=same(mean_curvature[:6, :6], inverse[:6, :6]),
-    as_derived=same(mean_curvature[:6, :6], information[:6, :6]),
-    method="The variance of the score in a window mixture of two columns, in exact arithmetic.",
-    note="The curvature is the information, not its inverse, as the paper's own (12) says. Sign restored.",
+# On n bases, Z is the weight of all placements, and M counts each of them once for each of its sites.
+Z, M = (
+    defined(name, lambda point, n, power=power: total_weight(point, n, power))
+    for power, name in enumerate("ZM")
 )
-
-# %% [markdown]
-# The main text names three quantities to be averaged: $A$ for two energies, $C$ for an energy and the
-# fugacity, and $D$ for the fugacity alone. (This $C$ is not the constant in the likelihood, nor this $D$ the
-# specificity.) They should be minus (B.11) and (B.12), minus (B.15), and minus (B.16). For $A$ that is so.
-
-# %%
-A_within, A_between = f**2 * u_squared, -f * (1 - f) * u_a * u_b
-mean_A = sp.Matrix(6, 6, [average(at(A_within if pair in WITHIN else A_between, *pair)) for pair in PAIRS])
-claim(
-    "binding",
-    28,
-    "holds",
-    printed=[rf"A_{{i\alpha,i\beta}} = {typeset(A_within)}", rf"A_{{i\alpha,j\beta}} = {typeset(A_between)}"],
-    as_printed=same(mean_A, information[:6, :6], "its average and the information"),
-    method="The variance of the score in a window mixture of two columns, in exact arithmetic.",
-    note="Signs restored. It is the curvature on average, which is how (27) uses it, and not window by window.",
-)
-
-# %% [markdown]
-# $C$ and $D$ each lost something on the way from the appendix to the main text. $C$ lost its term in T, so we
-# compare sizes, and no sign can decide the verdict.
-
-# %%
-printed_C, C = f * (1 - f) * S_a / z, -printed_b15[0]
-mean_printed_C, mean_C = (sp.Matrix([average(at(form, one)) for one in FREE]) for form in (printed_C, C))
-claim(
-    "binding",
-    31,
-    "corrected",
-    printed=r"C_{i\alpha} = " + typeset(printed_C),
-    derived=r"C_{i\alpha} = " + typeset(C),
-    as_printed=close(abs(mean_printed_C), abs(information[:6, 6]), "its average, whatever the sign"),
-    as_derived=same(mean_C, information[:6, 6], "its average and the information"),
-    method="The variance of the score in a window mixture of two columns, in exact arithmetic.",
-    note="This is what (30) averages, for the information between an energy and the fugacity. The term in $S_{iT}$, which (B.15) has, is missing.",
-)
-
-# %% [markdown]
-# $D$ lost its square.
-
-# %%
-printed_D, D = f / z**2 - 1 / (1 + z) ** 2, -printed_b16
-claim(
-    "binding",
-    33,
-    "corrected",
-    printed=sp.Eq(sp.Symbol("D"), printed_D),
-    derived=sp.Eq(sp.Symbol("D"), D),
-    as_printed=close(average(printed_D), information[6, 6], "its average and the information"),
-    as_derived=same(average(D), information[6, 6], "its average and the information"),
-    method="The variance of the score in a window mixture of two columns, in exact arithmetic.",
-    note="This is what (32) averages, for the information on the fugacity. The square on $f$, which (B.16) has, is missing, so the density seems far better known than it is. Sign and fraction bars restored.",
-)
-
-# %% [markdown]
-# The three equations that take the averages all repeat the slip of (B.8).
-
-# %%
-blocks = [
-    (27, "A", r"i\alpha,j\beta", mean_A, np.s_[:6, :6]),
-    (30, "C", r"i\alpha,z", mean_C, np.s_[:6, 6]),
-    (32, "D", "z,z", average(D), np.s_[6, 6]),
+no_room = assume("no site fits", equal(Z(n), 1) & equal(M(n), 0), [n < ell], {ell: SMALL[ell]})
+last_base = [
+    assume("the last base is free, or ends a site", equal(Z(n), Z(n - 1) + z * Z(n - ell - 1)), [n >= ell]),
+    assume(
+        "the same, counting sites", equal(M(n), M(n - 1) + z * (M(n - ell - 1) + Z(n - ell - 1))), [n >= ell]
+    ),
 ]
-for equation, name, indices, mean, block in blocks:
-    right = rf"\approx N\langle {name}\rangle_\text{{site}} + (L-N)\langle {name}\rangle_\text{{bg}}"
-    claim(
-        "binding",
-        equation,
-        "corrected",
-        printed=rf"[\mathcal I^{{-1}}]_{{{indices}}} {right}",
-        derived=rf"\mathcal I_{{{indices}}} {right}",
-        as_printed=close(mean, inverse[block]),
-        as_derived=same(mean, information[block]),
-        method="The variance of the score in a window mixture of two columns, in exact arithmetic.",
-        note=f"The average of ${name}$ is the information, not its inverse, as the paper's own (12) says. It is exact for independent windows, and approximate for the HMM.",
-    )
-
-# %% [markdown]
-# ## The information in one site
-#
-# To use these formulas on the HMM we must count its windows. There are $N=\rho L$ sites. Of the other
-# windows, those too near a site can never hold one, and only the vacant ones compete with the sites. Putting
-# a site into a vacant window multiplies the weight of a configuration by $z$, so there are $N/z$ of them on
-# average. We can check that by listing placements.
+is_one = prove(equal(Z(n), 1), [n < ell], [no_room])
 
 
-# %%
-def sites_and_vacancies(length, width):
-    """The total weight of the sites, and of the windows where one more would fit, over all placements."""
-    placements = list(reference.placements(length, width))
-    windows = range(length - width + 1)
-    sites = sum(z ** len(starts) * len(starts) for starts in placements)
-    vacancies = sum(
-        z ** len(starts)
-        for starts in placements
-        for x in windows
-        if all(abs(x - start) > width for start in starts)
-    )
-    return sites, vacancies
+def vacant(n, first=1, last=None):
+    """The weight of the placements that leave window x free, with a base on each side, summed over x."""
+    return Sum(Z(x - 2) * Z(n - x - ell), (x, first, n - ell + 1 if last is None else last))
 
 
-totals = [sites_and_vacancies(10, width) for width in (1, 2, 3)]
+# The vacancies obey the recursion of M / z. Far from the end that is Z's recursion, and near it Z is 1.
+far = prove(
+    equal(vacant(n).function, vacant(n - 1).function + z * vacant(n - ell - 1).function),
+    [x <= n - 2 * ell],
+    last_base[:1],
+)
+edge = n - 2 * ell
+near = prove(equal(vacant(n, edge + 1), vacant(n - 1, edge + 1) + Z(n - ell - 1)), using=[is_one])
+one_more = vacant(n - 1) + Z(n - ell - 1)
+with_room = prove(
+    equal(vacant(n), one_more + z * vacant(n - ell - 1)),
+    [edge >= 0],
+    [summed(far, x, 1, edge).at(n=n), near.at(n=n)],
+)
+without_room = prove(equal(vacant(n), one_more), [n >= ell, edge < 0], [is_one])
+listed_vacancies = sum(
+    z ** len(starts)
+    for starts in reference.placements(9, 2)
+    for window in range(8)
+    if all(abs(window - start) > 2 for start in starts)
+)
 claim(
     "new",
     "Vacant windows",
     "holds",
-    printed=r"\text{mean number of windows in which a site would fit} = N/z",
-    as_printed=same([vacancies for _, vacancies in totals], [sites / z for sites, _ in totals]),
-    method="Every placement on ten bases, for widths 1 to 3, with a symbolic fugacity.",
-    note="The classical insertion identity for a gas. The library uses it in place of the $L-N$ of (27), (30) and (32).",
+    printed=prove(
+        equal(M(n), z * vacant(n)),
+        [n >= ell - 1],
+        lambda earlier: [
+            no_room,
+            last_base[1],
+            with_room.at(n=n),
+            without_room.at(n=n),
+            earlier(n=n - 1),
+            earlier(n=n - ell - 1),
+        ],
+        induction=n,
+    ),
+    also=same(
+        z * listed_vacancies, sum(z ** len(starts) * len(starts) for starts in reference.placements(9, 2))
+    ),
+    note="On $n$ bases, $Z$ is the weight of all placements, and $M$ counts each once for each of its sites. The sum counts each once for each vacant window, so the means are $N$ and $N/z$. This is the classical insertion identity for a gas. The library uses it in place of the $L-N$ of (27), (30) and (32).",
 )
 
 # %% [markdown]
@@ -761,99 +820,105 @@ claim(
 # $\rho=0.01$, four windows in ten are excluded. It also keeps the odds of a site at $z$, as in the mixture.
 # The result is then a multiple of a true Fisher matrix, and can never give a negative variance.
 #
-# The two averages now merge. A window is $w=e^{-E}$ times as likely in a site as in the background, so
-# $\langle H\rangle_\text{bg}=\langle H/w\rangle_\text{site}$, and
+# ## The information in one site
 #
-# $$N\langle H\rangle_\text{site}+\frac Nz\langle H\rangle_\text{bg}=N\left\langle H\left(1+\frac1{zw}\right)\right\rangle_\text{site}=N\left\langle\frac Hf\right\rangle_\text{site}.$$
-#
-# So each site brings the information $\langle A/f\rangle$, $\langle C/f\rangle$ and $\langle D/f\rangle$. The
-# first two are linear in $f$. Averaging over the other columns therefore just replaces $f$ by its mean, given
-# the letters in view. Call that $F$: *how sure we are, on average, of a true site with these letters.* Sympy
-# sums over the letters that remain.
+# With $N$ sites and $N/z$ vacant windows, Lemma 2 merges the two averages into one over sites:
+# $N\langle H\rangle_\text{site}+(N/z)\langle H\rangle_\text{bg}=N\langle H/f\rangle_\text{site}$. Both $A/f$ and
+# $C/f$ are linear in $f$. So all that matters is the mean of $f$, given the letters in view. Call it $F$: *how
+# sure we are, on average, of a true site with these letters.*
+
 
 # %%
-F = sp.Symbol("F", positive=True)
-F_one = {base: sp.Symbol(f"F_{base}", positive=True) for base in BASES}
-F_two = {window: sp.Symbol("F_{" + "".join(window) + "}", positive=True) for window in WINDOWS}
+def F(*in_view):
+    """The mean of f over the sites that have these (column, letter) pairs."""
+    chosen = sp.prod(S(*each) / q[each] for each in in_view)
+    return named(
+        "F_{" + ",".join(["%s %s"] * len(in_view)) + "}", site_mean(f * chosen), *sp.flatten(in_view)
+    )
 
 
-def per_site_of_one_column(H):
-    return sp.expand(sum(q[1, base] * reading(H / f, 2 * base).subs(f, F_one[base]) for base in BASES))
+def per_site(H):
+    """The mean of H/f over sites: each indicator becomes its q, and f becomes the F of those letters."""
+    indicators = {each: sp.Dummy() for each in [one, (i, T), other, (j, T)]}
+    opened = H.xreplace({u(*each): u(*each).formula for each in (one, other)})
+    polynomial = opened.xreplace({S(*each): indicators[each] for each in indicators} | {f: any_f}) / any_f
+    result = 0
+    for part in sp.Add.make_args(sp.expand(polynomial)):
+        in_view = [each for each in indicators if part.has(indicators[each])]
+        result += part.xreplace({indicators[each]: q[each] for each in in_view} | {any_f: F(*in_view)})
+    return result
 
 
-two_letters, one_letter_twice = (per_site_of_one_column(at(A_within, A1, other)) for other in (C1, A1))
-between = at(A_between / f, A1, C2)
-two_columns = sp.factor(sum(in_site[each] * reading(between, each).subs(f, F_two[each]) for each in WINDOWS))
-energy_and_fugacity = sp.factor(per_site_of_one_column(at(C, A1)))
-# D/f also holds 1/f = 1 + 1/(z w), whose mean over sites is 1 + 1/z.
-fugacity_alone = sp.factor(D.coeff(f, 2) * F) + sp.factor(D.coeff(f, 0) * (1 + 1 / z))
-table(
-    ["entry", "information per site"],
-    [
-        (r"$\epsilon_{1A}$, $\epsilon_{1A}$", one_letter_twice),
-        (r"$\epsilon_{1A}$, $\epsilon_{1C}$", two_letters),
-        (r"$\epsilon_{1A}$, $\epsilon_{2C}$", two_columns),
-        (r"$\epsilon_{1A}$, $z$", energy_and_fugacity),
-        ("$z$, $z$", fugacity_alone),
+one_column = per_site(A_within)
+two_columns = sp.collect(per_site(A_between), q[one] * q[other])
+energy_and_fugacity = sp.collect(per_site(C), q[one] / z)
+# D/f also holds 1/f, whose mean over sites is 1 + 1/z.
+fugacity_alone = D.coeff(f, 2) * F() + sp.factor(D.coeff(f, 0) * (1 + 1 / z))
+
+# %% jupyter={"source_hidden": true}
+claim(
+    "new",
+    "The information in one site",
+    "holds",
+    printed=[
+        proved(site_mean(named(name, H) / f), result, MIXTURE + given)
+        for name, H, result, given in [
+            (r"A_{i\alpha,i\beta}", A_within, one_column, ONE + BETA),
+            (r"A_{i\alpha,j\beta}", A_between, two_columns, APART),
+            (r"C_{i\alpha}", C, energy_and_fugacity, ONE),
+            ("D", D, fugacity_alone, []),
+        ]
     ],
+    note="A subscript on $F$ names the letters in view.",
 )
 
 # %% [markdown]
-# A subscript on $F$ names the letters in view: one for column 1, or two for columns 1 and 2. Read these with
-# every $F=1$, as when the sites are known. The third and fourth rows vanish, and the first two are the
-# information of plain counting (Exercise 1). Doubt does two things. It scales those two down, and it couples
-# the columns, because a letter in one column changes our belief in the whole site. These expressions are what
-# the library computes with, the first two joined by a $\delta_{\alpha\beta}$.
+# Read these with every $F=1$, as when the sites are known. The second and third vanish, and the first is the
+# information of plain counting (Exercise 1). Doubt does two things. It scales the first down, and it couples
+# the columns, because a letter in one column changes our belief in the whole site. These four expressions are
+# what the library computes with.
 
-# %%
-one_column = two_letters + same_base * (one_letter_twice - two_letters.subs(q[C1], q[A1]))
-origin = {"equation": "(27)-(33), corrected"}
-formulas.export(
+# %% jupyter={"source_hidden": true}
+views = {"f": [], "f_a": [one], "f_last": [(i, T)]}
+views |= {
+    f"f_{m}_{n}": [here, there]
+    for m, here in [("a", one), ("last", (i, T))]
+    for n, there in [("b", other), ("last", (j, T))]
+}
+doubts = {name: (sp.Symbol(name), 0, 1) for name in views}
+ranges = doubts | {"q_a": (q_a, 0, 1), "q_b": (q_b, 0, 1), "q_last": (q_last, 1e-100, 1)}
+ranges |= {"same": (twice, 0, 1), "fugacity": (z, 1e-100, 1e6)}
+
+
+def export(name, entry, arguments, doc):
+    in_symbols = entry.xreplace(plain | {F(*views[each]): doubts[each][0] for each in views})
+    chosen = {each: ranges[each] for each in arguments.split()}
+    formulas.export(name, in_symbols, equation="(27)-(33), corrected", doc=doc, **chosen)
+
+
+export(
     "one_column",
     one_column,
-    doc="The information per site on two energies of one column. Each `f` is the mean Fermi function of the sites that have that letter; `same` is 1 for one base twice, else 0.",
-    **origin,
-    q_a=(q[A1], 0, 1),
-    q_b=(q[C1], 0, 1),
-    q_last=(q[1, "T"], 1e-100, 1),
-    f_a=(F_one["A"], 0, 1),
-    f_last=(F_one["T"], 0, 1),
-    same=(same_base, 0, 1),
+    "q_a q_b q_last f_a f_last same",
+    "The information per site on two energies of one column. Each `f` is the mean Fermi function of the sites that have that letter; `same` is 1 for one base twice, else 0.",
 )
-formulas.export(
+export(
     "two_columns",
     two_columns,
-    doc="The information per site on energies of two columns. Each `f` is the mean Fermi function of the sites that have those two letters.",
-    **origin,
-    q_a=(q[A1], 0, 1),
-    q_b=(q[C2], 0, 1),
-    f_a_b=(F_two["A", "C"], 0, 1),
-    f_a_last=(F_two["A", "T"], 0, 1),
-    f_last_b=(F_two["T", "C"], 0, 1),
-    f_last_last=(F_two["T", "T"], 0, 1),
+    "q_a q_b f_a_b f_a_last f_last_b f_last_last",
+    "The information per site on energies of two columns. Each `f` is the mean Fermi function of the sites that have those two letters.",
 )
-
-# %% [markdown]
-# The other two give the row of the fugacity.
-
-# %%
-formulas.export(
+export(
     "energy_and_fugacity",
     energy_and_fugacity,
-    doc="The information per site on an energy and the fugacity.",
-    **origin,
-    q_a=(q[A1], 0, 1),
-    f_a=(F_one["A"], 0, 1),
-    f_last=(F_one["T"], 0, 1),
-    fugacity=(z, 1e-100, 1e6),
+    "q_a f_a f_last fugacity",
+    "The information per site on an energy and the fugacity.",
 )
-formulas.export(
+export(
     "fugacity_alone",
     fugacity_alone,
-    doc="The information per site on the fugacity, from the mean Fermi function of all sites.",
-    **origin,
-    f=(F, 0, 1),
-    fugacity=(z, 1e-100, 1e6),
+    "f fugacity",
+    "The information per site on the fugacity, from the mean Fermi function of all sites.",
 )
 
 # %% [markdown]
@@ -871,12 +936,12 @@ def jaspar(name, density, background=None):
 def by_enumeration(model):
     """The variance of the mixture's score over all windows, for N sites and N/z vacant windows."""
     pwm, fugacity = model.pwm, model.fugacity
-    letters = np.array(list(product(range(4), repeat=model.width)))
-    site = pwm[np.arange(model.width), letters].prod(axis=1)
-    vacant = model.background.probabilities[letters].prod(axis=1) / fugacity
+    words = np.array(list(product(range(4), repeat=model.width)))
+    site = pwm[np.arange(model.width), words].prod(axis=1)
+    vacant = model.background.probabilities[words].prod(axis=1) / fugacity
     fermi = (site / (site + vacant))[:, None]
-    S = np.eye(4)[letters]
-    u = (S[:, :, :3] - pwm[:, :3] / pwm[:, 3:] * S[:, :, 3:]).reshape(len(letters), -1)
+    S = np.eye(4)[words]
+    u = (S[:, :, :3] - pwm[:, :3] / pwm[:, 3:] * S[:, :, 3:]).reshape(len(words), -1)
     scores = np.hstack([-fermi * u, fermi / fugacity - 1 / (1 + fugacity)])
     return model.density * scores.T @ ((site + vacant)[:, None] * scores)
 
@@ -884,7 +949,7 @@ def by_enumeration(model):
 tata = jaspar("TBP", 1e-3, background=[0.3, 0.2, 0.15, 0.35])
 listed = by_enumeration(tata)
 scale = np.sqrt(np.outer(listed.diagonal(), listed.diagonal()))  # so that small entries count too
-agreement = close(tata.expected_information(method="virial") / scale, listed / scale)
+agreement = close(tata.expected_information(method="virial") / scale, listed / scale, atol=1e-9)
 assert agreement
 print(f"The library's matrix and the sum over all windows are {agreement.evidence}.")
 
@@ -926,7 +991,7 @@ counting = {key: np.sqrt(model.pwm * (1 - model.pwm) / 1000).ravel() for key, mo
 # Each point below is one probability of one of the first six motifs, for 1,000 sites in a million bases. On
 # the diagonal, an approximation is right. Below it, the error bar is too small.
 
-# %%
+# %% jupyter={"source_hidden": true}
 figure, axes = plt.subplots(2, 3, figsize=(7.2, 5), sharex=True, sharey=True)
 for ax, name in zip(axes.flat, NAMES[:6], strict=True):
     key = name, 1e-3
@@ -943,7 +1008,7 @@ plt.show()
 # The table gives the same comparison as ratios to the exact errors: the median over a motif's probabilities,
 # and in brackets the smallest. Its last column is the same ratio for the fugacity.
 
-# %%
+# %% jupyter={"source_hidden": true}
 ratios = {key: virial[key] / exact[key] for key in models}
 
 
@@ -984,7 +1049,7 @@ table(
 # independent windows do not. The matrices show it. Here is the block of the energies of A, scaled to have
 # ones on its diagonal.
 
-# %%
+# %% jupyter={"source_hidden": true}
 figure, axes = plt.subplots(1, 2, figsize=(6.4, 3), sharey=True)
 for ax, title, matrices in zip(axes, ["exact", "virial"], [exact_matrix, virial_matrix], strict=True):
     of_A = matrices["ZNF384", 1e-3][:-1:3, :-1:3]
@@ -1003,28 +1068,32 @@ plt.show()
 # copies are good matches, but the site itself is a far better one, so the exact model all but ignores them.
 # So does (B.18), by accident. The matrix is better than the likelihood that it came from.
 
-# %%
+# %% jupyter={"source_hidden": true}
 dilute = [np.median(ratios[name, density]) for name in NAMES if name != "ZNF384" for density in (1e-3, 1e-4)]
 repeat = [ratios["ZNF384", density].min() for density in DENSITIES]
+median_ratio = sp.Symbol(
+    r"\operatorname{median}_{i\alpha}\ \sigma_\text{virial}(q_{i\alpha})/\sigma_\text{exact}(q_{i\alpha})"
+)
 claim(
     "new",
     "Accuracy of virial error bars",
     "conditional",
-    printed=r"\operatorname{median}_{i\alpha}\ \sigma_\text{virial}(q_{i\alpha})/\sigma_\text{exact}(q_{i\alpha}) = 1\pm0.05\qquad(\rho\le10^{-3})",
-    condition="A site can be told from its own shifted copies.",
-    as_printed=close(dilute, 1, "six motifs", rtol=0, atol=0.05),
+    printed=equal(median_ratio, 1),
+    condition=r"A site can be told from its own shifted copies, and $\rho\le10^{-3}$.",
+    test=lambda line: close(dilute, line.rhs, "six motifs", rtol=0, atol=0.05),
     without_condition=close(np.median(ratios["ZNF384", 1e-4]).round(1), 1, "a run of A", rtol=0, atol=0.05),
     method="The corrected (27)-(33), with $N/z$ background windows, against the exact expected information, for seven JASPAR motifs on one strand. Measured, not proved.",
-    note="For a run of A, some virial error bars are less than a third of the exact ones at every density tried.",
+    note="The equality holds to within 5%. For a run of A, some virial error bars are less than a third of the exact ones at every density tried.",
 )
 assert max(repeat) < 1 / 3
 
 # %% [markdown]
 # ## What this notebook verified
 #
-# The derivatives of appendix B are right, apart from one denominator. The main text inverts the matrix by
-# mistake, and drops a term from (31) and a square from (33). Once repaired, the formulas are exact for
-# independent windows. On real motifs they give error bars good to a few percent at low density, unless a site
+# The derivatives of appendix B are right, apart from one denominator. The main text writes the matrix as its
+# inverse, which is harmless. It drops a term from (31) and a square from (33), which is not. Once repaired, the
+# formulas are exact for independent windows, at any width and for any alphabet.
+# On real motifs they give error bars good to a few percent at low density, unless a site
 # can be mistaken for its own shifted copies.
 
 # %%
@@ -1041,29 +1110,31 @@ verified()
 # variables from energies to probabilities. Show that one known site gives the variance $q(1-q)$.
 
 # %% tags=["solution"] jupyter={"source_hidden": true, "outputs_hidden": true}
-free = [q[1, base] for base in FREE_BASES]
-q_T = 1 - sum(free)
-block = sp.Matrix(3, 3, lambda m, n: fisher_entries.one_column(free[m], free[n], q_T, 1, 1, int(m == n)))
-by_energy = -sp.diag(*free)  # dq / d eps
+q_free = q_of_dna[:3]
+q_rest = 1 - sum(q_free)
+block = sp.Matrix(
+    3, 3, lambda m, n: fisher_entries.one_column(q_free[m], q_free[n], q_rest, 1, 1, int(m == n))
+)
+by_energy = -sp.diag(*q_free)  # dq / d eps
 covariance = by_energy * block.inv(method="LU") * by_energy
-assert same(covariance.diagonal(), [each * (1 - each) for each in free])
+assert same(covariance.diagonal(), [each * (1 - each) for each in q_free])
 
 # %% [markdown]
 # **Exercise 2 (moderate).** How much does the lost square in (33) matter? The printed $D$ averages to
-# $1/(z(1+z)) - 1/(1+z)^2$ per window, whatever the motif. Show this in the two-column example. Then put that
+# $1/(z(1+z)) - 1/(1+z)^2$ per window, whatever the motif. Prove this with Lemma 2. Then put that
 # value into the matrix of ZNF354C at $\rho=10^{-3}$, and compare the standard errors of $z$.
 
 # %% tags=["solution"] jupyter={"source_hidden": true, "outputs_hidden": true}
 # The mean of f is the fraction of windows that are sites. So the printed D gives the information of
 # counting known sites, and forgets that they are hidden.
 per_window = 1 / (z * (1 + z)) - 1 / (1 + z) ** 2
-assert same(average(printed_D), per_window.xreplace(example))
+assert proved(mean(f / z**2 - 1 / (1 + z) ** 2), per_window, MIXTURE)
 
-model = models["ZNF354C", 1e-3]
-right = model.expected_information(method="virial")
-wrong = right.copy()
-wrong[-1, -1] = per_window.subs(z, model.fugacity)
-shrinkage = np.sqrt(np.linalg.inv(wrong)[-1, -1] / np.linalg.inv(right)[-1, -1])
+short = models["ZNF354C", 1e-3]
+corrected = short.expected_information(method="virial")
+misprinted = corrected.copy()
+misprinted[-1, -1] = per_window.subs(z, short.fugacity)
+shrinkage = np.sqrt(np.linalg.inv(misprinted)[-1, -1] / np.linalg.inv(corrected)[-1, -1])
 print(f"The printed error bar of z is {shrinkage:.2f} of the corrected one.")
 assert shrinkage < 0.5
 

@@ -24,10 +24,10 @@
 #
 # **Time.** About an hour.
 #
-# **Verified here.** Equations (34)-(39) by symbolic integration, against exact binomial probabilities and
-# simulated fits. Equations (40), (41) and (C.1)-(C.7) symbolically, for two columns. The exact information at
-# zero energy, by summing over every sequence of up to three letters. The paper's rule against the exact
-# evidence per base, for JASPAR motifs.
+# **Verified here.** Equations (40), (C.1), (C.2), (C.5) and (C.6), proved or repaired for every width and
+# alphabet, and (37) for any number of parameters. The limit laws (34), (36), (38) and (C.4) through their
+# moments, and against simulated fits. The exact information at zero energy, in three proved steps. The
+# paper's rule against the exact evidence per base, for JASPAR motifs.
 
 # %%
 from itertools import product
@@ -36,9 +36,25 @@ import matplotlib.pyplot as plt
 import numpy as np
 import sympy as sp
 from scipy import stats
+from sympy import Derivative, KroneckerDelta, Product, Sum
 
 from hmmlib import SiteModel, data
-from hmmlib.derivation import Formulas, claim, close, same, show, table, that, verified
+from hmmlib.derivation import (
+    Formulas,
+    Parameter,
+    WordSum,
+    claim,
+    close,
+    equal,
+    every,
+    named,
+    prove,
+    same,
+    show,
+    table,
+    unfolded,
+    verified,
+)
 from hmmlib.formulas import hard_rods, scaling
 from hmmlib.plots import COLOURS, use_style
 
@@ -48,23 +64,95 @@ formulas = Formulas("scaling", notebook="06_scaling_relation")
 # %% [markdown]
 # ## How far noise carries a fit
 #
-# With enough data, an estimate is Gaussian about the truth, and its covariance is the inverse of the
-# information. The paper starts from that law, but prints it with the inverse in the exponent, and without a
-# factor of one half. We can settle both points in a case that is known exactly. Among 10,000 aligned sites,
-# the number with an A in some column is binomial, and the estimate $\hat q$ is that number over 10,000.
+# Start with a fit that we understand completely. Draw $N$ letters, numbered $1,\dots,T$ as in notebook 5, with
+# probabilities $p_\alpha$, and estimate each probability by its frequency. Call the error $\delta_\alpha$. Its
+# moments are sums over all the words that might have been drawn.
 
 # %%
-delta, information = sp.Symbol("delta", real=True), sp.Symbol(r"\mathcal{I}", positive=True)
-printed_law = sp.sqrt(information) * sp.exp(-(delta**2) / information)
-gaussian = sp.sqrt(information) * sp.exp(-information * delta**2 / 2)
+ell, T, L, N = (Parameter(name, integer=True, positive=True) for name in ("ell", "T", "L", "N"))
+i, j, k, x, alpha, beta = sp.symbols("i j k x alpha beta", integer=True)
+p, s = sp.IndexedBase("p", positive=True), sp.IndexedBase("s", integer=True)
 
-sites, truth = 10_000, 0.4
+
+def S(i, letter):
+    return named("S_{%s %s}", KroneckerDelta(s[i], letter), i, letter)
+
+
+def mean(H, length=ell):
+    """The mean of H over background words of this length."""
+    chance = Product(p[s[k]], (k, 1, length))
+    return named(r"\left\langle %s\right\rangle", WordSum(chance * H, s, length, T), H)
+
+
+miss = named(r"\delta_{%s}", Sum(S(x, alpha), (x, 1, N)) / N - p[alpha], alpha)
+
+
+# %% jupyter={"source_hidden": true}
+def within(index, low, high):
+    return [index >= low, index <= high]
+
+
+def a_chance(point, letter):
+    """A rational probability for a test point. The last letter takes what the others leave."""
+    if letter == point(T):
+        return 1 - sum(point(p[other]) for other in range(1, letter))
+    return sp.Rational(point.random.randint(1, 5), 17)
+
+
+# Each statement is also evaluated at a few points. These rules keep them small.
+SMALL = {p: a_chance, T: lambda point: point.random.randint(2, 3)}
+SMALL |= {ell: lambda point: point.random.randint(1, 2), N: lambda point: point.random.randint(1, 3)}
+SMALL |= {L: lambda point: point.random.randint(2, 4)}
+
+
+def proved(left, right, given=(), using=()):
+    return prove(equal(left, right), [T >= 2, equal(Sum(p[beta], (beta, 1, T)), 1), *given], using, SMALL)
+
+
+def shown(*facts):
+    assert all(facts)
+    show([fact.statement for fact in facts])
+
+
+unbiased = proved(mean(miss, N), 0, within(alpha, 1, T))
+spread = proved(mean(miss**2, N), p[alpha] * (1 - p[alpha]) / N, within(alpha, 1, T))
+shown(unbiased, spread)
+
+# %% [markdown]
+# That variance is the inverse of the information $\mathcal I$. By the central limit theorem the error is
+# Gaussian once $N$ is large, and notebook 3 says the same of any regular fit. Which Gaussian? Let sympy find
+# the constant $c$ for which $e^{-c\delta^2}$ has the variance $1/\mathcal I$.
+
+# %%
+delta, c, information = sp.Symbol("delta", real=True), *sp.symbols(r"c \mathcal{I}", positive=True)
+
+
+def mean_square(law, variable):
+    """For a law on the half line, or one that is symmetric."""
+    weighted, total = (sp.integrate(variable**power * law, (variable, 0, sp.oo)) for power in (2, 0))
+    return sp.gammasimp(weighted / total)
+
+
+(best_c,) = sp.solve(mean_square(sp.exp(-c * delta**2), delta) - 1 / information, c)
+gaussian = sp.exp(-best_c * delta**2)
+show(r"P(\delta)\propto", gaussian)
+
+# %% [markdown]
+# The paper starts from this law, but without the half. It also writes $\mathcal I^{-1}$ for the information,
+# as it did in notebook 5, and we read it so. We hold both forms against the exact binomial law of 10,000 draws.
+
+# %% jupyter={"source_hidden": true}
+LOST_HALF = "The Gaussian law loses its factor 1/2"
+draws, truth = 10_000, 0.4
 counts = np.arange(3800, 4201)  # four standard deviations each way
 
 
 def matches_binomial(law):
-    heights = sp.lambdify(delta, law.subs(information, sites / (truth * (1 - truth))))(counts / sites - truth)
-    return close(heights / heights.sum(), stats.binom.pmf(counts, sites, truth), "its shape", rtol=0.01)
+    heights = sp.lambdify(delta, law.subs(information, draws / (truth * (1 - truth))))(counts / draws - truth)
+    exact = stats.binom.pmf(counts, draws, truth)
+    return close(
+        heights / heights.sum(), exact, "its shape and the binomial's", rtol=0, atol=exact.max() / 100
+    )
 
 
 claim(
@@ -73,17 +161,19 @@ claim(
     "corrected",
     printed=r"P(\hat\theta)\propto\sqrt{\det\mathcal I}\ e^{-\delta^\top\mathcal I^{-1}\delta},\qquad\delta=\hat\theta-\theta_0",
     derived=r"P(\hat\theta)\propto\sqrt{\det\mathcal I}\ e^{-\delta^\top\mathcal I\,\delta/2}",
-    as_printed=matches_binomial(printed_law),
-    as_derived=matches_binomial(gaussian),
-    method="A general statement, checked on one instance: the exact distribution of a frequency in 10,000 draws.",
-    note="The exponent needs the information, not its inverse, and a factor 1/2. The matrix must be invertible. No prior is involved. Signs and root restored.",
+    as_printed=matches_binomial(sp.exp(-information * delta**2)),
+    steps=[unbiased, spread, matches_binomial(gaussian)],
+    error=LOST_HALF,
+    method="A limit law: the asymptotic normality of maximum likelihood. For a frequency, the mean and variance are proved at any size, and the shape is measured at 10,000 draws.",
+    note=r"The exponent needs a factor 1/2, even with $\mathcal I^{-1}$ read as the information. The matrix must be invertible. No prior is involved. Signs and root restored.",
 )
 
 # %% [markdown]
 # In this notebook $n$ is the number of parameters, as in the paper. With $n$ of them, the natural measure of
-# an error is the **Mahalanobis distance** $r$: its length in units of standard deviations.
+# an error is the **Mahalanobis distance** $r$: its length in units of standard deviations. For counted letters
+# $r^2=N\sum\delta_\alpha^2/p_\alpha$. By the variance above its mean is exactly $T-1$: one for each parameter.
 
-# %%
+# %% jupyter={"source_hidden": true}
 claim(
     "binding",
     35,
@@ -92,30 +182,27 @@ claim(
     method="It defines the distance. The derivatives are taken at the true parameters.",
     note="Sign restored.",
 )
+one_each = proved(N * Sum(mean(miss**2, N) / p[alpha], (alpha, 1, T)), T - 1)
+shown(one_each)
 
 # %% [markdown]
 # In those units the Gaussian is round. The chance of landing at distance $r$ is its height there, times the
-# area of a sphere, which grows like $r^{n-1}$. The paper's version inherits the lost half.
+# area of a sphere, which grows like $r^{n-1}$. The paper's version inherits the lost half, and so has half the
+# mean.
 
 # %%
 r, n = sp.symbols("r n", positive=True)
 radial = r ** (n - 1) * gaussian.subs({information: 1, delta: r})
 printed_radial = r ** (n - 1) * sp.exp(-(r**2))
-
-
-def mean_square(law):
-    return sp.gammasimp(sp.integrate(r**2 * law, (r, 0, sp.oo)) / sp.integrate(law, (r, 0, sp.oo)))
-
-
+squares = {law: mean_square(law, r) for law in (radial, printed_radial)}
 table(
     ["", "$P(r)$, up to a constant", "mean of $r^2$"],
-    [(name, law, mean_square(law)) for name, law in [("as printed", printed_radial), ("derived", radial)]],
+    [(name, law, squares[law]) for name, law in [("derived", radial), ("as printed", printed_radial)]],
 )
 
 # %% [markdown]
-# Each parameter should add one unit of variance, so the mean ought to be $n$. Let us also simulate. We
-# estimate a motif of ten columns, so $n=30$, from 1,000 aligned sites, 4,000 times over. For counted letters,
-# the squared distance is $N\sum(\hat q-q)^2/q$.
+# Let us also simulate. We estimate a motif of ten columns, so $n=30$, from 1,000 aligned sites, 4,000 times
+# over.
 
 # %%
 rng = np.random.RandomState(6)  # whose multinomial draws are the same in every NumPy
@@ -123,6 +210,7 @@ column = np.array([0.4, 0.3, 0.2, 0.1])
 estimates = rng.multinomial(1000, column, size=(4000, 10)) / 1000
 distances = np.sqrt(1000 * ((estimates - column) ** 2 / column).sum(axis=(1, 2)))
 
+# %% jupyter={"source_hidden": true}
 grid = np.linspace(1, 9, 401)
 
 
@@ -144,13 +232,13 @@ plt.show()
 # because in 30 dimensions there is so little room there.
 
 
-# %%
+# %% jupyter={"source_hidden": true}
 def matches_fits(law):
-    return close(
-        mean_square(law).subs(n, 30),
-        np.mean(distances**2),
-        "the mean of $r^2$ and that of the fits",
-        rtol=0.02,
+    heights = curve(law)
+    shares = np.searchsorted(np.sort(distances), grid) / len(distances)
+    running = np.cumsum(heights) / heights.sum()
+    return same(squares[law], n, "the mean of $r^2$ and $n$") & close(
+        running, shares, "its distribution and that of the fits", rtol=0, atol=0.03
     )
 
 
@@ -161,46 +249,55 @@ claim(
     printed=rf"P(r)\propto {sp.latex(printed_radial)}",
     derived=rf"P(r)\propto {sp.latex(radial)}",
     as_printed=matches_fits(printed_radial),
-    as_derived=matches_fits(radial)
-    & close(curve(radial), stats.chi.pdf(grid, 30), "the chi distribution", rtol=1e-4),
-    method="Symbolic moments, against 4,000 simulated fits of 30 parameters.",
+    steps=[one_each, matches_fits(radial)],
+    also=close(curve(radial), stats.chi.pdf(grid, 30), "the chi distribution", rtol=1e-4),
+    error=LOST_HALF,
+    method="A limit law, that of the length of a round Gaussian. The mean is proved for counted letters at any size, and the shape is measured on 4,000 fits of 30 parameters.",
     note="This is the law of the distance (35) for $n$ parameters. The factor 1/2 is missing from the exponent, as in (34). Signs restored.",
 )
 
 # %% [markdown]
-# The radius of the shell is where $P(r)$ peaks.
+# The radius of the shell is where $P(r)$ peaks, and its thickness comes from the curvature of $\log P$ there.
 
 # %%
 log_radial = sp.expand_log(sp.log(radial))
 radius = max(sp.solve(log_radial.diff(r), r), key=lambda root: root.subs(n, 30))
-printed_radius = sp.sqrt((n - 1) / 2)
-peak = grid[stats.chi.pdf(grid, 30).argmax()]
+bend = sp.simplify(log_radial.diff(r, 2).subs(r, radius))
+show("r_* =", radius, r",\qquad(\log P)''(r_*) =", bend)
+
+# %% [markdown]
+# The thickness does not depend on $n$. The paper's radius follows from its own (36), and so is too small. In
+# its thickness two slips cancel, and the result is right.
+
+# %% jupyter={"source_hidden": true}
+log_P = named(r"\log P(r)", log_radial)
+
+
+def peaks_at(value):
+    """The slope of log P has the sign of r_* - r, so r_* is the one maximum."""
+    peak = named(r"\underbrace{%s}_{r_*}", value, value)
+    return prove(equal(Derivative(log_P, r), (peak**2 - r**2) / r), given=[n > 1])
+
+
 claim(
     "binding",
     37,
     "corrected",
-    printed=rf"r_* = \sqrt{{{sp.latex(sp.together(printed_radius**2))}}}",
-    derived=sp.Eq(sp.Symbol("r_*"), radius),
-    as_printed=close(printed_radius.subs(n, 30), peak, "the peak at $n=30$", rtol=0.01),
-    as_derived=close(radius.subs(n, 30), peak, "the peak at $n=30$", rtol=0.01),
-    method="Sympy maximises the corrected (36). The peak of the chi distribution is the check.",
-    note=r"The likeliest distance follows from the printed (36), and so is too small by $\sqrt2$. Root and fraction bar restored, as the text after (38) and in (39) confirms.",
+    printed=peaks_at(sp.sqrt((n - 1) / 2)),
+    derived=peaks_at(radius),
+    error=LOST_HALF,
+    note=r"$P$ is the corrected (36), which rises up to $r_*$ and falls after it. The printed radius is the peak of the printed (36), and too small by $\sqrt2$. Root and fraction bar restored, as the text after (38) and in (39) confirms.",
 )
-
-# %% [markdown]
-# Its thickness comes from the second derivative there, and does not depend on $n$. Here two slips cancel, and
-# the paper's result is right.
-
-# %%
-step = sp.Symbol(r"\delta r", real=True)
-printed_shell = sp.exp(-(step**2))
 claim(
     "binding",
     38,
     "holds",
-    printed=rf"P(r_*+\delta r)\propto {sp.latex(printed_shell)}",
-    as_printed=same(printed_shell, sp.exp(log_radial.diff(r, 2).subs(r, radius) * step**2 / 2)),
-    method="The second-order expansion of the log of the corrected (36), for any $n$.",
+    printed=r"P(r_*+\delta r)\propto " + sp.latex(sp.exp(bend * sp.Symbol(r"\delta r") ** 2 / 2)),
+    steps=[
+        prove(equal(Derivative(log_P, r, order), value), given=[equal(r**2, radius**2)])
+        for order, value in [(1, 0), (2, -2), (3, 2 / r)]
+    ],
+    method=r"A truncation of the corrected (36). At $r=r_*$ its coefficients are proved for any $n$, with the first that is dropped, which fades as $n$ grows.",
     note=r"Sign restored, and the constant in front dropped. The printed (36) would have given $e^{-2\,\delta r^2}$.",
 )
 
@@ -218,7 +315,7 @@ claim(
 
 # %%
 thresholds = {
-    "$(n-1)/2$, as printed": 29 / 2,
+    "$(n-1)/2$, with the lost half": 29 / 2,
     "$n-1$, the true shell": 29.0,
     r"the 95% point of $\chi^2_n$": stats.chi2.ppf(0.95, 30),
 }
@@ -231,21 +328,30 @@ table(
 )
 
 # %% [markdown]
-# Even the true shell is passed half of the time, since it is the middle of the noise and not its edge.
+# The first row is the lost half again, which we have counted already. The fault of the criterion itself is in
+# the second. Even the true shell is passed half of the time, since it is the middle of the noise and not its
+# edge.
 
-# %%
-L, per_base = sp.Symbol("L", positive=True), sp.Symbol(r"\tilde{r}", positive=True) ** 2
-criterion = sp.Ge(L * per_base, sp.together(printed_radius**2))
-false_alarms = np.mean(distances**2 >= float(criterion.rhs.subs(n, 30)))
+# %% jupyter={"source_hidden": true}
+per_base = sp.Symbol(r"\tilde{r}", positive=True) ** 2
+criterion = sp.Ge(L * per_base, sp.together((n - 1) / 2))
+
+
+def false_alarms(rule):
+    """The share of fits that pass its threshold, when that is doubled to make up for the lost half."""
+    return np.mean(distances**2 >= float(2 * rule.rhs.subs(n, 30)))
+
+
 claim(
     "binding",
     39,
     "refuted",
     printed=criterion,
-    as_printed=close(round(false_alarms, 2), 0, "the share of false alarms", atol=0.1),
-    counterexample=f"With 30 parameters, noise alone passes this threshold in {false_alarms:.0%} of fits.",
+    test=lambda rule: close(round(false_alarms(rule), 2), 0, "the share of false alarms", atol=0.1),
+    counterexample=f"With 30 parameters, and the lost 1/2 of (34) put back, noise alone passes the threshold in {false_alarms(criterion):.0%} of fits.",
+    error="The threshold for detection is the middle of the noise",
     method="4,000 simulated fits, in a regular problem where the Gaussian law holds.",
-    note=r"The threshold was meant to make false alarms negligible, but lies well inside the noise. Where the Gaussian law (34) holds, it must be an upper quantile of $\chi^2_n$. At zero energy the HMM's information is singular, so even that law fails.",
+    note=r"The threshold was meant to make false alarms negligible. Where the Gaussian law (34) holds, it must be an upper quantile of $\chi^2_n$. At zero energy the HMM's information is singular, so even that law fails.",
 )
 
 # %% [markdown]
@@ -254,249 +360,219 @@ claim(
 #
 # ## The distance of a motif from no motif
 #
-# We need the curvature of the virial likelihood at $\epsilon=0$. As in notebook 5, take one window and two
-# columns, and eliminate the energy of T. To get the curvature along the motif's own direction, scale its
-# energies by $t$, and differentiate twice at $t=0$.
+# We need the curvature of the virial likelihood at $\epsilon=0$, along the motif's own direction. So scale its
+# free energies by $t$, and differentiate twice at $t=0$. As in notebook 5, the last letter loses what the
+# others gain, and $\lambda$ is the term of one window.
 
 # %%
-BASES, FREE_BASES, COLUMNS = "ACGT", "ACG", (1, 2)
-p = {base: sp.Symbol(f"p_{base}", positive=True) for base in BASES}
-eps = {(i, base): sp.Symbol(rf"\epsilon_{{{i}{base}}}", real=True) for i in COLUMNS for base in FREE_BASES}
-S = {(i, base): sp.Symbol(f"S_{{{i}{base}}}") for i in COLUMNS for base in BASES}
-z, t = sp.Symbol("z", positive=True), sp.Symbol("t", real=True)
-
-# What A, C and G gain in probability, T loses.
-q = {(i, base): p[base] * sp.exp(-t * eps[i, base]) for i, base in eps}
-q |= {(i, "T"): p["T"] - sum(q[i, base] - p[base] for base in FREE_BASES) for i in COLUMNS}
-weight = sp.prod(sum(S[i, base] * q[i, base] / p[base] for base in BASES) for i in COLUMNS)
-term = sp.log(1 + z * weight) - sp.log(1 + z)
-
-WINDOWS = list(product(BASES, repeat=2))
+z, t = Parameter("z", positive=True), Parameter("t", real=True)
+eps = sp.IndexedBase("epsilon", real=True)
 
 
-def by_window(expression):
-    """Its value for each of the 16 windows, at t = 0."""
-    expression = expression.subs(t, 0)
-    return sp.Matrix(
-        [
-            expression.xreplace({S[i, base]: sp.Integer(window[i - 1] == base) for i, base in S})
-            for window in WINDOWS
-        ]
-    )
+def energy(i, letter):
+    gained = Sum(p[beta] * (sp.exp(-t * eps[i, beta]) - 1), (beta, 1, T - 1))
+    is_last = KroneckerDelta(letter, T)
+    return (1 - is_last) * t * eps[i, letter] - is_last * sp.log(1 - gained / p[T])
 
 
-distance = by_window(-term.diff(t, 2))  # one window's share of r^2
+E = named("E", Sum(energy(i, s[i]), (i, 1, ell)))
+term = named(r"\lambda", sp.log(1 + z * sp.exp(-E)) - sp.log(1 + z))
 
 # %% [markdown]
-# For a long record of background DNA, a sum over windows can be replaced by $L$ times an average. The windows
-# overlap, but each is correlated with only a few others, so the law of large numbers still applies. We check
-# that on the simplest case: the share of windows that read AA, summed over every pattern of A and not A.
-
+# Sympy can do the chain rule for any energy that starts from zero. Here $f_0=z/(1+z)$ is the Fermi function
+# at zero energy.
 
 # %%
-def share_of_AA(windows):
-    """The mean and the variance of the share of windows that read AA."""
-    moments = [0, 0]
-    for is_A in product((0, 1), repeat=windows + 1):
-        chance = sp.prod(p["A"] if each else 1 - p["A"] for each in is_A)
-        share = sp.Rational(np.dot(is_A[1:], is_A[:-1]), windows)
-        moments = [moments[0] + chance * share, moments[1] + chance * share**2]
-    return sp.factor(moments[0]), sp.factor(moments[1] - moments[0] ** 2)
-
-
-means, variances = zip(*map(share_of_AA, range(1, 6)), strict=True)
-table(["windows", "mean", "variance"], zip(range(1, 6), means, variances, strict=True))
-totals = sp.Matrix([windows**2 * variance for windows, variance in enumerate(variances, 1)])
-claim(
-    "binding",
-    "C.4",
-    "holds",
-    printed=r"\frac1L\sum_x \to \langle\ \cdot\ \rangle_\text{bg}",
-    as_printed=same(means, 5 * [p["A"] ** 2], "the mean and the background average")
-    & same(
-        totals[2:, :] - totals[1:-1, :],
-        totals[1:-1, :] - totals[:-2, :],
-        "the steps in the variance of the sum",
-    ),
-    method="A general statement, checked on one instance: the word AA in up to five overlapping windows.",
-    note="The variance of the sum grows linearly, so that of the average falls like $1/L$.",
+speed, turn, fermi = sp.symbols("E' E'' f_0")
+any_term = term.formula.xreplace({E: speed * t + turn * t**2 / 2})
+curvature = sp.collect(
+    sp.cancel(-any_term.diff(t, 2).subs(t, 0).subs(z, fermi / (1 - fermi))), speed, sp.factor
 )
+show(r"-\frac{\partial^2\lambda}{\partial t^2} =", curvature)
 
 # %% [markdown]
-# The mean is $p_A^2$ at every length, and the variance shrinks as windows are added. The averages that we
-# need are those of one indicator and of two. Different columns are independent, and one column cannot hold
-# two letters.
+# So we need the slope and the curvature of $E$. They are those of notebook 5, summed against the energies, and
+# they bring in two moments of each column, $\overline{\epsilon_i}$ and $\overline{\epsilon_i^2}$.
+
 
 # %%
-chances = sp.Matrix([p[first] * p[second] for first, second in WINDOWS])
-sum_to_one = {p["T"]: 1 - p["A"] - p["C"] - p["G"]}
+def moment(i, power):
+    label = r"\overline{\epsilon_{%s}}" if power == 1 else r"\overline{\epsilon_{%s}^2}"
+    return named(label, Sum(p[beta] * eps[i, beta] ** power, (beta, 1, T - 1)), i)
 
 
-def average(values):
-    return chances.dot(values).subs(sum_to_one)
+def U(i, place):
+    """The slope of column i's energy, for the letter at this place."""
+    direct = Sum(eps[i, beta] * S(place, beta), (beta, 1, T - 1))
+    return direct - moment(i, 1) * S(place, T) / p[T]
 
 
-def printed_moment(one, other):
-    (i, alpha), (j, beta) = one, other
-    return (p[alpha] * p[beta] * int(i != j) + p[alpha] * int(one == other)).subs(sum_to_one)
+specificity = moment(i, 2) + moment(i, 1) ** 2 / p[T]
+U_i = named("U_{%s}", U(i, i), i)
+E_slope, E_curvature = Sum(U_i, (i, 1, ell)), Sum(S(i, T) / p[T] * specificity, (i, 1, ell))
 
-
-claim(
-    "binding",
-    "C.5",
-    "holds",
-    printed=[
-        r"\langle S_{iT}\rangle = p_T",
-        r"\langle S_{i\alpha}S_{j\beta}\rangle = p_\alpha p_\beta(1-\delta_{ij}) + p_\alpha\delta_{ij}\delta_{\alpha\beta}",
-    ],
-    as_printed=same(average(by_window(S[1, "T"])), p["T"].subs(sum_to_one))
-    & same(
-        [printed_moment(*pair) for pair in product(S, S)],
-        [average(by_window(S[one] * S[other])) for one, other in product(S, S)],
-    ),
-    method="All 16 windows of two columns, with a symbolic background.",
-    note="Signs restored. The paper lists the cases with T separately; all are covered here.",
-)
-
-# %% [markdown]
-# The paper's starting point, (C.1), has two more terms than our distance. They treat the fugacity as if it
-# too had moved from zero, although both hypotheses share the same $z$. No harm is done, because they average
-# to nothing.
-
-# %%
-extra = by_window(-z * term.diff(t, z) - z**2 * term.diff(z, 2))
-claim(
-    "binding",
-    "C.1",
-    "conditional",
-    printed=[
-        r"r^2 = -\sum\epsilon_{i\alpha}\frac{\partial^2\mathcal L}{\partial\epsilon_{i\alpha}\partial\epsilon_{j\beta}}\epsilon_{j\beta}",
-        r"- \sum\epsilon_{i\alpha}\frac{\partial^2\mathcal L}{\partial\epsilon_{i\alpha}\partial z}z - z^2\frac{\partial^2\mathcal L}{\partial z^2}",
-    ],
-    condition="It is averaged over background DNA, as the paper goes on to do.",
-    as_printed=same(average(distance + extra), average(distance), "this and the distance (35)"),
-    without_condition=same(distance + extra, distance, "window by window"),
-    method="The symbolic curvature of (20) at zero energy, for all 16 windows of two columns.",
-    note="In (35) the last two terms would carry $z-z_0=0$, and the cross term a factor 2. They average to zero, so no harm is done. Signs restored.",
-)
-
-# %% [markdown]
-# To write the result, the paper defines two moments of each column's energies. It does so twice, in the text
-# and in the appendix.
-
-# %%
-moment = {
-    (i, power): sum(p[base] * eps[i, base] ** power for base in FREE_BASES)
-    for i in COLUMNS
-    for power in (1, 2)
-}
+# %% jupyter={"source_hidden": true}
 for equation in (41, "C.3"):
     claim(
         "binding",
         equation,
         "definition",
-        printed=r"\overline{\epsilon_i^\gamma} = \sum_{\alpha=A,C,G}p_\alpha\epsilon_{i\alpha}^\gamma,\qquad\gamma=1,2",
+        printed=[equal(moment(i, power), moment(i, power).formula) for power in (1, 2)],
         method="It names the moments that (40) uses.",
-        note=r"Bars restored. The paper writes $p_{i\alpha}$, which at zero energy is the background probability.",
+        note=r"Bars restored. The paper writes $p_{i\beta}$, which at zero energy is the background probability.",
     )
+AT_ZERO = [equal(t, 0)]
+WINDOW = AT_ZERO + within(s[every], 1, T)
+show(U_i, "=", U_i.formula)
+shown(proved(Derivative(E, t), E_slope, WINDOW), proved(Derivative(E, t, 2), E_curvature, WINDOW))
 
 # %% [markdown]
-# Equation (C.2) is (C.1) written out, with $f_0=z/(1+z)$ the Fermi function at zero energy. One of its
-# brackets has the wrong index on $S$. We test it with that index as printed, and repaired.
-
-# %%
-f_0 = z / (1 + z)
-specificity = {i: moment[i, 2] + moment[i, 1] ** 2 / p["T"] for i in COLUMNS}
+# For a long record of background DNA, a sum over windows can be replaced by $L$ times an average. The windows
+# overlap, but each shares letters with only a few others, so the law of large numbers still applies. For the
+# simplest case, a word $\alpha\beta$ of two letters, every window has the same mean, and windows that share no
+# letter are uncorrelated.
 
 
-def bracket(i, indicator):
-    return sum(eps[i, base] * indicator(base) for base in FREE_BASES) - moment[i, 1] * S[i, "T"] / p["T"]
+# %% jupyter={"source_hidden": true}
+def reads_word(x):
+    return S(x, alpha) * S(x + 1, beta)
 
 
-def written_out(second_index):
-    u = {i: bracket(i, lambda base, i=i: S[i, base]) for i in COLUMNS}
-    pairs = sum(
-        u[i] * bracket(j, lambda beta, i=i, j=j: S[second_index(i, j, beta)])
-        for i in COLUMNS
-        for j in COLUMNS
-    )
-    single = sum(S[i, "T"] / p["T"] * specificity[i] for i in COLUMNS)
-    return by_window(
-        f_0 * single - f_0 * (1 - f_0) * (pairs - sum(u.values())) - f_0**2 + z**2 / (1 + z) ** 2
-    )
-
-
-def c2_with(index):
-    return [
-        r"r^2 = \sum_x\Big\{f_0\sum_i\frac{S_{iT}}{p_T}\Big[\overline{\epsilon_i^2}+\frac{\overline{\epsilon_i}^2}{p_T}\Big] + f_0(1-f_0)\sum_i U_i - f_0^2+\frac{z^2}{(1+z)^2}",
-        r"- f_0(1-f_0)\sum_{i,j}U_i\Big[\sum_\beta\epsilon_{j\beta}S_{"
-        + index
-        + r"}-\overline{\epsilon_j}\frac{S_{jT}}{p_T}\Big]\Big\}",
-        r"U_i = \sum_\alpha\epsilon_{i\alpha}S_{i\alpha}-\overline{\epsilon_i}\,S_{iT}/p_T",
-    ]
-
-
-# %% [markdown]
-# The stray index belongs to no sum, so we let it be any letter.
-
-# %%
+LETTERS = [*within(alpha, 1, T), *within(beta, 1, T)]
+RECORD = [*LETTERS, *within(x, 1, L - 1)]
 claim(
     "binding",
-    "C.2",
-    "corrected",
-    printed=c2_with(r"i\alpha"),
-    derived=c2_with(r"j\beta"),
-    as_printed=that(
-        any(
-            same(written_out(lambda i, j, beta, alpha=alpha: (i, alpha)), distance + extra)
-            for alpha in FREE_BASES
+    "C.4",
+    "holds",
+    printed=r"\frac1L\sum_x \to \langle\ \cdot\ \rangle_\text{bg}",
+    steps=[
+        proved(mean(reads_word(x), L), p[alpha] * p[beta], RECORD),
+        proved(
+            mean(reads_word(x) * reads_word(j), L),
+            (p[alpha] * p[beta]) ** 2,
+            RECORD + within(j, x + 2, L - 1),
         ),
-        r"some choice of the stray $\alpha$ gives (C.1)",
-    ),
-    as_derived=same(written_out(lambda i, j, beta: (j, beta)), distance + extra),
-    method="The symbolic curvature of (20) at zero energy, for all 16 windows of two columns.",
-    note=r"A harmless misprint: one $S$ carries the indices $i\alpha$ where $j\beta$ is meant. Signs and bars are restored. We also read a capital $Z$ as $z$, and let the factors of $z$ in the cross term cancel, as (C.1) requires.",
+    ],
+    method=r"A limit law, by Chebyshev's inequality. The moments are proved for words of two letters at windows $x$ and $j\ge x+2$, in a record of any length.",
+    note=r"At most $(2\ell-1)L$ pairs of windows are correlated, so the variance of the average falls like $1/L$.",
 )
 
 # %% [markdown]
-# Now take the average. Nearly everything cancels. What is left is a common factor, times one term for each
-# column. Here is the term of the first.
+# The averages that we need are those of one indicator and of two. Different columns are independent, and one
+# column cannot hold two letters.
 
-# %%
-only_first = {eps[2, base]: 0 for base in FREE_BASES}
-mean_distance = average(distance)
-common = sp.factor(mean_distance.subs(only_first) / specificity[1].subs(sum_to_one))
-show(r"\left.\frac{r^2}{L}\right|_{\epsilon_2=0} =", common, r"\left[", specificity[1], r"\right]")
-
-virial_distance = common * sum(specificity.values())
-assert same(virial_distance.subs(sum_to_one), mean_distance)
+# %% jupyter={"source_hidden": true}
+COLUMNS = [*within(i, 1, ell), *within(j, 1, ell)]
+same_column = KroneckerDelta(i, j)
 claim(
     "binding",
-    "C.7",
-    "definition",
-    printed=r"\tilde r^2 = r^2/L",
-    method="It names the squared distance per base.",
+    "C.5",
+    "holds",
+    printed=proved(mean(S(i, T)), p[T], within(i, 1, ell))
+    & proved(
+        mean(S(i, alpha) * S(j, beta)),
+        p[alpha] * p[beta] * (1 - same_column) + p[alpha] * same_column * KroneckerDelta(alpha, beta),
+        COLUMNS + LETTERS,
+    ),
+    note="Signs restored. The paper lists the cases with T separately; the second line covers them.",
 )
+
+# %% [markdown]
+# So each $U_i$ has mean zero, and in the square of their sum only the terms $i=j$ survive. The squared slope
+# and the curvature then have the same mean.
+
+# %% jupyter={"source_hidden": true}
+bracket = Sum(specificity, (i, 1, ell))
+shown(proved(mean(E_slope**2), bracket), proved(mean(E_curvature), bracket))
+
+# %% [markdown]
+# Put that mean in for both, and the terms that are linear in $f_0$ cancel.
+
+# %%
+summed = sp.Symbol("s", positive=True)
+window_distance = sp.factor(curvature.subs({speed**2: summed, turn: summed, fermi: z / (1 + z)}))
+virial_distance = window_distance.xreplace({summed: bracket})
+show(r"\tilde r^2 =", virial_distance)
 
 # %% [markdown]
 # This is the paper's scaling relation, (40). The bracket is its measure of a column's specificity. For a
 # faint column it is twice the $D$ of notebook 3. The factor $z^2$ is the source of the answer "a hundred
-# times". We export the rule just as printed, with (39) solved for $L$, so that the library can report the
-# paper's figure beside its own.
+# times".
+#
+# The paper gets there from (C.1), which has two more terms than our distance. They treat the fugacity as if it
+# too had moved from zero, although both hypotheses share the same $z$. No harm is done, because they average
+# to nothing. Equation (C.2) is (C.1) written out. We show the share of one window in each.
+
+# %% jupyter={"source_hidden": true}
+distance = -Derivative(term, t, 2)
+c1 = named(r"r_\text{C.1}^2", distance - z * Derivative(term, t, z) - z**2 * Derivative(term, z, 2))
+claim(
+    "binding",
+    "C.1",
+    "conditional",
+    printed=proved(mean(c1.formula), mean(distance), AT_ZERO),
+    without_condition=proved(c1.formula, distance, WINDOW),
+    condition="It is averaged over background DNA, as the paper goes on to do.",
+    note=r"The left is (C.1), with $\partial/\partial t$ for its $\sum\epsilon_{i\alpha}\,\partial/\partial\epsilon_{i\alpha}$, and the right is the distance (35). In (35) the terms in $z$ would carry $z-z_0=0$, and the cross term a factor 2. Signs restored.",
+)
+f_0 = named("f_0", z / (1 + z))
+
+
+def written_out(indicator, given):
+    second = Sum(eps[j, beta] * indicator, (beta, 1, T - 1)) - moment(j, 1) * S(j, T) / p[T]
+    pairs = f_0 * (1 - f_0) * Sum(U_i * second, (j, 1, ell), (i, 1, ell))
+    rest = f_0 * (1 - f_0) * E_slope - f_0**2 + z**2 / (1 + z) ** 2
+    rows = f_0 * E_curvature, rest, pairs
+    right = named(r"\begin{aligned}&%s\\&+%s\\&-%s\end{aligned}", rows[0] + rows[1] - rows[2], *rows)
+    return proved(c1, right, WINDOW + given)
+
+
+claim(
+    "binding",
+    "C.2",
+    "corrected",
+    printed=written_out(S(i, alpha), within(alpha, 1, T - 1)),
+    derived=written_out(S(j, beta), []),
+    misprint="An indicator in the distance has the wrong indices",
+    note=r"One $S$ carries the indices $i\alpha$ where $j\beta$ is meant. Signs and bars are restored. We also read a capital $Z$ as $z$, and let the factors of $z$ in the cross term cancel, as (C.1) requires.",
+)
+claim(
+    "binding",
+    "C.7",
+    "definition",
+    printed=equal(per_base, r**2 / L),
+    method="It names the squared distance per base.",
+)
+
+# %% [markdown]
+# We export the rule just as printed, with (39) solved for $L$, so that the library can report the paper's
+# figure beside its own.
+
 
 # %%
-summed, squared = sp.symbols("s d", positive=True)
+def written_for(expression, values):
+    """An expression with its names and sums written out, at these sizes and values."""
+    return unfolded(expression).subs(values).doit().subs(values)
+
+
+eps_of_dna, p_of_dna = sp.symbols("eps_a eps_c eps_g"), sp.symbols("p_a p_c p_g p_t")
+dna = (
+    {T: 4}
+    | {eps[i, m]: e for m, e in enumerate(eps_of_dna, 1)}
+    | {p[m]: e for m, e in enumerate(p_of_dna, 1)}
+)
+squared, length = sp.symbols("d length", positive=True)
 formulas.export(
     "column_specificity",
-    specificity[1],
+    written_for(specificity, dna),
     equation="(40), (41)",
     doc="One column's term in the bracket of (40).",
-    **{f"eps_{base.lower()}": (eps[1, base], -800, 800) for base in FREE_BASES},
-    **{f"p_{base.lower()}": (p[base], 1e-9, 1) for base in BASES},
+    **{each.name: (each, -800, 800) for each in eps_of_dna},
+    **{each.name: (each, 1e-9, 1) for each in p_of_dna},
 )
 formulas.export(
     "distance_per_base",
-    common * summed,
+    window_distance,
     equation="(40)",
     doc="The paper's squared distance per base.",
     fugacity=(z, 0, 1e6),
@@ -504,7 +580,7 @@ formulas.export(
 )
 formulas.export(
     "paper_length",
-    sp.solve(criterion.lhs - criterion.rhs, L)[0].subs(per_base, squared),
+    sp.solve((criterion.lhs - criterion.rhs).subs({L: length, per_base: squared}), length)[0],
     equation="(39)",
     doc="The length that the paper asks for.",
     parameters=(n, 4, 1000),
@@ -555,7 +631,7 @@ assert close(scaling.paper_length(22, paper_distance(tata)) * (shift @ per_windo
 # divergence of notebook 2, here of the model from the background. For a faint motif it should be $r^2/2$.
 
 # %%
-rho = sp.Symbol("rho", positive=True)
+BASES, rho = "ACGT", sp.Symbol("rho", positive=True)
 a = hard_rods.switching_rate(rho, 2)
 moves = sp.Matrix([[1 - a, a, 0], [0, 0, 1], [1, 0, 0]])
 stationary = sp.Matrix([[1 - 2 * rho, rho, rho]])
@@ -581,13 +657,13 @@ def divergence(first, second, density=0.1):
 # %% [markdown]
 # Shrink the motif, and watch how fast the evidence goes. A quadratic has slope 2 on these axes.
 
-# %%
+# %% jupyter={"source_hidden": true}
 sizes = np.geomspace(0.003, 0.1, 6)
 for name, sign, marker in [("alike", 1, "o"), ("opposite", -1, "s")]:
     evidence = [divergence(size, sign * size) for size in sizes]
     order = np.polyfit(np.log(sizes), np.log(evidence), 1)[0]
     plt.loglog(sizes, evidence, marker=marker, label=f"columns {name}: slope {order:.1f}")
-    assert close(order, 3 - sign, atol=0.1)
+    assert close(order, 3 - sign, rtol=0, atol=0.1)
 plt.xlabel("change in the probability of A")
 plt.ylabel("evidence in four bases (nats)")
 plt.legend()
@@ -597,71 +673,92 @@ plt.show()
 # Equation (40) gives these two motifs the same distance, while they are faint. In truth the second has no
 # quadratic term at all, and its evidence starts at the *fourth* power.
 #
-# Here is why. At $\epsilon=0$ the letters say nothing about where the sites are. Every position then has the
-# same chance $\rho$ of lying in column $i$ of a site, whichever column that is. So to first order, a little
-# more A in column $i$ just means a little more A everywhere, and the score is
+# Here is why, in three steps that hold for any width, alphabet and length.
 #
-# $$\frac{\partial\mathcal L}{\partial\epsilon_{i\alpha}} = -\rho\sum_{x=1}^L\left(S_{x\alpha}-\frac{p_\alpha}{p_T}S_{xT}\right),$$
-#
-# *the same for every column* $i$. Here $x$ runs over the letters of the sequence. The argument holds for any
-# width and length. To confirm it for two columns, let sympy differentiate the product of matrices by the
-# weight $q/p$ that each letter has in each column.
+# **Step 1.** The chain stays in the law $\pi$ that gives every column the same chance $\rho$. State 0 is the
+# background, and $M_{jk}$ is the chance of moving from state $j$ to state $k$.
 
 
-# %%
-def slopes_by_position(length):
-    """The derivative of P / P_background by the weight of letter x in column i, at zero energy."""
-    weights = {x: np.array([1, *sp.symbols(f"w_{x}_1:3")]) for x in range(length)}
-    ratio = likelihood_ratio(range(length), np.array(stationary), np.array(moves), weights)
-    at_zero = dict.fromkeys(ratio.free_symbols - {rho}, 1)
-    return {
-        (x, i): sp.cancel(ratio.diff(weights[x][i]).subs(at_zero)) for x in range(length) for i in COLUMNS
-    }
+# %% jupyter={"source_hidden": true}
+def pi(state):
+    return named(r"\pi_{%s}", rho + KroneckerDelta(state, 0) * (1 - (ell + 1) * rho), state)
 
 
-slopes = slopes_by_position(4)
-table(
-    ["column", "letter 1", "letter 2", "letter 3", "letter 4"],
-    [(i, *(slopes[x, i] for x in range(4))) for i in COLUMNS],
-)
+rate = hard_rods.switching_rate(rho, ell)
+from_background = (1 - rate) * KroneckerDelta(k, 0) + rate * KroneckerDelta(k, 1)
+onwards = KroneckerDelta(j + 1, k) + KroneckerDelta(j, ell) * KroneckerDelta(k, 0)
+move = named("M_{%s %s}", onwards + KroneckerDelta(j, 0) * (from_background - onwards), j, k)
+stays = prove(equal(Sum(pi(j) * move, (j, 0, ell)), pi(k)), [ell * rho + rho < 1, *within(k, 0, ell)])
+shown(stays)
 
 # %% [markdown]
-# The chain rule turns these slopes into the score of each sequence. The information is the variance of the
-# score, which we sum over every sequence of up to three letters.
+# **Step 2.** Number the hidden paths $m=1,\dots,K$. Path $m$ has the chance $P_m$, and is in state
+# $\sigma_{m,x}$ at letter $x$. The likelihood ratio $R$ is the mean over paths of $e^{-\text{energy}}$, and at
+# $t=0$ it is 1 whatever the density. Let $v_{i,x}$ be the slope of the energy that letter $x$ would have in
+# column $i$. Exchanging the sums shows that the score needs only the chance of each column at each letter.
 
-
-# %%
-def exact_information(length):
-    """The variance of the score, over every sequence of background DNA."""
-    slopes = slopes_by_position(length)
-    by_energy = {
-        key: sp.Matrix([(q[key] / p[key[1]]).diff(t).subs(t, 0).diff(e) for e in eps.values()]) for key in q
-    }
-    total = sp.zeros(6)
-    for sequence in product(BASES, repeat=length):
-        score = sum((slopes[x, i] * by_energy[i, sequence[x]] for x, i in slopes), sp.zeros(6, 1))
-        total += sp.prod(p[base] for base in sequence) * score * score.T
-    return total.applyfunc(lambda entry: sp.factor(entry).subs(sum(p.values()), 1))
-
-
-matrices = {length: exact_information(length) for length in (1, 2, 3)}
-uniform = dict.fromkeys(p.values(), sp.Rational(1, 4))
-show(
-    r"\mathcal I = \frac{L\rho^2}{4}",
-    (4 * matrices[3] / (3 * rho**2)).subs(uniform),
-    r"\quad\text{for a uniform background.}",
+# %% jupyter={"source_hidden": true}
+K, m = Parameter("K", integer=True, positive=True), sp.Symbol("m", integer=True)
+P, v, state = (
+    sp.IndexedBase("P", positive=True),
+    sp.IndexedBase("v", real=True),
+    sp.IndexedBase("sigma", integer=True),
 )
+in_column = KroneckerDelta(state[m, x], i)
+ratio = named("R", Sum(P[m] * sp.exp(-t * Sum(in_column * v[i, x], (i, 1, ell), (x, 1, L))), (m, 1, K)))
+occupied = named(r"\Pr\left(\sigma_{%s} = %s\right)", Sum(P[m] * in_column, (m, 1, K)), x, i)
+by_columns = prove(equal(Derivative(ratio, t), -Sum(occupied * v[i, x], (i, 1, ell), (x, 1, L))), AT_ZERO)
+shown(by_columns)
 
 # %% [markdown]
-# The rows and columns are A, C and G of the first column, then of the second. One $3\times3$ block is
-# repeated everywhere, so the rank is 3, however wide the motif. All that shows of a faint motif is a change
-# in the *composition* of the sequence. The row of $z$ is zero too: with no motif, the sequence is background
-# whatever the density.
+# **Step 3.** By Step 1 that chance is $\rho$, *whichever the column*. So to first order, a little more A in
+# column $i$ just means a little more A everywhere. The score sees only the total energy of each letter,
+# $e_\beta=\sum_i\epsilon_{i\beta}$, and the squared distance is its variance.
 
 # %%
-block = sp.Matrix(3, 3, lambda m, k: p[BASES[m]] * (int(m == k) + p[BASES[k]] / p["T"]))
-repeated = rho**2 * sp.BlockMatrix(2 * [2 * [block]]).as_explicit()
-flat = dict.fromkeys(range(3), 1)
+totals = sp.IndexedBase("e", real=True)
+
+
+def of_totals(formula):
+    """A formula for one column, with the totals for its energies."""
+    return unfolded(formula).xreplace({eps[i, beta]: totals[beta]})
+
+
+hmm_score = named(r"\frac{\partial R}{\partial t}", -rho * Sum(of_totals(U(i, x)), (x, 1, L)))
+hmm_distance = rho**2 * of_totals(specificity)
+
+# %% jupyter={"source_hidden": true}
+variance = proved(mean(hmm_score**2, L), L * hmm_distance)
+shown(variance)
+
+# %% [markdown]
+# For DNA that is a quadratic form in three numbers, however wide the motif. All that shows of a faint motif is
+# a change in the *composition* of the sequence. As a check that shares no step with the argument, we
+# differentiate the product of transfer matrices for two columns, and list every sequence of two letters.
+
+# %%
+example = {T: 4, ell: 2} | {p[b]: sp.Rational(tenths, 10) for b, tenths in enumerate([3, 2, 1, 4], 1)}
+energies = {eps[c, b]: sp.Symbol(f"epsilon_{c}{b}", real=True) for c in (1, 2) for b in (1, 2, 3)}
+
+
+def by_transfer_matrices(length):
+    """The variance of the score per base, over every sequence of this length."""
+    weights = {
+        b: np.array([1, *(sp.exp(-written_for(energy(c, b), example | energies)) for c in (1, 2))])
+        for b in range(1, 5)
+    }
+    start, chain = np.array(stationary), np.array(moves)
+    variance = 0
+    for word in product(weights, repeat=length):
+        score = likelihood_ratio(word, start, chain, weights).diff(t).subs(t, 0)
+        variance += sp.prod(example[p[b]] for b in word) * sp.cancel(score) ** 2
+    return sp.expand(variance / length)
+
+
+exact_distance = by_transfer_matrices(2)
+
+# %% jupyter={"source_hidden": true}
+column_sums = {totals[b]: energies[eps[1, b]] + energies[eps[2, b]] for b in (1, 2, 3)}
 claim(
     "new",
     "Rank 3 at zero energy",
@@ -670,17 +767,16 @@ claim(
         r"\mathcal I_{i\alpha,j\beta} = L\rho^2\left(p_\alpha\delta_{\alpha\beta}+\frac{p_\alpha p_\beta}{p_T}\right)\quad\text{for all } i,j",
         r"\mathcal I_{i\alpha,z}=\mathcal I_{zz}=0",
     ],
-    as_printed=same(
-        [matrices[length].subs(sum_to_one) for length in matrices],
-        [(length * repeated).subs(sum_to_one) for length in matrices],
-    )
-    & same(matrices[3].subs(uniform).rank(), 3, "the rank and 3")
-    & same(
-        likelihood_ratio(range(3), np.array(stationary), np.array(moves), flat),
-        1,
-        "the likelihood ratio at any density, and 1",
-    ),
-    method="Argued for any size. Machine-checked for two columns and every sequence of up to three letters, with symbolic density and background.",
+    steps=[stays, by_columns, variance],
+    also=[
+        same(
+            exact_distance,
+            written_for(hmm_distance, example | column_sums),
+            "transfer matrices and the formula",
+        ),
+        same(sp.hessian(exact_distance.subs(rho, 1), list(energies.values())).rank(), 3, "the rank and 3"),
+    ],
+    method="Three steps, each proved for any width, alphabet and length, and joined in the text.",
     note="For the stationary HMM on one strand. The virial matrix keeps only the blocks $i=j$, though the others are just as large.",
 )
 
@@ -690,7 +786,7 @@ claim(
 # are the eigenvalues of both matrices, for seven columns with no motif. The virial matrix spreads the
 # information over 21 directions. The exact one has it all in three.
 
-# %%
+# %% jupyter={"source_hidden": true}
 spectra = {
     method: np.linalg.eigvalsh(no_motif.expected_information(method=method))[::-1] / no_motif.density**2
     for method in ("exact", "virial")
@@ -705,50 +801,39 @@ plt.show()
 assert [np.sum(spectrum > 1e-3) for spectrum in spectra.values()] == [3, 21]
 
 # %% [markdown]
-# We can now give the verdicts. The appendix's calculation is right for independent windows. As the distance
-# of the HMM, it is wrong even to leading order in the density.
+# We can now give the verdict on (40), which is the appendix's (C.6) divided by $L$. The calculation is right for
+# independent windows. As the distance of the HMM, it is wrong even to leading order in the density.
 
-# %%
-direction = sp.Matrix(list(eps.values()))
-exact_distance = direction.dot(matrices[1] * direction)
-opposite = {eps[2, base]: -eps[1, base] for base in FREE_BASES}
-printed_distance = z**2 / (1 + z) ** 2 * sum(specificity.values())
-BRACKET = r"\frac{z^2}{(1+z)^2}\sum_i\left[\overline{\epsilon_i^2}+\frac{\overline{\epsilon_i}^2}{p_T}\right]"
+# %% jupyter={"source_hidden": true}
+paper_in_example = written_for(virial_distance, example | energies)
+first_column, second_column = ([energies[eps[c, b]] for b in (1, 2, 3)] for c in (1, 2))
+opposite = dict(zip(first_column + second_column, [1, 0, 0, -1, 0, 0], strict=True))
 
 
 def leading(expression):
     """The coefficient of the density squared, as z tends to rho and both to zero."""
-    return expression.subs(z, rho).diff(rho, 2).subs(rho, 0).subs(sum_to_one) / 2
+    return expression.subs(z, rho).diff(rho, 2).subs(rho, 0) / 2
 
 
-claim(
-    "binding",
-    "C.6",
-    "conditional",
-    printed="r^2 = L" + BRACKET,
-    condition="The windows are independent, as in (20).",
-    as_printed=same(printed_distance.subs(sum_to_one), mean_distance),
-    without_condition=same(
-        leading(printed_distance), leading(exact_distance), "against the HMM, to leading order"
-    ),
-    method="The symbolic curvature of (20), and of the exact likelihood, for two columns.",
-    note="The step from (C.2) is right. But the terms that (20) drops are of order $z^2$, the same as this result. Bars restored.",
-)
 assert same(exact_distance.subs(opposite), 0)
-claim(
-    "binding",
-    40,
-    "refuted",
-    printed=r"\tilde r^2 = " + BRACKET,
-    as_printed=same(
-        leading(printed_distance).subs(opposite),
-        leading(exact_distance).subs(opposite),
-        "against the HMM, to leading order",
-    ),
-    counterexample="Two columns with opposite energies. The HMM's distance is exactly zero, and (40) is positive.",
-    method="The exact information of the stationary HMM at zero energy, symbolically, for two columns.",
-    note="It follows from the virial likelihood (20), but not from the HMM. The exact information has rank 3 at zero energy, so no distance built on it can measure a whole motif. Bars restored.",
-)
+for equation, fact in [
+    (40, proved(named(r"\tilde r^2", mean(distance)), virial_distance, AT_ZERO)),
+    ("C.6", proved(named("r^2", L * mean(distance)), L * virial_distance, AT_ZERO)),
+]:
+    claim(
+        "binding",
+        equation,
+        "conditional",
+        printed=fact,
+        condition="The windows are independent, as in (20). Those of the HMM are not.",
+        without_condition=same(
+            leading(paper_in_example.subs(opposite)),
+            leading(exact_distance.subs(opposite)),
+            "against the HMM, to leading order",
+        ),
+        counterexample="Two columns with opposite energies. The HMM's distance is exactly zero, and this one is positive.",
+        note="(40) and (C.6) are one equation. The terms that (20) drops are of order $z^2$, the same as this result, so no low density rescues it. The exact information has rank 3 at zero energy. Bars restored.",
+    )
 
 # %% [markdown]
 # The rank also undoes the first half of the argument. The Gaussian law (34) needs an invertible matrix, so
@@ -760,7 +845,7 @@ claim(
 # outside the range of any expansion about zero. So compare the paper's $\tilde r^2/2$ with what it stands
 # for: the exact evidence per base, which the library computes by seeded sampling.
 
-# %%
+# %% jupyter={"source_hidden": true}
 NAMES, DENSITIES = ["ZNF354C", "CTCF", "REST"], np.geomspace(1e-5, 1e-2, 4)
 exact = {name: np.array([jaspar(name, density).divergence() for density in DENSITIES]) for name in NAMES}
 paper = {
@@ -811,7 +896,7 @@ assert falls["REST"] < 20 < 70 < falls["ZNF354C"]
 # ## What this notebook verified
 #
 # Once a factor of one half is restored, noise carries a regular fit to a distance near $\sqrt{n-1}$. The
-# paper's threshold lies well inside that noise. Its distance (40) follows from the virial likelihood, but not
+# paper's threshold is the middle of that noise, not its edge. Its distance (40) follows from the virial likelihood, but not
 # from the HMM, whose information has rank 3 where there is no motif. A rule for the amount of sequence has to
 # rest on the evidence at the motif itself.
 
@@ -850,9 +935,9 @@ assert bracket_of([1e-12, 0.2, 0.4, 0.4]) > 10 * bracket_of([1e-3, 0.2, 0.4, 0.4
 # %% tags=["solution"] jupyter={"source_hidden": true, "outputs_hidden": true}
 # By (40) the single column is twice as far. The exact distance sees only the sum of the columns, so to this
 # order the two motifs are equally hard.
-doubled = {eps[1, base]: 2 * eps[1, base] for base in FREE_BASES} | only_first
-twice = {eps[2, base]: eps[1, base] for base in FREE_BASES}
-assert same(virial_distance.xreplace(doubled), 2 * virial_distance.xreplace(twice))
+doubled = {e: 2 * e for e in first_column} | dict.fromkeys(second_column, 0)
+twice = dict(zip(second_column, first_column, strict=True))
+assert same(paper_in_example.xreplace(doubled), 2 * paper_in_example.xreplace(twice))
 assert same(exact_distance.xreplace(doubled), exact_distance.xreplace(twice))
 
 # %% [markdown]
@@ -863,6 +948,6 @@ assert same(exact_distance.xreplace(doubled), exact_distance.xreplace(twice))
 # %% tags=["solution"] jupyter={"source_hidden": true, "outputs_hidden": true}
 # For d = 2 the windows share no letter, so the mean is 1 and has no curvature. For d = 1 they share one
 # letter, which is in column 2 of one window and in column 1 of the next. The other two letters average to 1.
-overlap = sum(q[2, base] * q[1, base] / p[base] for base in BASES)
-from_pairs = z**2 * overlap.diff(t, 2).subs(t, 0)
-assert same(leading(virial_distance + from_pairs), leading(exact_distance))
+overlap = sum(p[b] * sp.exp(-energy(1, b) - energy(2, b)) for b in range(1, 5))
+from_pairs = z**2 * written_for(overlap, example | energies).diff(t, 2).subs(t, 0)
+assert same(leading(paper_in_example + from_pairs), leading(exact_distance))

@@ -42,7 +42,7 @@ def energy_and_fugacity(q_a: Values, f_a: Values, f_last: Values, fugacity: Valu
 
     Notebook 05_fisher_entries, equation (27)-(33), corrected.
     """
-    return -q_a*(f_a - f_last)/fugacity
+    return q_a*(-f_a + f_last)/fugacity
 
 
 def fugacity_alone(f: Values, fugacity: Values) -> Values:

@@ -5,9 +5,10 @@ that starts from its stationary law.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import product
 from math import fsum, prod
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -248,3 +249,22 @@ def information(
         hessian += chain.log_partition_hessian(emissions, first, second)
         hessian -= chain.log_partition_hessian(np.ones_like(emissions), 0 * first, 0 * second)
     return -hessian
+
+
+def mixture_information(pwm: Sequence[Sequence[Any]], background: Sequence[Any], z: Any) -> NDArray[Any]:
+    """The variance of the score of one window, which is a site with odds `z`, by listing every word.
+
+    The parameters are each column's energies but the last letter's, then z. Exact numbers stay exact.
+    """
+    last, total = len(background) - 1, np.zeros((), object)
+    for word in product(range(last + 1), repeat=len(pwm)):
+        site = prod(column[letter] for column, letter in zip(pwm, word, strict=True))
+        elsewhere = prod(background[letter] for letter in word)
+        slopes = [
+            z * site * column[free] / column[letter] * (int(letter == last) - int(letter == free))
+            for column, letter in zip(pwm, word, strict=True)
+            for free in range(last)
+        ]
+        gradient = np.array([*slopes, (site - elsewhere) / (1 + z)], object) / (1 + z)
+        total = total + np.outer(gradient, gradient) * (1 + z) / (z * site + elsewhere)
+    return total
