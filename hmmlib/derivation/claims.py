@@ -136,7 +136,8 @@ def claim(
 
         is_written = argued is not None and verdict != "refuted" and not affirmed.is_checked
         strength = "written" if is_written else affirmed.strength
-        shown = [*stated.lines, *(repair.lines if repair else ()), *affirmed.given, *_proved_steps(affirmed)]
+        proved = _proved_steps(affirmed)
+        shown = [part for form in (stated, repair, *proved) if form for part in (*form.lines, *form.given)]
         premises = (premise for check in made.values() for premise in check.rests_on)
         enter(
             Entry(
@@ -155,7 +156,8 @@ def claim(
                 given=tuple(map(latex, affirmed.given)),
                 names=tuple(map(latex, abbreviations(shown))),
                 sizes=tuple(map(latex, affirmed.sizes)),
-                steps=tuple(map(latex, _proved_steps(affirmed))),
+                steps=tuple(_latex_of(step.lines) for step in proved),
+                steps_given=tuple(tuple(map(latex, step.given)) for step in proved),
                 rests_on=tuple(
                     Premise(
                         each.name,
@@ -263,10 +265,10 @@ def _objection(form: Form, is_argued: bool) -> str:
     return ""
 
 
-def _proved_steps(form: Form) -> list[Any]:
+def _proved_steps(form: Form) -> list[Form]:
     """What was proved, where that is not what is displayed."""
     leaves = () if form.check is None or form.is_checked else form.check.leaves
-    return [line for leaf in leaves if leaf.strength == "proved" for line in stated_lines(leaf)]
+    return [form_of(leaf, None, None) for leaf in leaves if leaf.strength == "proved"]
 
 
 def _condition(condition: Any, stated: Form, lacking: Check | None) -> str:

@@ -1,8 +1,9 @@
 """The ledger: every claim that the notebooks make, and every one that they must."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 from typing import Any
 
 METADATA_KEY = "hmmlib_claim"
@@ -84,6 +85,7 @@ class Entry:
     names: tuple[str, ...] = ()
     sizes: tuple[str, ...] = ()
     steps: tuple[str, ...] = ()
+    steps_given: tuple[tuple[str, ...], ...] = ()
     rests_on: tuple[Premise, ...] = ()
     slip: str = ""
     slip_kind: str = ""
@@ -95,6 +97,7 @@ class Entry:
         lists: dict[str, Any] = {
             name: tuple(record.get(name, ())) for name in ("given", "names", "sizes", "steps")
         }
+        lists["steps_given"] = tuple(map(tuple, record.get("steps_given", ())))
         return cls(**{**record, **lists, "rests_on": tuple(premises), "notebook": notebook})
 
     @property
@@ -149,12 +152,13 @@ class Entry:
             blocks += [f"{stated}:", f"$${self.printed}$$"]
             if self.derived:
                 blocks += ["Derived:", f"$${self.derived}$$"]
-        if self.given:
-            blocks.append("for " + ", ".join(f"${hypothesis}$" for hypothesis in self.given) + ".")
+        blocks += _where(self.given)
         if self.has_unchecked_display:
             blocks.append(f"*{UNCHECKED_DISPLAY}*")
         if self.steps:
-            blocks += ["Steps that are proved:", *(f"$${step}$$" for step in self.steps)]
+            blocks.append("Steps that are proved:")
+        for step, given in zip_longest(self.steps, self.steps_given, fillvalue=()):
+            blocks += [f"$${step}$$", *_where(given)]
         if self.names:
             opening = "<details><summary>What the names stand for</summary>"
             blocks += [opening, *(f"$${name}$$" for name in self.names), "</details>"]
@@ -171,6 +175,10 @@ class Entry:
         }
         blocks += [" ".join(f"*{name}:* {text.rstrip('.')}." for name, text in reasons.items() if text)]
         return "\n>\n".join("> " + " ".join(block.split()) for block in blocks)
+
+
+def _where(given: Sequence[str]) -> list[str]:
+    return ["for " + ", ".join(f"${hypothesis}$" for hypothesis in given) + "."] if given else []
 
 
 def entries_of_cell(cell: Any, notebook: str) -> list[Entry]:

@@ -130,6 +130,11 @@ def test_a_name_cannot_hide_what_was_checked():
     assert all(name in entry.markdown() for name in entry.names)
 
 
+def test_a_proved_step_is_shown_with_its_hypotheses():
+    entry = made("holds", printed="prose", steps=[proof(RIGHT, [n >= 0]), YES])
+    assert f"$${sp.latex(RIGHT)}$$\n>\n> for $n \\geq 0$." in entry.markdown()
+
+
 def test_a_proof_of_one_case_is_not_a_proof_of_the_display():
     def at_three(shown):
         case = sp.Eq(shown.rhs.subs(n, 3) * x, 6 * x, evaluate=False)
