@@ -148,7 +148,7 @@ formulas.export(
 # %% [markdown]
 # With $v = 0$ every block keeps the pooled chain, and with a large $v$ it gets its own frequency $k/m$. The
 # counts scatter about $m$ with a variance of $m + v m^2$, so the library reads $v$ off their excess scatter.
-# It does so for words of one, two and three letters in turn. We check the formula on simulated blocks, and
+# It does so for G and C together, and then for words of up to three letters. We check the formula on simulated blocks, and
 # then give the library our mixed records.
 
 # %%

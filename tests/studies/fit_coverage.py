@@ -25,7 +25,10 @@ def held_out_motifs():
 
 def planted_fit(pwm, shares, sites, run):
     """The truth and its fit. Odd runs lift JASPAR's zeros to 0.005."""
-    truth, rng = 0.98 * pwm + 0.005 if run % 2 else pwm, np.random.default_rng([sites, run, len(shares)])
+    truth, rng = (
+        0.98 * pwm + 0.005 if run % 2 else pwm,
+        np.random.default_rng([sites, run, len(shares), int(1e6 * pwm.std())]),
+    )
     records = round(sites / DENSITY / (RECORD + 1 - len(pwm)) / len(shares))
     models = [hmmlib.SiteModel(truth, DENSITY, with_gc(share)) for share in shares]
     return truth, hmmlib.fit_motif(

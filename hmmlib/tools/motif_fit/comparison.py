@@ -241,7 +241,10 @@ def _shares_enough(pwm: Floats, other: Floats, offset: int) -> bool:
 def _compare_at(own: _Estimate, theirs: _Estimate, strand: str, offset: int) -> Comparison:
     own_first, their_first, count = _overlap(len(own.pwm), len(theirs.pwm), offset)
     own, theirs = own.columns(own_first, count), theirs.columns(their_first, count)
-    covariance = own.covariance_towards(theirs.pwm) + theirs.covariance_towards(own.pwm)
+    # If they estimate one matrix, it lies nearer the more precise of them.
+    own_share = np.trace(own.covariance) / (np.trace(own.covariance) + np.trace(theirs.covariance))
+    common = own.pwm + own_share * (theirs.pwm - own.pwm)
+    covariance = own.covariance_towards(common) + theirs.covariance_towards(common)
     distance = _squared_distance(own.pwm, covariance, theirs.pwm)
     p_value = max(float(chdtrc(3 * count, distance)), SMALLEST_P)
     return Comparison(p_value, distance, strand, offset, own.pwm, theirs.pwm, covariance)

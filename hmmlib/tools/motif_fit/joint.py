@@ -15,12 +15,13 @@ from hmmlib.sites.inference.scan import Expectation, Scan
 from hmmlib.sites.rods import Rods
 from hmmlib.sites.runs import Floats, Integers, Runs, Singles
 from hmmlib.tools.motif_fit.blocks import Blocks
-from hmmlib.tools.motif_fit.climb import Candidate, Step, squarem, starting_point, to_pwm
-from hmmlib.tools.motif_fit.local_background import LocalBackground, context_cells, look_up
-from hmmlib.tools.motif_fit.sample import runs_of
-from hmmlib.tools.motif_fit.tuning import PSEUDOCOUNT
+from hmmlib.tools.motif_fit.climb import Candidate, Step, climb, squarem, starting_point, to_pwm
+from hmmlib.tools.motif_fit.local_background import ALL, LocalBackground, context_cells, look_up
+from hmmlib.tools.motif_fit.sample import Sample, runs_of
+from hmmlib.tools.motif_fit.tuning import PSEUDOCOUNT, SPECIFICITY_KEPT
 
-_ROUNDS = 4
+_ROUNDS, _CYCLES = 4, 50
+_TOLERANCE = 1e-3  # nats
 
 
 class Tilted:
@@ -33,15 +34,20 @@ class Tilted:
     def refit(self, motif: Rods) -> MarkovBackground:
         """Tilt the blocks' chains to what the sites of `motif` leave of them, and return the pooled chain."""
         starts, _, posterior = self.scan(motif).sites(1e-3)
-        blocks, shares = (
-            self.blocks,
-            _background_shares(len(self.blocks.codes), starts, posterior, motif.width),
-        )
-        background, self.tilts = LocalBackground.fit(blocks, blocks.codes, self.order, shares), None
+        return self.tilt(_background_shares(len(self.blocks.codes), starts, posterior, motif.width))
+
+    def tilt(self, shares: Singles = ALL) -> MarkovBackground:
+        """The same, given the share of each base that is background."""
+        blocks, self.tilts = self.blocks, None
+        background = LocalBackground.fit(blocks, blocks.codes, self.order, shares)
         if background.spreads.any():
             self.tilts = background.chances(blocks, blocks.codes, shares)
             self.tilts /= look_up(background.pooled.contexts, self._cells)
         return background.pooled
+
+    def chances(self, chain: MarkovBackground) -> Singles:
+        chances = look_up(chain.contexts, self._cells)
+        return chances if self.tilts is None else np.multiply(chances, self.tilts, out=chances)
 
     @cached_property
     def _cells(self) -> NDArray[np.uint16]:
@@ -51,7 +57,7 @@ class Tilted:
         """`motif` over the data, or over `runs` of the same letters."""
         runs = runs or self.runs
         if self.tilts is not None:
-            runs = runs.against(self.tilts * look_up(motif.background.contexts, self._cells))
+            runs = runs.against(self.chances(motif.background))
         return Scan(runs, motif)
 
     def outside(self, seen: Expectation) -> Floats:
@@ -60,15 +66,27 @@ class Tilted:
         return np.maximum(self.runs.transition_counts(self.order) - seen.covered, 0)
 
 
-def fit_jointly(blocks: Blocks, motif: Candidate) -> tuple[Tilted, Candidate]:
-    """Take turns between the blocks' tilts, and a climb of the motif with the pooled chain."""
-    data = Tilted(blocks, motif.background.order)
+def fit_jointly(blocks: Blocks, found: Candidate) -> tuple[Tilted, Candidate]:
+    """Take turns between the blocks' tilts, and a climb of the motif with the pooled chain.
+
+    On real DNA a free background can let the motif slide into a vague patch that mends the chains. That is
+    not the motif that was tested, so then the background stays as the search had it.
+    """
+    data, motif = Tilted(blocks, found.background.order), found
     for _ in range(_ROUNDS):
         before, motif = motif.sites, _climb(data, replace(motif, background=data.refit(motif)))
+        if _specificity(motif) < SPECIFICITY_KEPT * _specificity(found):
+            chain = data.tilt()
+            sample = Sample(blocks, blocks.codes, data.chances(chain))
+            return data, climb(sample, found.pwm, found.sites, chain, found.both_strands, _CYCLES, _TOLERANCE)
         # A change far inside the counting error is not worth a round.
         if data.tilts is None or abs(motif.sites - before) < 0.2 * np.sqrt(before):
             break
     return data, motif
+
+
+def _specificity(motif: Rods) -> float:
+    return float((motif.pwm * np.log(motif.pwm / motif.background.probabilities)).sum())
 
 
 def _climb(data: Tilted, motif: Candidate) -> Candidate:
@@ -90,7 +108,7 @@ def _climb(data: Tilted, motif: Candidate) -> Candidate:
         return height, following, seen.log_ratio, seen.counts
 
     start = point(motif.pwm, motif.background.transitions, motif.sites)
-    top, log_ratio, counts = squarem(step, None, start, cycles=50, tolerance=1e-3)
+    top, log_ratio, counts = squarem(step, None, start, _CYCLES, _TOLERANCE)
     return Candidate(**vars(model(top)), log_ratio=log_ratio, counts=counts)
 
 

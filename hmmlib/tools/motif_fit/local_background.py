@@ -1,8 +1,8 @@
 """A Markov chain for each block: the pooled chain, tilted towards the block's own letters.
 
-The tilts act on k-mers of one, two and three bases in turn. How far each goes depends on how much more the
-blocks differ than chance allows, so homogeneous DNA keeps the pooled chain. A block and its shuffles have the
-same counts, and so the same chain.
+The tilts act in stages: on G and C together, and then on k-mers of one, two and three bases. How far each
+goes depends on how much more the blocks differ than chance allows, so homogeneous DNA keeps the pooled chain.
+A block and its shuffles have the same counts, and so the same chain.
 """
 
 from __future__ import annotations
@@ -16,44 +16,61 @@ from numpy.typing import NDArray
 from hmmlib.compiling import inlined, kernel
 from hmmlib.formulas import fitting
 from hmmlib.sites.background import MarkovBackground
-from hmmlib.sites.dna import OTHER
+from hmmlib.sites.dna import OTHER, complement
 from hmmlib.sites.runs import Bytes, Floats, Integers, Singles
 from hmmlib.tools.motif_fit.blocks import Blocks
 from hmmlib.tools.motif_fit.tuning import HETEROGENEOUS
 from hmmlib.vectors import load4, store
 
 _TILTED_KMERS = 3
-_ALL = np.empty(0, np.float32)  # as `shares`: every base belongs to the background
+ALL = np.empty(0, np.float32)  # as `shares`: every base belongs to the background
 _block_tilt = inlined(fitting.block_tilt)
 
 
 class LocalBackground(NamedTuple):
-    """The `pooled` chain, and how blocks scatter about it: a relative variance for each size of k-mer.
+    """The `pooled` chain of all blocks, the `central` one that is tilted, and each stage's relative variance.
+
+    Pooling uneven blocks makes G and C seem to follow each other. The central chain is free of that.
 
     `rows` are always shaped like `Blocks.codes`, or a stack of such. `shares`, if given, says for one row how
-    much of each base is left to the background by the sites.
+    much of each base is left to the background by the sites. Each base is then left out of its own tilt.
     """
 
     pooled: MarkovBackground
+    central: MarkovBackground
     spreads: Floats
 
     @classmethod
-    def fit(cls, blocks: Blocks, rows: Bytes, order: int, shares: Singles = _ALL) -> LocalBackground:
-        """The pooled chain by counting, then the spreads by the method of moments, one size after another."""
+    def even(cls, chain: MarkovBackground) -> LocalBackground:
+        """One chain for all blocks."""
+        return cls(chain, chain, np.zeros(2))
+
+    @classmethod
+    def fit(cls, blocks: Blocks, rows: Bytes, order: int, shares: Singles = ALL) -> LocalBackground:
+        """The spreads by the method of moments, in turns with scaling the central chain to the counts."""
         rows = np.atleast_2d(rows)
         counts = sum(_count_cells(context_cells(row, order), order, shares) for row in rows)
-        pooled, spreads = MarkovBackground(counts + 1), np.zeros(min(order + 1, _TILTED_KMERS))
-        measure = partial(_tilt_blocks, blocks.starts, blocks.ends, pooled.contexts, spreads, shares, _ALL)
-        for size in range(len(spreads)):
-            if size == 0 or spreads[size - 1] > 0:
-                excess, scale = np.sum([measure(row) for row in rows], axis=0)
-            if excess[size] > HETEROGENEOUS * np.sqrt(2 * scale[size]):
-                spreads[size] = excess[size] / scale[size]
-        return cls(pooled, spreads)
+        pooled = central = MarkovBackground(counts + 1)
+        spreads = np.zeros(1 + min(order + 1, _TILTED_KMERS))
+        for turn in range(len(spreads) + 1):
+            measure = partial(
+                _tilt_blocks, blocks.starts, blocks.ends, central.contexts, spreads, shares, ALL
+            )
+            (excess, slope), (seen, due) = map(sum, zip(*map(measure, rows), strict=True))
+            differ = excess > HETEROGENEOUS * np.sqrt(2 * np.maximum(slope, 1))
+            if not (differ.any() or spreads.any()):
+                break
+            # A stage waits for those before it, which may explain its excess.
+            spreads = np.where(
+                differ & (np.arange(len(spreads)) < max(turn, 1)), excess / np.maximum(slope, 1), 0
+            )
+            scale = np.tile((seen + 1) / (due + 1), (4**order // len(seen), 1))
+            central = MarkovBackground(central.transitions * scale)
+        return cls(pooled, central, spreads)
 
-    def chances(self, blocks: Blocks, rows: Bytes, shares: Singles = _ALL) -> Singles:
+    def chances(self, blocks: Blocks, rows: Bytes, shares: Singles = ALL) -> Singles:
         """The probability of each base, given those before it, under its block's chain."""
-        chain = self.pooled
+        chain = self.central
         if not self.spreads.any():
             return look_up(chain.contexts, context_cells(rows.ravel(), chain.order)).reshape(rows.shape)
         chances = np.ones(rows.shape, np.float32)
@@ -108,11 +125,18 @@ def _tilt_blocks(
     shares: Singles,
     chances: Singles,
     codes: Bytes,
-) -> Floats:
-    """Write the tilted `chances`. If there are none, return two sums a size for the spread left."""
-    full, kept = len(contexts) // 2, 4 ** (len(spreads) - 1)
+) -> tuple[Floats, Floats]:
+    """Write the tilted `chances`, or if there are none, measure the blocks.
+
+    That gives `_add_moments`' sums for each stage, and the counts that are seen and due in all.
+    """
+    full, kept = len(contexts) // 2, 4 ** (len(spreads) - 2)
     seen, due, tilts = np.empty((kept, 4)), np.empty((kept, 4)), np.empty((kept + 1, 4))
-    scratch, moments = np.empty((2, kept, 4)), np.zeros((2, len(spreads)))
+    pulls = np.empty(
+        (2, kept, 4)
+    )  # by how much one count raises the log of its tilts: the first, and the rest
+    folded, moments = np.empty((2, kept, 4)), np.zeros((2, len(spreads)))
+    totals = np.zeros((2, kept, 4))
     rows = np.empty((ends - starts).max(), np.uint32)
     context = 1
     for start, end in zip(starts, ends):  # noqa: B905
@@ -129,31 +153,58 @@ def _tilt_blocks(
                 seen[np.uint64(recent), block[i]] += share
                 store(due, 4 * recent, load4(due, 4 * recent) + load4(contexts, 4 * context) * share)
             context = _next_context(context, block[i], full)
-        tilts[:] = 1.0
-        for size in range(len(spreads)):
-            if spreads[size] > 0:
-                _tilt(seen, due, _fold(seen, due, size, scratch), scratch, spreads[size], tilts)
-            elif not len(chances):
-                _add_moments(_fold(seen, due, size, scratch), scratch, moments, size)
-        if len(chances):
-            target = chances[start:end]
-            for i in range(len(block)):
-                row = rows[i]
-                recent = row & kept - 1 if row >= full else kept
-                tilted = load4(contexts, 4 * row) * load4(tilts, 4 * recent)
-                target[i] = contexts[row, block[i]] * tilts[recent, block[i]] / _total(tilted)
-    return moments
+        tilts[:], pulls[:] = 1.0, 0.0
+        for stage in range(len(spreads)):
+            if spreads[stage] == 0 and len(chances):
+                continue
+            count = _fold(seen, due, stage, folded)
+            if not len(chances):
+                _add_moments(count, folded, moments, stage)
+            if spreads[stage] > 0:
+                if len(shares) and len(chances):
+                    _add_pulls(count, folded, spreads[stage], pulls, min(stage, 1))
+                _tilt(seen, due, count, folded, spreads[stage], tilts)
+        for at in range(0, 0 if len(chances) else seen.size, 4):
+            store(totals, at, load4(totals, at) + load4(seen, at))
+            store(totals, seen.size + at, load4(totals, seen.size + at) + load4(due, at))
+        target = chances[start:end]
+        for i in range(len(target)):
+            row, base = rows[i], block[i]
+            recent = row & kept - 1 if row >= full else kept
+            total = _total(load4(contexts, 4 * row) * load4(tilts, 4 * recent))
+            chance = contexts[row, base] * tilts[recent, base] / total
+            if len(shares) and row >= full:
+                # A base that helped to predict itself would favour the background over a site.
+                pair = chance + contexts[row, complement(base)] * tilts[recent, complement(base)] / total
+                rise = pulls[0, recent, base] * (1 - pair) + pulls[1, recent, base] * (1 - chance)
+                chance /= 1 + shares[start + i] * rise
+            target[i] = chance
+    return moments, totals
 
 
 @inlined
-def _fold(seen: Floats, due: Floats, size: int, folded: Floats) -> int:
-    """Sum `seen` and `due` by the last `size` bases of their contexts; return how many sums that makes."""
-    count, half = 1 << 2 * size, seen.size
+def _fold(seen: Floats, due: Floats, stage: int, folded: Floats) -> int:
+    """Sum `seen` and `due` over the contexts that a stage does not tell apart; return how many are left.
+
+    At the first stage, a base and its complement both get their sum.
+    """
+    count, half = 1 << 2 * max(stage - 1, 0), seen.size
     for context in range(len(seen)):
         at, own, expected = 4 * (context & count - 1), load4(seen, 4 * context), load4(due, 4 * context)
         store(folded, at, own if context < count else own + load4(folded, at))
         store(folded, half + at, expected if context < count else expected + load4(folded, half + at))
+    for base in range(2 if stage == 0 else 0):
+        for kind in range(2):
+            folded[kind, 0, base] += folded[kind, 0, complement(base)]
+            folded[kind, 0, complement(base)] = folded[kind, 0, base]
     return count
+
+
+@inlined
+def _add_pulls(count: int, folded: Floats, spread: float, pulls: Floats, kind: int) -> None:
+    for context in range(pulls.shape[1]):
+        for base in range(4):
+            pulls[kind, context, base] += 1 / (1 / spread + folded[0, context & count - 1, base])
 
 
 @inlined
@@ -170,13 +221,17 @@ def _tilt(seen: Floats, due: Floats, count: int, folded: Floats, spread: float, 
 
 
 @inlined
-def _add_moments(count: int, folded: Floats, moments: Floats, size: int) -> None:
-    """Add the squared deviations beyond the multinomial's, and the squared means."""
+def _add_moments(count: int, folded: Floats, moments: Floats, stage: int) -> None:
+    """Add the squared deviations beyond the multinomial's, and their slope in the spread.
+
+    By chance, their variance is twice that slope.
+    """
+    once = 0.5 if stage == 0 else 1.0  # The first stage holds each of its counts twice.
     for context in range(count):
         seen, due = load4(folded, 4 * context), load4(folded, folded.size // 2 + 4 * context)
-        squares, total = _total(due * due), _total(due) + 1e-300
-        moments[0, size] += _total((seen - due) * (seen - due)) - total + squares / total
-        moments[1, size] += squares
+        total, squares = once * _total(due) + 1e-100, once * _total(due * due)
+        moments[0, stage] += once * _total((seen - due) * (seen - due)) - total + squares / total
+        moments[1, stage] += squares - 2 * once * _total(due * due * due) / total + (squares / total) ** 2
 
 
 @inlined

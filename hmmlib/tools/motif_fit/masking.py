@@ -16,9 +16,9 @@ from hmmlib.sites.runs import Bytes, Floats, Integers, Runs
 from hmmlib.tools.motif_fit import tuning
 from hmmlib.tools.motif_fit.blocks import Blocks, cut, typical_length, usual_order
 from hmmlib.tools.motif_fit.copies import later_copies
+from hmmlib.tools.motif_fit.joint import Tilted
 from hmmlib.tools.motif_fit.local_background import LocalBackground
 from hmmlib.tools.motif_fit.nulls import Controls, Null, Shuffles, fixed_stream, partitions
-from hmmlib.tools.motif_fit.sample import Sample
 
 
 class Mask(IntFlag):
@@ -103,7 +103,7 @@ class Records:
         if not short.any():
             return self.masks
         copies = Blocks(self.letters, starts[short], (ends - starts)[short])
-        chain = LocalBackground(motif.background, np.zeros(1))
+        chain = LocalBackground.even(motif.background)
         odds = partitions(
             copies, chain, [(motif.pwm, motif.fugacity)], motif.both_strands, copies.codes[None]
         )
@@ -149,9 +149,9 @@ class Records:
         """
         runs = self._runs(Mask.REPEAT | Mask.SITE)
         blocks = Blocks(self.letters, runs.starts, runs.lengths)
-        spreads = LocalBackground.fit(blocks, blocks.codes, motif.background.order).spreads
-        chances = LocalBackground(motif.background, spreads).chances(blocks, blocks.codes)
-        starts, _, posterior = Sample(blocks, blocks.codes, chances).sites(motif, 1e-4)
+        data = Tilted(blocks, motif.background.order)
+        data.refit(motif)
+        starts, _, posterior = data.scan(motif).sites(1e-4)
         drawn = _draw_placement(starts, posterior, motif.width, fixed_stream().random(len(starts)))
         starts = blocks.to_letters(starts[drawn])
         _mark(self.masks, starts, starts + motif.width, Mask.SITE.value, 0)

@@ -39,6 +39,9 @@ PILOT_LEAD = 1.3  # and so many times those of any other motif.
 SYMMETRIC = 0.6  # the correlation with its reverse complement from which a motif is nearly a palindrome
 ASYMMETRY = 3.0  # nats a column: about the most that a lopsided peak gains on a true palindrome
 
+# The final fit
+SPECIFICITY_KEPT = 0.5  # the least share of the search's motif's, when the background is freed
+
 # Repeats
 CONSERVED = 0.25  # nats a site
 ELEMENT = 24  # So many conserved columns are called a repeat. More than any width are masked.

@@ -280,3 +280,14 @@ def test_bad_input_names_its_cause(seqs, options, cause):
 def test_any_small_control_gives_finite_numbers(seqs, control, width):
     found = hmmlib.fit_motif([*seqs, "AAAAAAC"], width, control=[*control, "ACGTTGA"])
     assert np.isfinite(found.table().set_index("parameter").to_numpy()).all() and 0 < found.p_value <= 1
+
+
+def test_a_motif_that_the_joint_fit_would_blur_keeps_the_searchs_background(monkeypatch):
+    seqs = planted("GATA1")
+    joint = hmmlib.fit_motif(seqs, 7)
+    monkeypatch.setattr("hmmlib.tools.motif_fit.joint.SPECIFICITY_KEPT", 2)
+    alone = hmmlib.fit_motif(seqs, 7)
+    np.testing.assert_allclose(
+        alone.model.background.transitions, hmmlib.MarkovBackground.fit(seqs).transitions
+    )
+    assert alone.n_sites < joint.n_sites and correlation(alone.pwm, joint.pwm) > 0.98

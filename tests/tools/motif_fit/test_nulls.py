@@ -50,7 +50,7 @@ def test_blocks_are_tilted_only_if_they_differ():
     plain, mixed = blocks_of(UNIFORM.sample(150, 200, seed=0)), blocks_of(varied(200, 150))
     assert not LocalBackground.fit(plain, plain.codes, 2).spreads.any()
     background = LocalBackground.fit(mixed, mixed.codes, 0)
-    assert background.spreads == pytest.approx([0.4**2], rel=0.1)
+    assert background.spreads == pytest.approx([2 * 0.4**2, 0], rel=0.1)
     chances = background.chances(mixed, mixed.codes)[: 100 * 151]
     assert chances[mixed.codes[: 100 * 151] == 0].mean() == pytest.approx(0.35, abs=0.02)
     assert len(own := np.unique(chances[:150])) == 4 and own.sum() == pytest.approx(1)
@@ -100,3 +100,10 @@ def test_later_copies_are_found_on_either_strand():
     runs = Runs([one, f"{other}N{turned}", one[:23], short, short.lower(), "ACGTACGA", "ACGTACGA"])
     copied = later_copies(runs.letters, runs.starts, runs.lengths)
     assert runs.letters[copied].tobytes().decode() == turned + short.lower()
+
+
+def test_the_central_chain_is_free_of_the_dependence_that_pooling_makes():
+    blocks = blocks_of(varied(400, 150))
+    background = LocalBackground.fit(blocks, blocks.codes, 2)
+    pooled, central = (np.abs(chain.transitions - 0.25).max() for chain in background[:2])
+    assert pooled > 0.06 and central < 0.03
