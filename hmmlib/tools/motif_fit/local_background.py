@@ -56,7 +56,7 @@ class LocalBackground(NamedTuple):
             measure = partial(
                 _tilt_blocks, blocks.starts, blocks.ends, central.contexts, spreads, shares, ALL
             )
-            (excess, slope), (seen, due) = map(sum, zip(*map(measure, rows), strict=True))
+            (excess, slope), (seen, due) = (np.sum(sums, 0) for sums in zip(*map(measure, rows), strict=True))
             differ = excess > HETEROGENEOUS * np.sqrt(2 * np.maximum(slope, 1))
             if not (differ.any() or spreads.any()):
                 break
