@@ -24,16 +24,17 @@
 # second half of the book, and needs nothing from notebooks 2 to 8. From here on, "the paper" is the one of
 # 2018.
 #
-# **Time.** About 75 minutes.
+# **Time.** About 75 minutes. The proof of the steps can wait for a second reading.
 #
-# **Verified here.** The recursions and matrices derived here equal the sum over all paths, symbolically for one match
-# state and exactly for two. `ProfileHMM.probability`, on which the next three notebooks rest, runs on the step that
+# **Verified here.** The three steps that this notebook exports are proved to give the probability and its derivatives, for every profile and word.
+# The matrices equal the sum over all paths, symbolically for one match state and exactly for two. `ProfileHMM.probability`, on which the next three notebooks rest, runs on the step that
 # this notebook exports.
 
 # %%
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import partial
 from itertools import pairwise, product
 
 import matplotlib.pyplot as plt
@@ -41,7 +42,22 @@ import numpy as np
 import sympy as sp
 
 from hmmlib import ProfileHMM
-from hmmlib.derivation import Formulas, close, same, show, table
+from hmmlib.derivation import (
+    Formulas,
+    Parameter,
+    assume,
+    claim,
+    close,
+    defined,
+    differentiated,
+    equal,
+    named,
+    prove,
+    same,
+    show,
+    table,
+    verified,
+)
 from hmmlib.formulas import profile_steps
 from hmmlib.plots import COLOURS, use_style
 from hmmlib.reference import profiles as reference
@@ -103,12 +119,12 @@ def by_paths(word, profile):
     return sum(weight for _, weight in paths(word, profile))
 
 
-def named(states):
+def state_names(states):
     return [f"{kind}{k}" for kind, k in states[1:-1]]
 
 
 rows = [
-    (" ".join(named(states)), float(with_A), float(with_T))
+    (" ".join(state_names(states)), float(with_A), float(with_T))
     for (states, with_A), (_, with_T) in zip(paths("A", family), paths("T", family), strict=True)
 ]
 table(
@@ -167,8 +183,7 @@ show(r"\begin{bmatrix} f_M \\ f_I \\ f_D \end{bmatrix} =", leaving)
 # $$m(k+1,\, j+1) = q_{k+1,\,c}\; f_M(k, j), \qquad i(k,\, j+1) = p_c\; f_I(k, j), \qquad d(k+1,\, j) = f_D(k, j).$$
 #
 # Start with weight 1 in Begin. What leaves the last node towards End, after all $L$ letters, is the probability of the
-# word: $P(w) = f_M(n, L)$. This holds for every profile and word, by induction over the cells, since a path into a state is
-# a path into one of the three states of the cell before, and then one move. There are only $(n + 1)(L + 1)$ cells.
+# word: $P(w) = f_M(n, L)$. We will prove this below. There are only $(n + 1)(L + 1)$ cells.
 
 # %%
 forward_step = sp.lambdify([list(T), list(here)], list(leaving))
@@ -270,9 +285,220 @@ table(["node", *KEYS], [(k, *(f"{float(x):.3f}" for x in uses[k, :])) for k in r
 # %%
 tally = Counter()
 for states, weight in paths("AGT", family):
-    for (kind, k), (following, _) in pairwise(states):
-        tally[k, kind + following] += weight / by_paths("AGT", family)
+    for (kind, place), (following, _) in pairwise(states):
+        tally[place, kind + following] += weight / by_paths("AGT", family)
 assert same(uses, sp.Matrix([[tally[k, key] for key in KEYS] for k in range(3)]))
+
+# %% [markdown]
+# ## Why the steps are right for every profile and word
+#
+# What is a profile, as a process? From any state it picks a move, writes a letter if the next state emits, and goes on. Let $r_X(k, j)$ be the chance that
+# a path in state $X$ of a cell writes the rest of the word and ends. Then $P(w) = r_M(0, 0)$, and "pick a move" is the backward step.
+
+# %% jupyter={"source_hidden": true}
+j, k, J = sp.symbols("j k J", integer=True)
+n, L = sp.symbols("n L", integer=True, nonnegative=True, cls=Parameter)
+# A transition is its value plus epsilon times a direction, so that one derivative covers them all.
+epsilon = Parameter("epsilon", real=True)
+at_rest, direction = (
+    {key: sp.IndexedBase(f"{name}^{{{key}}}", real=True) for key in KEYS} for name in (r"\bar t", r"\dot t")
+)
+by_match, by_insert = sp.IndexedBase("q^w", real=True), sp.IndexedBase("p^w", real=True)
+
+
+def transition(key, k):
+    return named(f"t_{{{key}}}(%s)", at_rest[key][k] + epsilon * direction[key][k], k)
+
+
+def emitted(kind, k, j):
+    return (
+        named("q_{%s, w_{%s}}", by_match[k, j], k, j)
+        if kind == "M"
+        else named("p_{w_{%s}}", by_insert[k, j], j)
+    )
+
+
+def by_reference(value, first, last, letters, start="M", end=None):
+    """The sum over the paths from a state of one node to a state of another, or to End, that write these places."""
+    chances = [{key: value(transition(key, k)) for key in KEYS} for k in range(first, last + 1)]
+    chances[0] |= {f"M{kind}": chances[0][start + kind] for kind in "MID"}
+    chances[-1] = {key: chance for key, chance in chances[-1].items() if key[1] in ("I" if end else "MI")}
+    chances[-1] |= {f"{end}M": 1} if end else {}
+    match, insert = (
+        [[value(rows[k, j]) for j in letters] for k in range(first, last + 1)]
+        for rows in (by_match, by_insert)
+    )
+    word = "".join(chr(ord("a") + j) for j in letters)  # Each place has a letter of its own.
+    return reference.probability_by_paths(word, chances, match[1:], insert, word)
+
+
+def so_far(kind, value, k, j):
+    return by_reference(value, 0, k, range(1, j + 1), end=kind)
+
+
+def still_to_come(kind, value, k, j):
+    return (
+        by_reference(value, k, value(n), range(j + 1, value(L) + 1), kind)
+        if k <= value(n) and j <= value(L)
+        else 0
+    )
+
+
+def vector(names, meaning):
+    """Three quantities of a cell, one for each kind of state."""
+    functions = [defined(name, partial(meaning, kind)) for name, kind in zip(names, "MID", strict=True)]
+    return lambda k, j: sp.Matrix([function(k, j) for function in functions])
+
+
+def in_cell(step, k, j):
+    """One of our three steps, on the values of a cell."""
+    symbols = [*T, *here, *after]
+    values = [*(transition(key, k) for key in KEYS), *weights_in(k, j), *beta(k, j)]
+    return step.xreplace(dict(zip(symbols, values, strict=True)))
+
+
+def after_move(k, j):
+    ends = sp.KroneckerDelta(k, n) * sp.KroneckerDelta(j, L)
+    to_match = emitted("M", k + 1, j + 1) * r(k + 1, j + 1)[0] + ends
+    return [to_match, emitted("I", k, j + 1) * r(k, j + 1)[1], r(k + 1, j)[2]]
+
+
+def each_equal(left, right):
+    return sp.And(*map(equal, left, right))
+
+
+weights_in, r = vector("mid", so_far), vector(["r_M", "r_I", "r_D"], still_to_come)
+beta = vector(
+    ["beta_M", "beta_I", "beta_D"], lambda kind, value, k, j: value(after_move(k, j)["MID".index(kind)])
+)
+f = vector(["f_M", "f_I", "f_D"], lambda kind, value, k, j: value(in_cell(leaving, k, j)["MID".index(kind)]))
+
+sizes_tested = {n: lambda value: value.random.randint(1, 2), L: lambda value: value.random.randint(0, 2)}
+process = partial(assume, "the profile as a process", model=sizes_tested)
+a_cell = [k >= 0, j >= 0, k <= n, j <= L]
+pick_a_move = process(each_equal(r(k, j), in_cell(before, k, j)), a_cell)
+pick_a_move
+
+# %% [markdown]
+# After the move comes its letter, and then the next cell. The word ends only from the last node, with all $L$ letters written, and $r = 0$ beyond.
+
+# %% jupyter={"source_hidden": true}
+go_on = process(each_equal(beta(k, j), after_move(k, j)), a_cell)
+too_long = process(each_equal(r(k, L + 1), [0] * 3), [k >= 0])
+too_far = process(each_equal(r(n + 1, j), [0] * 3), [j >= 0])
+go_on
+
+# %% [markdown]
+# The forward pass is a different computation, from the other end. In any cell, though, $(m, i, d) \cdot r = f \cdot \beta$, because one step is the
+# transpose of the other. Add this up along a node. The insert terms cancel in pairs, since what leaves one cell towards $I$ stands in the next. So what enters
+# a node, counted with its future, is what leaves it.
+
+# %% jupyter={"source_hidden": true}
+forward_pass = partial(assume, "the table that the forward pass fills", model=sizes_tested)
+sent = forward_pass(each_equal(f(k, j), in_cell(leaving, k, j)), a_cell[:2])
+arrivals = [weights_in(k + 1, j + 1)[0], weights_in(k, j + 1)[1], weights_in(k + 1, j)[2]]
+emissions = sp.diag(emitted("M", k + 1, j + 1), emitted("I", k, j + 1), 1)
+arrived = forward_pass(each_equal(arrivals, emissions * f(k, j)), a_cell[:2])
+first_node = forward_pass(each_equal(weights_in(0, j)[::2], [sp.KroneckerDelta(j, 0), 0]), [j >= 0])
+no_letter = forward_pass(each_equal([weights_in(k + 1, 0)[0], weights_in(k, 0)[1]], [0, 0]), [k >= 0])
+
+
+def summed_by_parts(operator, rule, source):
+    """Carry a sum from Begin to End. It serves for r, and again for its derivative, which has a source in each cell."""
+    pick, following, beyond_word, beyond_model = map(rule, [pick_a_move, go_on, too_long, too_far])
+
+    def through(first, second, kinds, k, j):
+        return sum(first(k, j)[kind] * operator(second(k, j)[kind]) for kind in kinds)
+
+    def entering(k, last):
+        return sp.Sum(through(weights_in, r, [0, 2], k, j), (j, 0, last))
+
+    def exiting(k, last):
+        return sp.Sum(through(f, beta, [0, 2], k, j), (j, 0, last))
+
+    def made(last):
+        return sp.Sum(source(k, j), (j, 0, last)) if source(k, j) != 0 else 0
+
+    def along(left, right, given, hints):
+        fixed = [*hints, arrived.at(k=k, j=J), following.at(k=k, j=J), no_letter.at(k=k)]
+        return prove(equal(left, right), [k >= 0, J >= 0, J <= L, given], fixed, induction=J)
+
+    overhang = through(weights_in, r, [1], k, J + 1)
+    within = along(
+        entering(k, J), exiting(k, J) + made(J) + overhang, k <= n, [pick.at(k=k, j=J), sent.at(k=k, j=J)]
+    )
+    between = along(exiting(k, J), entering(k + 1, J) + through(weights_in, r, [0], k + 1, J + 1), k < n, [])
+    at_end = prove(
+        equal(exiting(n, J), f(n, J)[0] * operator(sp.KroneckerDelta(J, L)).doit()),
+        [J >= 0, J <= L],
+        [following.at(k=n, j=J), beyond_model.at(j=J), beyond_model.at(j=J + 1)],
+        induction=J,
+    )
+    at_begin = prove(equal(entering(0, J), operator(r(0, 0)[0])), [J >= 0], [first_node.at(j=J)], induction=J)
+    node = prove(
+        equal(entering(k, L), exiting(k, L) + made(L)),
+        [k >= 0, k <= n],
+        [within.at(k=k, J=L), beyond_word.at(k=k)],
+        name="through a node",
+    )
+    all_made = sp.Sum(made(L), (k, 0, J)) if made(L) != 0 else 0
+    cut = prove(
+        equal(operator(r(0, 0)[0]), exiting(J, L) + all_made),
+        [J >= 0, J <= n],
+        lambda earlier: [
+            earlier(J=J - 1),
+            node.at(k=J),
+            between.at(k=J - 1, J=L),
+            beyond_word.at(k=J),
+            at_begin.at(J=L),
+        ],
+        induction=J,
+        name="every cut",
+    )
+    return node, cut, [cut.at(J=n), at_end.at(J=L)]
+
+
+through_node, every_cut, to_the_end = summed_by_parts(lambda value: value, lambda fact: fact, lambda k, j: 0)
+through_node
+
+# %% [markdown]
+# What leaves a node enters the next, and Begin alone enters the first. So the sum is $P(w)$ after every node $J$: each path crosses that cut exactly once.
+
+# %% jupyter={"source_hidden": true}
+every_cut
+
+# %% [markdown]
+# After the last node only the move to End is left, and that is the forward algorithm. Now move all the transitions at once, each $t$ at some speed $\dot t$.
+# The derivatives of $r$ obey the same backward step, with an extra term from each cell's own transitions. So the same sum gives the gradient.
+
+
+# %% jupyter={"source_hidden": true}
+def moved(k, j):
+    terms = sum(direction[key][k] * entry for key, entry in zip(KEYS, in_cell(gradient, k, j), strict=True))
+    return named(r"(m, i, d)_{%s, %s}\, \dot T_{%s}\, \beta_{%s, %s}", terms, k, j, k, k, j)
+
+
+*_, slope_to_the_end = summed_by_parts(
+    lambda value: sp.Derivative(value, epsilon), lambda fact: differentiated(fact, epsilon), moved
+)
+claim(
+    "new",
+    "The forward step",
+    "holds",
+    printed=prove(equal(named("P(w)", r(0, 0)[0]), f(n, L)[0]), using=to_the_end),
+)
+claim(
+    "new",
+    "The gradient from one backward pass",
+    "holds",
+    printed=prove(
+        equal(
+            named(r"\dot P(w)", sp.Derivative(r(0, 0)[0], epsilon)), sp.Sum(moved(k, j), (j, 0, L), (k, 0, n))
+        ),
+        using=slope_to_the_end,
+    ),
+    note=r"With one $\dot t$ equal to 1 and the others 0, this is $\partial P / \partial t$.",
+)
 
 # %% [markdown]
 # ## The likeliest path is the limit of zero temperature
@@ -294,7 +520,7 @@ show(r"\lim_{\tau \to 0}", warm_sum, "=", cold_sum)
 
 # %% [markdown]
 # The sum becomes the maximum. In general a sum over $N$ paths lies between its largest term and $N$ times that, so $P_\tau$ lies
-# between the largest weight and $N^\tau$ times it. And the induction above used only that multiplication distributes over
+# between the largest weight and $N^\tau$ times it. And adding weights as soon as their paths meet needs only that multiplication distributes over
 # addition, which it also does over the maximum. So we need no new recursion, only a new `+`. The result is known as the
 # **Viterbi** algorithm, and in logarithms as *max-plus* arithmetic.
 
@@ -376,7 +602,7 @@ assert same(profile_steps.forward_step(T, here), list(leaving))
 assert same([profile.probability(word) for profile, word in examples], path_sums)
 assert close(family.log_probability("AGT"), [np.log(float(by_paths("AGT", family)))])
 assert close(family.expected_counts("AGT").transitions.reshape(3, 9), np.array(uses, float))
-assert family.best_path("T").states == named(likeliest)
+assert family.best_path("T").states == state_names(likeliest)
 family.best_path("AGT")
 
 # %% [markdown]
@@ -645,9 +871,14 @@ table(["rows and columns", 1, 5, 21, 85], [("rank, for $n = 2$", *ranks)])
 #
 # One step, $f = T^\top (m, i, d)$, gives the probability of a word. Its derivatives give the expected counts, and at
 # zero temperature it gives the likeliest path. The probability is also a product of transfer matrices, once the delete
-# states are summed out: `?` is their sum and `*` is a geometric series. Recursion, products and library equal the sums
-# over paths, symbolically for one match state and words of up to two letters, and exactly for two match states and words
-# of up to three. For all sizes we have the induction given in prose.
+# states are summed out: `?` is their sum and `*` is a geometric series. The steps are proved to give the probability
+# and its derivatives for all sizes. The likeliest path, the products and the library are compared with the paths themselves, for up to two match
+# states and three letters.
+
+# %%
+verified()
+
+# %% [markdown]
 # [Notebook 10](10_no_deletions.ipynb) runs the calculation backwards, from probabilities to parameters.
 #
 # ## Exercises

@@ -211,26 +211,26 @@ def chain(edges):
     return (1 - direct(edges)) ** N, (1 - smallest**edges) ** N, sp.exp(-N * smallest**edges)
 
 
-def lines(edges):
+def put_to_proof(edges, points=None):
     exact, power, exponential = chain(edges)
-    return equal(wrong, exact), exact <= power, power <= exponential
+    ends = [weakest_edge.at(n=edges - 1), below_one.at(n=edges - 1)]
+    return [
+        prove(equal(wrong, exact), a_sample, [sample_rule, short_words], points),
+        prove(exact <= power, a_sample, [*ends, falling.at(u=smallest**edges, v=direct(edges), N=N)]),
+        prove(power <= exponential, a_sample, [tangent.at(u=smallest**edges, N=N)]),
+    ]
 
 
 LAST_EDGE = "The edge into End is left out"
 a_sample = [*bounded, n >= 1, N >= 0]
 falling = prove((1 - v) ** N <= (1 - u) ** N, [u <= v, v < 1, N >= 0], [in_order.at(u=1 - v, v=1 - u)])
-hints = [
-    [sample_rule, short_words],
-    [weakest_edge.at(n=n), below_one.at(n=n), falling.at(u=smallest ** (n + 1), v=direct(n + 1), N=N)],
-    [tangent.at(u=smallest ** (n + 1), N=N)],
-]
-repaired = [prove(line, a_sample, using) for line, using in zip(lines(n + 1), hints, strict=True)]
+repaired = put_to_proof(n + 1)
 halves = dict.fromkeys([x, y, smallest], lambda *_: sp.S.Half)
 claim(
     "profile",
     54,
     "corrected",
-    printed=prove(sp.And(*lines(n)), a_sample, model=halves),
+    printed=put_to_proof(n, halves),
     derived=repaired,
     also=same(chain(4)[0].doit(), too_long(3) ** N),
     error=LAST_EDGE,
@@ -250,7 +250,7 @@ X, delta, count = sp.symbols("X delta count", positive=True)
 def sample_size(failure):
     """The N at which `failure`, a power whose exponent is proportional to N, equals delta."""
     (solution,) = sp.solve(sp.expand_log(sp.log(failure.subs(N, count)), force=True) - sp.log(delta), count)
-    return solution
+    return sp.powsimp(solution)
 
 
 needed, enough = sample_size((1 - X) ** N), sample_size(chain(n + 1)[-1])
@@ -326,7 +326,8 @@ plt.show()
 
 
 # %% jupyter={"source_hidden": true}
-def promise(size):
+def promise(edges):
+    size = sp.log(1 / delta) / smallest**edges
     return sp.Implies(N >= size, wrong <= delta, evaluate=False)
 
 
@@ -339,11 +340,11 @@ claim(
     "N'",
     "corrected",
     printed=prove(
-        promise(printed),
+        promise(n),
         a_sample,
         model=halves | {n: lambda _: 1, delta: lambda _: sp.Rational(1, 20), N: lambda _: 6},
     ),
-    derived=prove(promise(enough), a_sample, [fact.at(n=n, N=N) for fact in (*repaired, kept)]),
+    derived=prove(promise(n + 1), a_sample, [fact.at(n=n, N=N) for fact in (*repaired, kept)]),
     error=LAST_EDGE,
     note=rf"The sample size after (54) needs the power $n + 1$, and $x_{{\min}}$ over all $n + 1$ edges. For $n = 1$, $x_1 = x_2 = 1/2$ and $\delta = 0.05$ the printed size fails with probability {exact[min(sizes.values()) - 1]:.3f}.",
 )

@@ -14,7 +14,7 @@ def sequences_needed(shortest: Values, failure: Values) -> Values:
     return (((1/(numpy.log1p(-shortest))))*numpy.log(numpy.where((1/(numpy.log1p(-shortest))) == 0, 1.0, failure)))
 
 
-@OnSymbols('-log(failure)/(smallest*smallest**length)')
+@OnSymbols('-smallest**(-length - 1)*log(failure)')
 def sequences_enough(smallest: Values, length: Values, failure: Values) -> Values:
     """The paper's N', repaired: an upper bound on `sequences_needed` from the smallest match-to-match
     transition.
