@@ -272,7 +272,8 @@ def derivative(H, *parameters):
 # A window is a word $s_1\dots s_\ell$. The indicator $S_{i\alpha}$ is 1 if it has the letter $\alpha$ in column
 # $i$, and its energy $E$, the sum of those of its letters, is minus the log of how much likelier it is as a site
 # than as background. The virial likelihood $\mathcal L$ is a sum over
-# $L$ windows $x$, each with its own letters, of one term $\lambda$.
+# $L$ windows $x$ of one term $\lambda$. Under such a sum, $S$ and $E$ are those of window $x$, whose letters
+# are $c_{x,1}\dots c_{x,\ell}$.
 
 # %%
 s, letters = sp.IndexedBase("s", integer=True), sp.IndexedBase("c", integer=True)
@@ -379,8 +380,8 @@ through_f, through_g = by_E_E * u(i, alpha) * u(j, beta), by_E * E_curvature
 mixed = by_E_z * u(i, alpha)
 
 # %% [markdown]
-# Summed over the windows, these are the paper's derivatives by the energies. It gives the first two with the
-# derivatives of $g$ still in them, and then puts in their values.
+# Summed over the windows, these are the paper's derivatives by the energies. It first gives them with the
+# derivatives of $g$ left standing.
 
 
 # %% jupyter={"source_hidden": true}
@@ -390,7 +391,8 @@ def g_derivative(*parameters):
 
 
 def claim_derivative(equation, by, summand, given, note="Signs restored."):
-    fact = proved(derivative(likelihood, *by), over_windows(summand), WINDOWS + given)
+    right = -over_windows(-summand) if summand.as_coeff_Mul()[0] < 0 else over_windows(summand)
+    fact = proved(derivative(likelihood, *by), right, WINDOWS + given)
     claim("binding", equation, "holds", printed=fact, note=note)
 
 
@@ -398,13 +400,19 @@ with_g = {u(*each): S(*each) + g_derivative(each) * S(each[0], T) for each in (o
 with_g[g_curvature] = g_derivative(one, other_within)
 claim_derivative("B.3", [one], score.xreplace(with_g), ONE)
 claim_derivative("B.4", [one, other], (through_f + through_g).xreplace(with_g), ONE + OTHER)
+
+# %% [markdown]
+# With the slope and the curvature of $g$ put in, the brackets become $u$. Between two different columns only
+# the first part is left.
+
+# %% jupyter={"source_hidden": true}
 claim_derivative("B.7", [one, other], through_f + through_g, ONE + OTHER)
 claim_derivative(
     "B.12",
     [one, other],
     through_f,
     APART,
-    note=r"Signs restored. Between two columns only the first part is left. The text we read has $\Delta$ for $\epsilon$ on the left.",
+    note=r"Signs restored. The text we read has $\Delta$ for $\epsilon$ on the left.",
 )
 
 # %% [markdown]
@@ -474,7 +482,7 @@ claim(
     misprint="A denominator counts the wrong letter",
     note="The denominator must count T and not A, which is letter 1, and over all windows. It then cancels, and leaves the paper's right side.",
 )
-b11 = equal(derivative(likelihood, one, other_within), over_windows(-(f**2) * u_squared))
+b11 = equal(derivative(likelihood, one, other_within), -over_windows(f**2 * u_squared))
 claim(
     "binding",
     "B.11",
@@ -550,8 +558,8 @@ A_within, A_between, C, D = by_E**2 * u_squared, -through_f, -mixed, -by_z_z
 
 # %% [markdown]
 # **Theorem.** For any width and alphabet, their averages are the information. In the next three claims
-# $\langle H\rangle$ is the mean in the mixture. On their way from the appendix to the main text, $C$ lost its
-# term in T and $D$ its square.
+# $\langle H\rangle$ is the mean in the mixture. On its way from the appendix to the main text, $C$ lost its
+# term in T.
 
 
 # %% jupyter={"source_hidden": true}
@@ -583,6 +591,11 @@ claim(
     error="The information between an energy and the fugacity loses its term in T",
     note="The term in $S_{iT}$, which (B.15) has, is missing. The printed form fails with either sign.",
 )
+
+# %% [markdown]
+# And $D$ lost its square, which matters more than it looks (Exercise 2).
+
+# %% jupyter={"source_hidden": true}
 claim(
     "binding",
     33,
@@ -704,7 +717,7 @@ show(r"P(AC) - P_\text{assumed}(AC) =", sp.factor(true_chance - assumed_chance))
 # all that the paper leaves out is the excess of the $P_d$ in between.
 
 # %% jupyter={"source_hidden": true}
-d = sp.Symbol("d", integer=True)
+beyond = sp.Symbol("m", integer=True, nonnegative=True)
 
 
 def shifted(d):
@@ -721,15 +734,15 @@ claim(
     printed=r"\sum_x H(S_x) \approx N\langle H\rangle_\text{site} + (L-N)\langle H\rangle_\text{bg}",
     condition="The windows that partly cover a site look like background.",
     steps=[
-        proved(shifted(d), in_site, [equal(d, 0)]),
-        proved(shifted(d), in_background, [d >= ell]),
-        proved(shifted(d), in_background, [d <= -ell]),
+        proved(shifted(0), in_site, []),
+        proved(shifted(ell + beyond), in_background, []),
+        proved(shifted(-ell - beyond), in_background, []),
         same(
             true_chance, assumed_chance + rho * excess, "the true chance, and the assumed one plus the excess"
         ),
     ],
     without_condition=same(true_chance, assumed_chance, "the true and the assumed chance of a window"),
-    method=r"An approximation. The windows at $d=0$ and at $|d|\ge\ell$ are proved for any width. For two columns, the rest is exactly what the stationary HMM adds.",
+    method=r"An approximation. The windows at $d=0$ and at $|d|=\ell+m$ are proved for any width and any $m\ge0$. For two columns, the rest is exactly what the stationary HMM adds.",
     note="What is left out is of the same order in the density as what is kept. It matters for motifs that overlap themselves.",
 )
 

@@ -65,7 +65,7 @@ formulas = Formulas("scaling", notebook="06_scaling_relation")
 # ## How far noise carries a fit
 #
 # Start with a fit that we understand completely. Draw $N$ letters, numbered $1,\dots,T$ as in notebook 5, with
-# probabilities $p_\alpha$, and estimate each probability by its frequency. Call the error $\delta_\alpha$. Its
+# probabilities $p_\alpha$, and estimate each probability by its frequency. Call the error $\Delta_\alpha$. Its
 # moments are sums over all the words that might have been drawn.
 
 # %%
@@ -84,7 +84,7 @@ def mean(H, length=ell):
     return named(r"\left\langle %s\right\rangle", WordSum(chance * H, s, length, T), H)
 
 
-miss = named(r"\delta_{%s}", Sum(S(x, alpha), (x, 1, N)) / N - p[alpha], alpha)
+miss = named(r"\Delta_{%s}", Sum(S(x, alpha), (x, 1, N)) / N - p[alpha], alpha)
 
 
 # %% jupyter={"source_hidden": true}
@@ -121,10 +121,10 @@ shown(unbiased, spread)
 # %% [markdown]
 # That variance is the inverse of the information $\mathcal I$. By the central limit theorem the error is
 # Gaussian once $N$ is large, and notebook 3 says the same of any regular fit. Which Gaussian? Let sympy find
-# the constant $c$ for which $e^{-c\delta^2}$ has the variance $1/\mathcal I$.
+# the constant $c$ for which $e^{-c\Delta^2}$ has the variance $1/\mathcal I$.
 
 # %%
-delta, c, information = sp.Symbol("delta", real=True), *sp.symbols(r"c \mathcal{I}", positive=True)
+delta, c, information = sp.Symbol("Delta", real=True), *sp.symbols(r"c \mathcal{I}", positive=True)
 
 
 def mean_square(law, variable):
@@ -135,7 +135,7 @@ def mean_square(law, variable):
 
 (best_c,) = sp.solve(mean_square(sp.exp(-c * delta**2), delta) - 1 / information, c)
 gaussian = sp.exp(-best_c * delta**2)
-show(r"P(\delta)\propto", gaussian)
+show(r"P(\Delta)\propto", gaussian)
 
 # %% [markdown]
 # The paper starts from this law, but without the half. It also writes $\mathcal I^{-1}$ for the information,
@@ -159,8 +159,8 @@ claim(
     "binding",
     34,
     "corrected",
-    printed=r"P(\hat\theta)\propto\sqrt{\det\mathcal I}\ e^{-\delta^\top\mathcal I^{-1}\delta},\qquad\delta=\hat\theta-\theta_0",
-    derived=r"P(\hat\theta)\propto\sqrt{\det\mathcal I}\ e^{-\delta^\top\mathcal I\,\delta/2}",
+    printed=r"P(\hat\theta)\propto\sqrt{\det\mathcal I}\ e^{-\Delta^\top\mathcal I^{-1}\Delta},\qquad\Delta=\hat\theta-\theta_0",
+    derived=r"P(\hat\theta)\propto\sqrt{\det\mathcal I}\ e^{-\Delta^\top\mathcal I\,\Delta/2}",
     as_printed=matches_binomial(sp.exp(-information * delta**2)),
     steps=[unbiased, spread, matches_binomial(gaussian)],
     error=LOST_HALF,
@@ -171,14 +171,14 @@ claim(
 # %% [markdown]
 # In this notebook $n$ is the number of parameters, as in the paper. With $n$ of them, the natural measure of
 # an error is the **Mahalanobis distance** $r$: its length in units of standard deviations. For counted letters
-# $r^2=N\sum\delta_\alpha^2/p_\alpha$. By the variance above its mean is exactly $T-1$: one for each parameter.
+# $r^2=N\sum\Delta_\alpha^2/p_\alpha$. By the variance above its mean is exactly $T-1$: one for each parameter.
 
 # %% jupyter={"source_hidden": true}
 claim(
     "binding",
     35,
     "definition",
-    printed=r"r^2 = -\sum_{A,B}\delta_A\,\frac{\partial^2\mathcal L}{\partial\theta_A\partial\theta_B}\,\delta_B",
+    printed=r"r^2 = -\sum_{A,B}\Delta_A\,\frac{\partial^2\mathcal L}{\partial\theta_A\partial\theta_B}\,\Delta_B",
     method="It defines the distance. The derivatives are taken at the true parameters.",
     note="Sign restored.",
 )
@@ -273,6 +273,10 @@ show("r_* =", radius, r",\qquad(\log P)''(r_*) =", bend)
 log_P = named(r"\log P(r)", log_radial)
 
 
+def slope_at_peak(order):
+    return named(r"(\log P)^{(%s)}(r_*)", Derivative(log_P, r, order), order)
+
+
 def peaks_at(value):
     """The slope of log P has the sign of r_* - r, so r_* is the one maximum."""
     peak = named(r"\underbrace{%s}_{r_*}", value, value)
@@ -294,8 +298,8 @@ claim(
     "holds",
     printed=r"P(r_*+\delta r)\propto " + sp.latex(sp.exp(bend * sp.Symbol(r"\delta r") ** 2 / 2)),
     steps=[
-        prove(equal(Derivative(log_P, r, order), value), given=[equal(r**2, radius**2)])
-        for order, value in [(1, 0), (2, -2), (3, 2 / r)]
+        prove(equal(slope_at_peak(order), value), given=[equal(r**2, radius**2)])
+        for order, value in [(1, 0), (2, -2), (3, 2 / named("r_*", r))]
     ],
     method=r"A truncation of the corrected (36). At $r=r_*$ its coefficients are proved for any $n$, with the first that is dropped, which fades as $n$ grows.",
     note=r"Sign restored, and the constant in front dropped. The printed (36) would have given $e^{-2\,\delta r^2}$.",
@@ -724,7 +728,7 @@ def of_totals(formula):
     return unfolded(formula).xreplace({eps[i, beta]: totals[beta]})
 
 
-hmm_score = named(r"\frac{\partial R}{\partial t}", -rho * Sum(of_totals(U(i, x)), (x, 1, L)))
+hmm_score = named(r"\left(\frac{\partial R}{\partial t}\right)", -rho * Sum(of_totals(U(i, x)), (x, 1, L)))
 hmm_distance = rho**2 * of_totals(specificity)
 
 # %% jupyter={"source_hidden": true}
