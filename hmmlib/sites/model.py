@@ -434,13 +434,13 @@ class SiteModel(Rods):
 def site_table(
     records: Sequences, width: int, starts: Integers, strands: Integers, **more: Floats
 ) -> pd.DataFrame:
-    """The table of the sites that start at these of the records' letters."""
+    """The table of the sites that start at these of the records' letters, which ascend."""
     import pandas as pd
 
-    numbers = np.searchsorted(records.offsets, starts, "right") - 1
-    starts = starts - records.offsets[numbers]
+    counts = np.diff(starts.searchsorted(records.offsets))
+    starts = starts - records.offsets[:-1].repeat(counts)
     columns = {
-        "name": pd.Index(records.names, dtype=str).take(numbers),
+        "name": pd.Index(records.names, dtype=str).repeat(counts),
         "start": starts,
         "end": starts + width,
         "strand": pd.Index(["+", "-"]).take(strands),

@@ -81,3 +81,13 @@ def test_the_table_is_that_of_find_sites():
     assert model.best_sites(seqs).equals(model.find_sites(seqs).drop(columns="probability"))
     assert model.best_sites(seqs).name.tolist() == ["first", "last", "last"]
     assert list(model.best_sites([])) == ["name", "start", "end", "strand"]
+
+
+@pytest.mark.parametrize("chunk", [1, 7, 50, chunks.CHUNK])
+def test_ties_go_to_the_left_wherever_the_chunks_are_cut(chunk, monkeypatch):
+    monkeypatch.setattr(chunks, "CHUNK", chunk)
+    poly_a, starts, seq = SiteModel(consensus_pwm("A" * 11), 0.01), [], ""
+    for length in range(9, 40):
+        starts += range(len(seq), len(seq) + length - 10, 12)
+        seq += "A" * length + "C"
+    assert sites_of(poly_a, seq) == [(start, 0) for start in starts]

@@ -149,14 +149,7 @@ class Scan:
 
     def best_sites(self) -> tuple[Integers, Integers]:
         """Start and strand (0 or 1) of each site of the likeliest placement."""
-
-        def work(chunk: Chunk) -> tuple[Integers, Floats]:
-            sites, logs = viterbi.heavy_windows(chunk.factors, *chunk.windows)
-            return sites + 2 * chunk.origin, logs
-
-        found = [(np.empty(0, np.int64), np.empty(0)), *map_windows(work, self._runs.stream, self._factors)]
-        sites, logs = (np.concatenate(column) for column in zip(*found, strict=True))
-        sites = sites[viterbi.best_placement(sites >> 1, logs, self._width)]
+        sites = viterbi.join(map_windows(viterbi.place, self._runs.stream, self._factors), self._width)
         return self._letters_at(sites >> 1), sites & 1
 
     def log_weights(self) -> Floats:
@@ -172,9 +165,9 @@ class Scan:
         return np.concatenate([np.empty(0), *map_windows(work, self._runs.stream, self._factors)])
 
     def _letters_at(self, windows: Integers) -> Integers:
+        """The first letter of each of these ascending windows."""
         _, starts, positions, _ = self._runs.stream
-        runs = positions.searchsorted(windows, "right") - 1
-        return windows + (starts[runs] - positions[runs])
+        return windows + (starts - positions[:-1]).repeat(np.diff(windows.searchsorted(positions)))
 
     def _first_run(self, chunk: Chunk) -> int:
         return int(self._runs.stream.positions.searchsorted(chunk.origin + chunk.excerpt.heads[0]))
