@@ -27,6 +27,7 @@ dependencies:
   - scipy>=1.14
   - stringzilla>=4.6
   - sympy>=1.14
+  - threadpoolctl>=3.5
   - tqdm>=4.66
   - xopen>=2.0.1
   - z3-solver>=4.13

@@ -2,7 +2,7 @@
 
 import lazy_loader
 
-from hmmlib import drawing
+from hmmlib import blas, drawing
 
 __version__ = "0.2.0.dev0"
 
@@ -17,3 +17,4 @@ def _paint(result: object, ax: object, **options: object) -> object:
 
 
 drawing.painter = _paint
+blas.obey_cap()

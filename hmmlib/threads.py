@@ -7,6 +7,8 @@ from typing import TypeVar
 
 import numba
 
+from hmmlib import blas
+
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
@@ -28,5 +30,6 @@ def map_threads(work: Callable[[Task], Result], tasks: Iterable[Task]) -> list[R
     threads = min(len(pending), cores())
     if threads <= 1:
         return [work(task) for task in pending]
-    with ThreadPoolExecutor(threads, initializer=setattr, initargs=(_thread, "working", True)) as pool:
+    pool = ThreadPoolExecutor(threads, initializer=setattr, initargs=(_thread, "working", True))
+    with blas.one_thread(), pool:
         return list(pool.map(work, pending))

@@ -13,6 +13,7 @@ import hmmlib
 PACKAGE = Path(hmmlib.__file__).parent
 SOURCES = sorted(path for path in PACKAGE.rglob("*.py*") if path.suffix in (".py", ".pyi"))
 SHARED = {
+    "blas",
     "compiling",
     "display",
     "drawing",

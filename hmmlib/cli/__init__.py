@@ -71,9 +71,6 @@ def _run(words: list[str]) -> int:
             module.add_arguments(command)
             command.set_defaults(run=module.run)
     arguments = parser.parse_args(words)
-    if cap := os.environ.get("NUMBA_NUM_THREADS"):  # The linear algebra has pools of its own.
-        for variable in "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS":
-            os.environ.setdefault(variable, cap)
     if isinstance(
         sys.stdout, io.TextIOWrapper
     ):  # A name that the terminal cannot show must not cost a result.
