@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hmmlib.compiling import kernel
-from hmmlib.sequences import SequencesLike, as_sequences, require_letters
+from hmmlib.sequences import DNA_LETTERS, SequencesLike, as_sequences, require_letters
 from hmmlib.sites.dna import CODES, OTHER, base_code, is_base
 from hmmlib.threads import map_threads
 
@@ -20,6 +20,7 @@ Integers: TypeAlias = NDArray[np.int64]
 Bytes: TypeAlias = NDArray[np.uint8]
 
 _BLOCK = 1 << 14  # letters that are searched for cuts at a time
+_ALLOWED = np.isin(np.arange(256), list((DNA_LETTERS + DNA_LETTERS.lower()).encode()))
 
 
 class Stream(NamedTuple):
@@ -54,8 +55,10 @@ class Runs:
     def __init__(self, seqs: SequencesLike) -> None:
         self.sequences = as_sequences(seqs)
         self.letters, offsets = self.sequences.letters, self.sequences.offsets
-        edges = map_threads(lambda task: _edges(self.letters, *task), _tasks(len(self.letters), 1 << 24))
-        bounds = np.sort(np.concatenate([offsets, *edges]), kind="stable")
+        parts = map_threads(lambda task: _edges(self.letters, *task), _tasks(len(self.letters), 1 << 24))
+        if not all(allowed for _, allowed in parts):
+            require_letters(self.sequences)
+        bounds = np.sort(np.concatenate([offsets, *(edges for edges, _ in parts)]), kind="stable")
         kept = np.flatnonzero(bounds[1:] > bounds[:-1])
         kept = kept[CODES[self.letters[bounds[kept]]] != OTHER]
         self.starts: Integers = bounds[kept]
@@ -66,8 +69,6 @@ class Runs:
         self.largest_correction = 1.0
         self.bases = int(self.stream.positions[-1]) - len(self.starts)
         self._counts: dict[int, Floats] = {}
-        if self.bases < len(self.letters):
-            require_letters(self.sequences)
 
     def against(self, chances: Floats | Singles) -> Runs:
         """These runs with a background probability for each letter, which scans use in place of a model's."""
@@ -140,9 +141,9 @@ def _corrections(letters: Bytes, chances: Floats | Singles) -> Singles:
 
 
 @kernel
-def _edges(letters: Bytes, start: int, end: int) -> Integers:
-    """Where a base follows another kind of letter, or the reverse."""
-    edges, flags = [], np.empty(_BLOCK + 64, np.uint8)
+def _edges(letters: Bytes, start: int, end: int) -> tuple[Integers, bool]:
+    """Where a base follows another kind of letter, or the reverse; and whether all are DNA letters."""
+    edges, flags, allowed = [], np.empty(_BLOCK + 64, np.uint8), True
     for first in range(start, end, _BLOCK):
         block = letters[first : first + _BLOCK + 1]
         only_bases = True
@@ -151,6 +152,12 @@ def _edges(letters: Bytes, start: int, end: int) -> Integers:
             only_bases &= flags[i] > 0
         if only_bases:
             continue
+        only_n = True
+        for i in range(len(block)):
+            only_n &= (flags[i] > 0) | (np.uint8(block[i] & 0xDF) == 78)
+        if not only_n:  # A look-up does not vectorise, so it is kept for the rarer codes.
+            for letter in block:
+                allowed &= _ALLOWED[letter]
         for i in range(len(block) - 1):
             flags[i] ^= flags[i + 1]
         flags[len(block) - 1 :] = 0
@@ -160,7 +167,7 @@ def _edges(letters: Bytes, start: int, end: int) -> Integers:
                 for j in range(8 * i, 8 * i + 32):
                     if flags[j]:
                         edges.append(first + j + 1)
-    return np.array(edges, np.int64)
+    return np.array(edges, np.int64), allowed
 
 
 @kernel
