@@ -38,7 +38,7 @@ from scipy.special import softmax
 
 import hmmlib
 from hmmlib.derivation import Formulas, claim, close, equal, prove, same, show, table, that, verified
-from hmmlib.formulas import fitting, rod_steps
+from hmmlib.formulas import fitting, hard_rods, rod_steps
 from hmmlib.plots import COLOURS, use_style
 from hmmlib.reference import sites as reference
 
@@ -211,11 +211,25 @@ assert close(
 )
 
 # %% [markdown]
-# The slope of the density, $d\rho/d\mu$, is one of notebook 2's exports.
+# The slope of the density, $d\rho/d\mu$, is one of notebook 2's exports. A fit reports the density and not the
+# rate $a$, so we export it in those terms too.
 
 # %%
 a, ell = sp.symbols("a ell", positive=True)
 show(r"\frac{d\rho}{d\mu} =", sp.factor(rod_steps.density_slope(a, ell)))
+
+# %% jupyter={"source_hidden": true}
+rho = sp.Symbol("rho", positive=True)
+formulas.export(
+    "density_slope",
+    sp.factor(rod_steps.density_slope(hard_rods.switching_rate(rho, ell), ell)),
+    equation="(6), differentiated",
+    doc="The slope of the density in mu = log z.",
+    density=(rho, 0, 0.019),
+    width=(ell, 1, 50),
+)
+z_below, z_above = (reference.rate_and_fugacity(0.02 + change, 10)[1] for change in (-1e-6, 1e-6))
+assert close(fitting.density_slope(0.02, 10), 2e-6 / np.log(z_above / z_below), rtol=1e-6)
 
 # %% [markdown]
 # Sparse rods have $d\rho/d\mu = a = \rho$, so an error of 0.1 in $\mu$ is 10% of the density. The slope

@@ -44,3 +44,12 @@ def error_growth(ratio: Values) -> Values:
     Notebook 07_fitting_a_motif, equation (35), for rare letters.
     """
     return (1/2)*numpy.sqrt(ratio) + 1/2
+
+
+def density_slope(density: Values, width: Values) -> Values:
+    """The slope of the density in mu = log z.
+
+    Notebook 07_fitting_a_motif, equation (6), differentiated.
+    """
+    _t0 = density*width - 1
+    return _t0*density*(_t0 + density)

@@ -29,7 +29,7 @@ def transition_matrix(rate: float, width: int) -> Floats:
     return matrix
 
 
-def runs(seq: str) -> Iterator[tuple[int, list[int]]]:
+def pieces(seq: str) -> Iterator[tuple[int, list[int]]]:
     """The start and the bases, as 0 to 3, of each run of DNA letters."""
     for run in re.finditer("[ACGT]+", seq.upper().replace("U", "T")):
         yield run.start(), ["ACGT".index(letter) for letter in run.group()]
@@ -66,7 +66,7 @@ def placements(length: int, width: int, first: int = 0) -> Iterator[tuple[int, .
 def window_weights(seq: str, pwm: ArrayLike, background: ArrayLike | None = None) -> Floats:
     """The weight w of the window that starts at each letter, on the + and - strand; 0 where no site fits."""
     matrix, weights = np.asarray(pwm, float), np.zeros((len(seq), 2))
-    for offset, bases in runs(seq):
+    for offset, bases in pieces(seq):
         p = background_probabilities(bases, background)
         for x, (strand, q) in product(
             range(len(bases) - len(matrix) + 1), enumerate([matrix, matrix[::-1, ::-1]])
@@ -89,7 +89,7 @@ def _enumerate(
     width, y = len(np.asarray(pwm)), site_weights(seq, pwm, density, background, both_strands)
     z = rate_and_fugacity(density, width)[1]
     likelihood, posterior = 1.0, np.zeros((len(seq), 2))
-    for offset, bases in runs(seq):
+    for offset, bases in pieces(seq):
         partition = empty_partition = 0.0
         for starts in placements(len(bases), width):
             empty_partition += z ** len(starts)
@@ -125,7 +125,7 @@ def enumerate_best_sites(
     """
     width, y = len(np.asarray(pwm)), site_weights(seq, pwm, density, background, both_strands)
     best: list[tuple[int, int]] = []
-    for offset, bases in runs(seq):
+    for offset, bases in pieces(seq):
         listed = [
             [(offset + start, strand) for start, strand in zip(starts, strands, strict=True)]
             for starts in placements(len(bases), width)
@@ -200,7 +200,7 @@ def log_likelihood(
 ) -> float:
     """log P(S), by dense transfer matrices in logs."""
     chain, total = _Chain(pwm, density, both_strands), 0.0
-    for _, bases in runs(seq):
+    for _, bases in pieces(seq):
         emissions = chain.by_state(chain.pwm, bases, background_probabilities(bases, background))
         total += chain.walk(emissions)[1] - chain.walk(np.ones_like(emissions))[1]
     return float(total)
@@ -211,7 +211,7 @@ def best_log_weight(
 ) -> float:
     """The log of the largest term of Z, by Viterbi's algorithm on dense matrices."""
     chain, total = _Chain(pwm, density, both_strands), 0.0
-    for _, bases in runs(seq):
+    for _, bases in pieces(seq):
         p = background_probabilities(bases, background)
         total += chain.walk(chain.by_state(chain.pwm, bases, p) / p[:, None], add=np.maximum)[1]
     return total
@@ -222,7 +222,7 @@ def posterior(
 ) -> Floats:
     """The posterior of a site at each start and strand, by forward-backward on dense matrices in logs."""
     chain, result = _Chain(pwm, density, both_strands), np.zeros((len(seq), 2))
-    for offset, bases in runs(seq):
+    for offset, bases in pieces(seq):
         emissions = chain.by_state(chain.pwm, bases, background_probabilities(bases, background))
         before, after = chain.walk(emissions)[0], chain.walk(emissions[::-1], backwards=True)[0][::-1]
         with np.errstate(divide="ignore"):
@@ -242,7 +242,7 @@ def information(
     for k, (i, base) in enumerate(product(range(len(chain.pwm)), range(3))):
         slopes[i, base, k], slopes[i, 3, k] = -chain.pwm[i, base], chain.pwm[i, base]
     hessian = np.zeros((size, size))
-    for _, bases in runs(seq):
+    for _, bases in pieces(seq):
         emissions = chain.by_state(chain.pwm, bases, background_probabilities(bases, background))
         first = chain.by_state(slopes, bases, np.zeros((len(bases), size)))
         second = -first[..., None] * np.eye(size)

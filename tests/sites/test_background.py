@@ -19,7 +19,7 @@ def random_chain(order):
 @given(st.integers(0, 4), st.lists(st.text("ACGTacguN", max_size=40), max_size=4))
 def test_likelihood_agrees_with_the_reference(order, seqs):
     chain = random_chain(order)
-    runs = [bases for seq in seqs for _, bases in reference.runs(seq)]
+    runs = [bases for seq in seqs for _, bases in reference.pieces(seq)]
     logs = [np.log(reference.background_probabilities(bases, chain.transitions)).sum() for bases in runs]
     assert_close(chain.log_likelihood(seqs), sum(logs))
 

@@ -86,7 +86,7 @@ def test_expected_counts_are_sums_over_the_posterior(data, model):
     counts, covered = np.zeros((len(seqs), width, 4)), np.zeros([4] * (order + 1))
     for record, seq in enumerate(seqs):
         posterior = reference.posterior(seq, *plain(model))
-        for offset, bases in reference.runs(seq):
+        for offset, bases in reference.pieces(seq):
             for x, i in np.ndindex(max(len(bases) - width + 1, 0), width):
                 plus, minus = posterior[offset + x]
                 counts[record, i, bases[x + i]] += plus
@@ -157,7 +157,7 @@ def test_ctrl_c_stops_the_chunks_that_remain(monkeypatch, count):
 def test_a_probability_for_each_letter_stands_in_for_the_background(data, model):
     seq = data.draw(records(model, 80))
     chances = np.zeros(len(seq))
-    for offset, bases in reference.runs(seq):
+    for offset, bases in reference.pieces(seq):
         by_chain = reference.background_probabilities(bases, model.background.transitions)
         chances[offset : offset + len(bases)] = by_chain
     scan = replace(model, background=[0.1, 0.2, 0.3, 0.4]).scan(Runs(seq).against(chances))
@@ -185,3 +185,12 @@ def test_ranges_of_a_record_are_solved_alone(model, seed):
         replace(model, background=None).log_partition(seq[a:b]) for a, b in zip(starts, ends, strict=True)
     ]
     assert_close(found, alone)
+
+
+@pytest.mark.parametrize("place", [0, 16383, 16384, 16385, 39_999])
+@pytest.mark.parametrize("around", ["ACGT", "NNnn", "ARY-"])
+def test_one_letter_that_is_not_dna_is_refused_wherever_it_lies(place, around):
+    text = around * 10_000
+    assert Runs(text).bases == sum(map(text.count, "ACGT"))
+    with pytest.raises(ValueError, match=f"'E' at position {place + 1} "):
+        Runs(text[:place] + "E" + text[place + 1 :])
