@@ -40,7 +40,6 @@ def public_callables():
                 yield pytest.param(method, id=method.__qualname__)
 
 
-@pytest.mark.xfail(reason="docstrings are being written")
 @pytest.mark.parametrize("thing", list(public_callables()))
 def test_a_public_function_documents_its_parameters_and_has_an_example(thing):
     text = inspect.getdoc(thing)

@@ -38,8 +38,10 @@ def run(arguments: argparse.Namespace) -> int:
     from jupyterlab.labapp import LabApp
 
     options = [f"--ServerApp.root_dir={arguments.folder.resolve()}"]
-    options += ["--no-browser"] * arguments.no_browser
-    options += [f"--port={arguments.port}"] * (arguments.port is not None)
+    if arguments.no_browser:
+        options.append("--no-browser")
+    if arguments.port is not None:
+        options.append(f"--port={arguments.port}")
     if hasattr(os, "geteuid") and os.geteuid() == 0:  # As in a container; the token is still required.
         options.append("--allow-root")
     # The stock kernel starts whichever `python` comes first.

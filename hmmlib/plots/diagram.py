@@ -165,9 +165,11 @@ def plot_profile(
         if emissions and first == 0 and len(set(profile.insert)) == 1:
             _write(ax, -0.58j, "inserts emit", 0.18, fontstyle="italic")
             _draw_emissions(ax, 0, profile.insert[0], profile.alphabet)
-        for column, side in [(first, -1)] * (first > 0) + [(last, 1)] * (last < end):
-            _write(ax, _place("M", column) + 0.8 * side, "\N{HORIZONTAL ELLIPSIS}", 0.35)
-        window = f"nodes {first} to {min(last, end - 1)} of {profile.length}" * ((first, last) != (0, end))
+        window = ""
+        for column, outermost, side in (first, 0, -1), (last, end, 1):
+            if column != outermost:
+                _write(ax, _place("M", column) + 0.8 * side, "\N{HORIZONTAL ELLIPSIS}", 0.35)
+                window = f"nodes {first} to {min(last, end - 1)} of {profile.length}"
         ax.set_title(", ".join(filter(None, [profile.name, window])), parse_math=False)
         ax.set(xlim=(left, right), ylim=(bottom, top), aspect="equal")
         ax.set_axis_off()

@@ -48,8 +48,11 @@ def encode(seqs: Sequences, alphabet: str) -> tuple[NDArray[np.uint8], NDArray[n
     for byte in sorted({*plain, *text.translate(None, plain)}):
         if chr(byte) not in sets:
             record = int(np.searchsorted(seqs.offsets, text.index(byte), side="right")) - 1
-            hint = f"; proteins need alphabet={PROTEIN!r}" * (chr(byte).upper() in "EFILPQ")
-            hint += "; remove an alignment's gaps first" * (chr(byte) in "-.")
+            hint = ""
+            if chr(byte).upper() in "EFILPQ":
+                hint = f"; proteins need alphabet={PROTEIN!r}"
+            elif chr(byte) in "-.":
+                hint = "; remove an alignment's gaps first"
             raise ValueError(
                 f"record {seqs.names[record]!r} holds {chr(byte)!r}, not a letter of {alphabet}{hint}"
             )

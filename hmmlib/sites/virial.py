@@ -113,7 +113,7 @@ def series_of_energies(energies: ArrayLike, cutoff: float, width: int, terms: in
     [2000.0, -1.0]
     """
     _require_counts(width=width, terms=terms)
-    energies = np.asarray(energies, float)
+    energies, width, terms = np.asarray(energies, float), int(width), int(terms)
     if energies.ndim != 1 or not (np.all(energies > -np.inf) and cutoff < np.inf):
         raise ValueError("energies must be a list of numbers above -inf, and the cutoff below inf")
     if not energies.size:
