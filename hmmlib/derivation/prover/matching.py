@@ -11,7 +11,7 @@ from typing import Any
 
 import sympy as sp
 
-from hmmlib.derivation.prover.kernel.atoms import Atom
+from hmmlib.derivation.prover.kernel.atoms import Atom, Pi, Sigma
 from hmmlib.derivation.prover.kernel.bounds import about
 from hmmlib.derivation.prover.kernel.derivatives import carried_out
 from hmmlib.derivation.prover.kernel.goals import Lemma
@@ -49,7 +49,9 @@ class Rule:
         if statement.is_Equality and (statement.lhs.has(Defined) or not statement.rhs.has(Defined)):
             sides = (statement.lhs,) if statement.lhs.args else sides
         found = [atom for side in sides for atom in self._atoms(side) if atom.args] or entries(statement)
-        return tuple(dict.fromkeys([atom for atom in found if atom.has(Defined)] or found))
+        # An entry that was peeled off a product would match every factor of every product, without end.
+        ranged = [] if statement.is_Equality else [atom for atom in found if isinstance(atom, Sigma | Pi)]
+        return tuple(dict.fromkeys([atom for atom in found if atom.has(Defined)] or ranged or found))
 
     def _atoms(self, side: Any) -> tuple[Any, ...]:
         with suppress(Stuck):

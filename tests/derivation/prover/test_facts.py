@@ -264,3 +264,8 @@ def test_an_assumption_restated_is_not_proved():
 def test_a_matrix_product_does_not_take_a_defined_function_for_a_constant():
     slope = sp.MatMul(sp.Matrix([[Derivative(Z(n), z), 0]]), sp.Matrix([1, 0]))
     assert prove(equal(slope, sp.Matrix([0])), [n >= 1]).failed
+
+
+def test_a_bound_on_a_product_is_not_applied_to_each_of_its_factors():
+    given, whole = [n >= 0, p[every] < 1], Product(p[j], (j, 1, n + 1))
+    assert prove(log(1 - whole) < 0, given, [prove(whole < 1, given)])
