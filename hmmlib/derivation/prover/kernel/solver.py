@@ -125,7 +125,7 @@ def _solve(text: str, sorts: tuple[str, ...], method: str) -> tuple[str, list[tu
             return str(solver.check()), []
         finally:
             solver.pop()
-    solver = z3.Then("simplify", "nlsat").solver() if method == "nlsat" else z3.SimpleSolver()
+    solver = z3.Tactic("qfnra-nlsat").solver() if method == "nlsat" else z3.SimpleSolver()
     solver.set(rlimit=STEPS if method == "nlsat" else STEPS // 20, timeout=LAST_RESORT_MILLISECONDS)
     solver.add(assertions)
     answer = str(solver.check())
