@@ -750,11 +750,11 @@ W = letters["?"]
 ends_in_T = by_matrices("*T", start, letters, stop)
 assert same(ends_in_T, family.probability("*T"))
 
-partial = np.cumsum([float(by_paths("?" * size + "T", family)) for size in range(16)])
-assert close(partial[-1], ends_in_T, rtol=1e-4)
+partial_sums = np.cumsum([float(by_paths("?" * size + "T", family)) for size in range(16)])
+assert close(partial_sums[-1], ends_in_T, rtol=1e-4)
 table(
     ["words of up to", "2 letters", "4", "8", "16", "all"],
-    [("ending in T", *partial[[1, 3, 7, 15]], ends_in_T)],
+    [("ending in T", *partial_sums[[1, 3, 7, 15]], ends_in_T)],
     digits=6,
 )
 

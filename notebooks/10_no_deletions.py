@@ -1065,6 +1065,7 @@ claim(
         "among 729 models with a background state, exactly those with equal gaps are alone",
     ),
     method="Argued in the notebook, solved exactly for two examples with n = 1, and tested on a grid for n = 2",
+    note='The library\'s `identifiability` cites this as "Theorem 2.1, corrected".',
 )
 
 # %% [markdown]
