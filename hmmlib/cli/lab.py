@@ -28,7 +28,7 @@ def run(arguments: argparse.Namespace) -> int:
 
     kept = copy_course(arguments.folder, arguments.student)
     for name in kept:
-        print(f"Kept your changed {name}; remove it to get a fresh copy.")
+        print(f"Kept your {name}, which differs from this version's; remove it to get a fresh copy.")
     if kept and arguments.student:
         print("A kept notebook may still hold its solutions.")
     print(f"The notebooks are in {arguments.folder}.", flush=True)

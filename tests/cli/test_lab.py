@@ -17,7 +17,7 @@ def test_it_never_touches_a_changed_pair(tmp_path, capsys):
     assert lab(tmp_path) == 0
     assert (tmp_path / "02_hard_rods.ipynb").read_text() == "my work"
     assert not (tmp_path / "02_hard_rods.py").exists() and (tmp_path / "01_primer.py").exists()
-    assert "Kept your changed 02_hard_rods" in capsys.readouterr().out
+    assert "Kept your 02_hard_rods" in capsys.readouterr().out
 
 
 def test_the_student_copy_has_everything_but_the_solutions(tmp_path):
