@@ -34,7 +34,7 @@ from hmmlib.derivation.prover.kernel.scope import Scope, Theory
 from hmmlib.derivation.prover.kernel.solver import Formula, joined, suggestion
 from hmmlib.derivation.prover.matching import Rule
 from hmmlib.derivation.prover.points import WILD, Inadmissible, Model, Point
-from hmmlib.derivation.prover.search import CHEAP, DEAREST, Search, instances_for
+from hmmlib.derivation.prover.search import CHEAP, DEAREST, ProofSearch, instances_for
 from hmmlib.derivation.prover.statements import Problem, where_defined
 
 FIRST_POINTS = 6
@@ -112,7 +112,7 @@ def _attempt(problem: Problem, plan: Plan) -> None:
                 rules += [Rule(lemma, preset=hint) for hint in plan.hints or steps]
         equip(root.theory, instances_for(rules, equations=True), instances_for(rules, equations=False))
         root.memo.clear()
-        settle(root, problem.statement, Search(rules, symbols_in(problem.whole), plan.dearest))
+        settle(root, problem.statement, ProofSearch(rules, symbols_in(problem.whole), plan.dearest))
     except RecursionError:
         raise Stuck("the statement is nested too deeply") from None
 

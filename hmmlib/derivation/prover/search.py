@@ -35,7 +35,7 @@ Move = tuple[
 ]  # its cost, its name, itself, and the age of the atoms it brings
 
 
-class Search:
+class ProofSearch:
     """Works on one case until it is closed, needs splitting, or no move is left."""
 
     def __init__(self, rules: Sequence[Rule], symbols: frozenset[Any], dearest: int) -> None:
