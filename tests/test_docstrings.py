@@ -25,16 +25,17 @@ def test_the_examples_give_what_they_show(module, tmp_path, monkeypatch):
 
 
 def public_callables():
-    """The functions, the classes that users build, and their methods."""
-    modules = hmmlib, hmmlib.data, hmmlib.profiles.closed_forms, hmmlib.sites.virial
-    for module in modules:
+    """The functions, the classes that users build, and the methods of those and of the results."""
+    reference = [import_module(name) for name in MODULES if name.startswith("hmmlib.reference.")]
+    for module in hmmlib, hmmlib.data, hmmlib.profiles.closed_forms, hmmlib.sites.virial, *reference:
         for name in getattr(module, "__all__", vars(module)):
             thing = getattr(module, name)
             own = module is hmmlib or getattr(thing, "__module__", None) == module.__name__
             if own and inspect.isfunction(thing) and not name.startswith("_"):
-                yield pytest.param(thing, id=name)
+                yield pytest.param(thing, id=f"{module.__name__}.{name}")
     for kind in hmmlib.SiteModel, hmmlib.MarkovBackground, hmmlib.ProfileHMM, hmmlib.Sequences:
         yield pytest.param(kind, id=kind.__name__)
+    for kind in filter(inspect.isclass, (getattr(hmmlib, name) for name in hmmlib.__all__)):
         for name in vars(kind):
             if inspect.isroutine(method := getattr(kind, name)) and callable(method) and name[0] != "_":
                 yield pytest.param(method, id=method.__qualname__)

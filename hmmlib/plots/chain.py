@@ -36,7 +36,26 @@ def _arrow(ax: Axes, source: int, target: int, label: str) -> None:
 
 
 def plot_chain(transitions: Any, emissions: Any, ax: Axes | None = None) -> Axes:
-    """Draw every transition that is not 0, and under each state its probabilities of A, C, G and T."""
+    """Draw every transition that is not 0, and under each state its probabilities of A, C, G and T.
+
+    Parameters
+    ----------
+    transitions : shape (states, states)
+        Numbers, or LaTeX for the arrows' labels.
+    emissions : shape (states, 4)
+        Each state's probabilities.
+    ax : Axes, optional
+        Where to draw; by default in a new figure.
+
+    Returns
+    -------
+    Axes
+
+    Examples
+    --------
+    >>> from hmmlib.plots.chain import plot_chain
+    >>> ax = plot_chain([[0.9, 0.1], [1, 0]], [[0.25] * 4, [1, 0, 0, 0]])
+    """
     transitions, emissions = np.array(transitions, object), np.array(emissions, float)
     last = len(transitions) - 1
     with styled():
@@ -57,7 +76,26 @@ def plot_chain(transitions: Any, emissions: Any, ax: Axes | None = None) -> Axes
 
 
 def plot_path(letters: str, states: Sequence[int], ax: Axes | None = None) -> Axes:
-    """Write a sequence over its hidden states, shading those that are not state 0."""
+    """Write a sequence over its hidden states, shading those that are not state 0.
+
+    Parameters
+    ----------
+    letters : str
+        The sequence.
+    states : list of int
+        One for each letter.
+    ax : Axes, optional
+        Where to draw; by default in a new figure.
+
+    Returns
+    -------
+    Axes
+
+    Examples
+    --------
+    >>> from hmmlib.plots.chain import plot_path
+    >>> ax = plot_path("CGAC", [0, 1, 2, 0])
+    """
     with styled():
         ax = new_axes(ax, (6.4, 0.6))
         for place, (letter, state) in enumerate(zip(letters, states, strict=True)):

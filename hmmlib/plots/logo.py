@@ -54,7 +54,26 @@ def plot_logo(pwm: MatrixLike, ax: Axes | None = None, *, faded: bool = False) -
 
 
 def plot_fit(fit: MotifFit, ax: Axes | None = None) -> Axes:
-    """The logo of a fit. Beside each letter, a bar shows where its top would be over its 95% interval."""
+    """The logo of a fit. Beside each letter, a bar shows where its top would be over its 95% interval.
+
+    Parameters
+    ----------
+    fit : MotifFit
+        As from `fit_motif`.
+    ax : Axes, optional
+        Where to draw; by default in a new figure.
+
+    Returns
+    -------
+    Axes
+
+    Examples
+    --------
+    >>> from hmmlib.plots.logo import plot_fit
+    >>> model = hmmlib.SiteModel(hmmlib.data.motif("CTCF").pwm, 0.01)
+    >>> fit = hmmlib.fit_motif(model.sample(10_000, seed=0), start=model)
+    >>> ax = plot_fit(fit)
+    """
     with styled():
         ax = plot_logo(fit.pwm, ax, faded=not fit.significant)
         if not fit.significant:
@@ -76,7 +95,25 @@ def plot_fit(fit: MotifFit, ax: Axes | None = None) -> Axes:
 
 
 def plot_fits(fits: Sequence[MotifFit]) -> Figure:
-    """The logos of several fits, one below another."""
+    """The logos of several fits, one below another.
+
+    Parameters
+    ----------
+    fits : list of MotifFit
+        As from `fit_motifs`; at least one.
+
+    Returns
+    -------
+    Figure
+
+    Examples
+    --------
+    >>> from hmmlib.plots.logo import plot_fits
+    >>> model = hmmlib.SiteModel(hmmlib.data.motif("CTCF").pwm, 0.01)
+    >>> fit = hmmlib.fit_motif(model.sample(10_000, seed=0), start=model)
+    >>> len(plot_fits([fit, fit]).axes)
+    2
+    """
     with styled():
         size = _size(max(fit.width for fit in fits), len(fits))
         figure, axes = plt.subplots(len(fits), figsize=size, squeeze=False)

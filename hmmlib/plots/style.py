@@ -41,16 +41,46 @@ _STYLE: Any = {
 
 
 def use_style() -> None:
-    """Apply the style to every later figure of this session."""
+    """Apply the style to every later figure of this session.
+
+    Examples
+    --------
+    >>> import matplotlib
+    >>> with matplotlib.rc_context():  # which undoes it
+    ...     hmmlib.plots.use_style()
+    """
     plt.switch_backend(plt.get_backend())  # The inline backend resets settings when it first loads.
     mpl.rcParams.update(_STYLE)
 
 
 def styled() -> Any:
-    """A context, or decorator, that applies the style and leaves the user's settings alone."""
+    """A context, or decorator, that applies the style and leaves the user's settings alone.
+
+    Examples
+    --------
+    >>> with hmmlib.plots.styled():
+    ...     ax = hmmlib.plots.new_axes(None)
+    """
     return mpl.rc_context(_STYLE)
 
 
 def new_axes(ax: Axes | None, size: tuple[float, float] | None = None) -> Axes:
-    """`ax`, or the axes of a new figure of `size` inches."""
+    """`ax`, or the axes of a new figure of `size` inches.
+
+    Parameters
+    ----------
+    ax : Axes or None
+        What a plotting function was given.
+    size : (float, float), optional
+        Width and height.
+
+    Returns
+    -------
+    Axes
+
+    Examples
+    --------
+    >>> hmmlib.plots.new_axes(None, (4, 2)).figure.get_size_inches()
+    array([4., 2.])
+    """
     return ax if ax is not None else plt.subplots(figsize=size)[1]

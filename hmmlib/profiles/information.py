@@ -97,6 +97,16 @@ class ProfileInformation(Summary):
         Returns
         -------
         ndarray, shape (parameters,)
+
+        References
+        ----------
+        Notebook 15.
+
+        Examples
+        --------
+        >>> coin = hmmlib.ProfileHMM([{"MM": 1}, {"MM": 1}], [[0.5, 0.5]], alphabet="AB")
+        >>> coin.expected_information(samples=10_000).stderr(25).round(2)
+        array([0.1, 0.1])
         """
         if not count > 0:
             raise ValueError(f"count must be positive, not {count}")
@@ -113,6 +123,16 @@ class ProfileInformation(Summary):
         Returns
         -------
         ndarray, shape (parameters,)
+
+        References
+        ----------
+        Notebook 15.
+
+        Examples
+        --------
+        >>> coin = hmmlib.ProfileHMM([{"MM": 1}, {"MM": 1}], [[0.5, 0.5]], alphabet="AB")
+        >>> coin.expected_information(samples=10_000).sequences_needed(0.15)  # 0.25 / 0.15**2
+        array([12., 12.])
         """
         if not 0 < accuracy < 1:
             raise ValueError(f"accuracy must be between 0 and 1, not {accuracy}")
@@ -129,6 +149,12 @@ class ProfileInformation(Summary):
         Returns
         -------
         DataFrame
+
+        Examples
+        --------
+        >>> coin = hmmlib.ProfileHMM([{"MM": 1}, {"MM": 1}], [[0.5, 0.5]], alphabet="AB")
+        >>> coin.expected_information(samples=10_000).table().value.to_dict()
+        {'M1[A]': 0.5, 'M1[B]': 0.5}
         """
         import pandas as pd
 

@@ -1,7 +1,10 @@
 """The binding-site model by enumeration of placements, and by dense transfer matrices.
 
 `seq` is one string. `background` is None, four probabilities, or `4**order` rows of four for a Markov chain
-that starts from its stationary law.
+that starts from its stationary law. `pwm`, of shape (width, 4), `density` and `both_strands` are as for
+`SiteModel`, but are not checked.
+
+In the examples a site is one A and z is 3/4, so it weighs 3. "AA" then has Z = 1 + 3 + 3 and Z_0 = 5/2.
 """
 
 import re
@@ -17,26 +20,104 @@ Floats = NDArray[np.float64]
 
 
 def rate_and_fugacity(density: float, width: int) -> tuple[float, float]:
-    """The chance a of entering a site, and the fugacity z."""
+    """The chance a of entering a site, and the fugacity z.
+
+    Parameters
+    ----------
+    density : float
+        Sites per base.
+    width : int
+        The bases in a site.
+
+    Returns
+    -------
+    rate, fugacity : float
+
+    References
+    ----------
+    Notebook 2.
+
+    Examples
+    --------
+    >>> from hmmlib.reference import sites
+    >>> np.round(sites.rate_and_fugacity(0.25, 1), 3)
+    array([0.333, 0.75 ])
+    """
     rate = density / (1 - width * density)
     return rate, rate / (1 - rate) ** (width + 1)
 
 
 def transition_matrix(rate: float, width: int) -> Floats:
-    """The paper's hidden chain: state 0 is the background, and state i is position i of a site."""
+    """The paper's hidden chain: state 0 is the background, and state i is position i of a site.
+
+    Parameters
+    ----------
+    rate : float
+        The chance of entering a site.
+    width : int
+        The bases in a site.
+
+    Returns
+    -------
+    array, shape (width + 1, width + 1)
+
+    References
+    ----------
+    Notebook 2.
+
+    Examples
+    --------
+    >>> from hmmlib.reference import sites
+    >>> sites.transition_matrix(0.25, 1).tolist()
+    [[0.75, 0.25], [1.0, 0.0]]
+    """
     matrix = np.roll(np.eye(width + 1), 1, axis=1)
     matrix[0, :2] = 1 - rate, rate
     return matrix
 
 
 def pieces(seq: str) -> Iterator[tuple[int, list[int]]]:
-    """The start and the bases, as 0 to 3, of each run of DNA letters."""
+    """The start and the bases, as 0 to 3, of each run of DNA letters.
+
+    Parameters
+    ----------
+    seq : str
+        In either case; U is T.
+
+    Returns
+    -------
+    iterator of (int, list of int)
+
+    Examples
+    --------
+    >>> from hmmlib.reference import sites
+    >>> list(sites.pieces("ACNNu"))
+    [(0, [0, 1]), (4, [3])]
+    """
     for run in re.finditer("[ACGT]+", seq.upper().replace("U", "T")):
         yield run.start(), ["ACGT".index(letter) for letter in run.group()]
 
 
 def background_probabilities(bases: list[int], background: ArrayLike | None = None) -> Floats:
-    """The background's probability of each base, given those before it."""
+    """The background's probability of each base, given those before it.
+
+    Parameters
+    ----------
+    bases : list of int
+        One run, as from `pieces`.
+    background
+        As the module describes it.
+
+    Returns
+    -------
+    array, shape (bases,)
+
+    Examples
+    --------
+    >>> from hmmlib.reference import sites
+    >>> sites.background_probabilities([0, 3], [0.1, 0.2, 0.3, 0.4])
+    array([0.1, 0.4])
+    """
     table = np.full((1, 4), 0.25) if background is None else np.array(background, float, ndmin=2)
     order = round(np.log(len(table)) / np.log(4))
     chain = np.zeros((len(table), len(table)))
@@ -56,7 +137,29 @@ def background_probabilities(bases: list[int], background: ArrayLike | None = No
 
 
 def placements(length: int, width: int, first: int = 0) -> Iterator[tuple[int, ...]]:
-    """Every way to place sites from `first` on, as a tuple of starts at least `width + 1` apart."""
+    """Every way to place sites from `first` on, as a tuple of starts at least `width + 1` apart.
+
+    Parameters
+    ----------
+    length, width : int
+        The bases in the run, and in a site.
+    first : int
+        The earliest start.
+
+    Returns
+    -------
+    iterator of tuple of int
+
+    References
+    ----------
+    Notebook 2.
+
+    Examples
+    --------
+    >>> from hmmlib.reference import sites
+    >>> list(sites.placements(3, 1))
+    [(), (0,), (0, 2), (1,), (2,)]
+    """
     yield ()
     for start in range(first, length - width + 1):
         for rest in placements(length, width, start + width + 1):
@@ -64,7 +167,27 @@ def placements(length: int, width: int, first: int = 0) -> Iterator[tuple[int, .
 
 
 def window_weights(seq: str, pwm: ArrayLike, background: ArrayLike | None = None) -> Floats:
-    """The weight w of the window that starts at each letter, on the + and - strand; 0 where no site fits."""
+    """The weight w of the window that starts at each letter, on the + and - strand; 0 where no site fits.
+
+    Parameters
+    ----------
+    seq, pwm, background
+        As the module describes them.
+
+    Returns
+    -------
+    array, shape (letters, 2)
+
+    References
+    ----------
+    Notebook 2.
+
+    Examples
+    --------
+    >>> from hmmlib.reference import sites
+    >>> sites.window_weights("AT", [[1, 0, 0, 0]]).tolist()
+    [[4.0, 0.0], [0.0, 4.0]]
+    """
     matrix, weights = np.asarray(pwm, float), np.zeros((len(seq), 2))
     for offset, bases in pieces(seq):
         p = background_probabilities(bases, background)
@@ -78,7 +201,27 @@ def window_weights(seq: str, pwm: ArrayLike, background: ArrayLike | None = None
 def site_weights(
     seq: str, pwm: ArrayLike, density: float, background: ArrayLike | None = None, both_strands: bool = True
 ) -> Floats:
-    """The factor y that a site contributes to its placement: `window_weights` times a strand's fugacity."""
+    """The factor y that a site contributes to its placement: `window_weights` times a strand's fugacity.
+
+    Parameters
+    ----------
+    seq, pwm, density, background, both_strands
+        The record and the model, as the module describes them.
+
+    Returns
+    -------
+    array, shape (letters, 2)
+
+    References
+    ----------
+    Notebook 2.
+
+    Examples
+    --------
+    >>> from hmmlib.reference import sites
+    >>> sites.site_weights("AA", [[1, 0, 0, 0]], 0.25, both_strands=False).round(9).tolist()
+    [[3.0, 0.0], [3.0, 0.0]]
+    """
     z = rate_and_fugacity(density, len(np.asarray(pwm)))[1]
     return z * window_weights(seq, pwm, background) * ([0.5, 0.5] if both_strands else [1, 0])
 
@@ -99,20 +242,60 @@ def _enumerate(
                 posterior[sites] += y[sites].prod()
         posterior[offset : offset + len(bases)] /= partition
         likelihood *= background_probabilities(bases, background).prod() * partition / empty_partition
-    return likelihood, posterior
+    return float(likelihood), posterior
 
 
 def enumerate_likelihood(
     seq: str, pwm: ArrayLike, density: float, background: ArrayLike | None = None, both_strands: bool = True
 ) -> float:
-    """P(S), not its log, as a sum over every placement and orientation of sites."""
+    """P(S), not its log, as a sum over every placement and orientation of sites.
+
+    Parameters
+    ----------
+    seq, pwm, density, background, both_strands
+        The record and the model, as the module describes them.
+
+    Returns
+    -------
+    float
+
+    References
+    ----------
+    Notebook 2.
+
+    Examples
+    --------
+    >>> from hmmlib.reference import sites
+    >>> round(sites.enumerate_likelihood("AA", [[1, 0, 0, 0]], 0.25, both_strands=False), 9)
+    0.175
+    """
     return _enumerate(seq, pwm, density, background, both_strands)[0]
 
 
 def enumerate_posterior(
     seq: str, pwm: ArrayLike, density: float, background: ArrayLike | None = None, both_strands: bool = True
 ) -> Floats:
-    """The posterior of a site at each start and strand, from the same sum."""
+    """The posterior of a site at each start and strand, from the same sum.
+
+    Parameters
+    ----------
+    seq, pwm, density, background, both_strands
+        The record and the model, as the module describes them.
+
+    Returns
+    -------
+    array, shape (letters, 2)
+
+    References
+    ----------
+    Notebook 2.
+
+    Examples
+    --------
+    >>> from hmmlib.reference import sites
+    >>> sites.enumerate_posterior("AA", [[1, 0, 0, 0]], 0.25, both_strands=False).round(3).tolist()
+    [[0.429, 0.0], [0.429, 0.0]]
+    """
     return _enumerate(seq, pwm, density, background, both_strands)[1]
 
 
@@ -122,6 +305,25 @@ def enumerate_best_sites(
     """The start and strand (0 or 1) of each site of the likeliest placement, from a list of them all.
 
     Of placements that tie to ten digits, it is the first in the order of their starts and strands.
+
+    Parameters
+    ----------
+    seq, pwm, density, background, both_strands
+        The record and the model, as the module describes them.
+
+    Returns
+    -------
+    list of (int, int)
+
+    References
+    ----------
+    Notebook 2.
+
+    Examples
+    --------
+    >>> from hmmlib.reference import sites
+    >>> sites.enumerate_best_sites("AA", [[1, 0, 0, 0]], 0.25, both_strands=False)
+    [(0, 0)]
     """
     width, y = len(np.asarray(pwm)), site_weights(seq, pwm, density, background, both_strands)
     best: list[tuple[int, int]] = []
@@ -198,7 +400,27 @@ def _times(left: tuple[Floats, ...], right: tuple[Floats, ...]) -> tuple[Floats,
 def log_likelihood(
     seq: str, pwm: ArrayLike, density: float, background: ArrayLike | None = None, both_strands: bool = True
 ) -> float:
-    """log P(S), by dense transfer matrices in logs."""
+    """log P(S), by dense transfer matrices in logs.
+
+    Parameters
+    ----------
+    seq, pwm, density, background, both_strands
+        The record and the model, as the module describes them.
+
+    Returns
+    -------
+    float
+
+    References
+    ----------
+    Notebook 2.
+
+    Examples
+    --------
+    >>> from hmmlib.reference import sites
+    >>> round(np.e ** sites.log_likelihood("AA", [[1, 0, 0, 0]], 0.25, both_strands=False), 9)
+    0.175
+    """
     chain, total = _Chain(pwm, density, both_strands), 0.0
     for _, bases in pieces(seq):
         emissions = chain.by_state(chain.pwm, bases, background_probabilities(bases, background))
@@ -209,7 +431,27 @@ def log_likelihood(
 def best_log_weight(
     seq: str, pwm: ArrayLike, density: float, background: ArrayLike | None = None, both_strands: bool = True
 ) -> float:
-    """The log of the largest term of Z, by Viterbi's algorithm on dense matrices."""
+    """The log of the largest term of Z, by Viterbi's algorithm on dense matrices.
+
+    Parameters
+    ----------
+    seq, pwm, density, background, both_strands
+        The record and the model, as the module describes them.
+
+    Returns
+    -------
+    float
+
+    References
+    ----------
+    Notebook 2.
+
+    Examples
+    --------
+    >>> from hmmlib.reference import sites
+    >>> round(np.e ** sites.best_log_weight("AA", [[1, 0, 0, 0]], 0.25, both_strands=False), 9)
+    3.0
+    """
     chain, total = _Chain(pwm, density, both_strands), 0.0
     for _, bases in pieces(seq):
         p = background_probabilities(bases, background)
@@ -220,7 +462,27 @@ def best_log_weight(
 def posterior(
     seq: str, pwm: ArrayLike, density: float, background: ArrayLike | None = None, both_strands: bool = True
 ) -> Floats:
-    """The posterior of a site at each start and strand, by forward-backward on dense matrices in logs."""
+    """The posterior of a site at each start and strand, by forward-backward on dense matrices in logs.
+
+    Parameters
+    ----------
+    seq, pwm, density, background, both_strands
+        The record and the model, as the module describes them.
+
+    Returns
+    -------
+    array, shape (letters, 2)
+
+    References
+    ----------
+    Notebook 2.
+
+    Examples
+    --------
+    >>> from hmmlib.reference import sites
+    >>> sites.posterior("AA", [[1, 0, 0, 0]], 0.25, both_strands=False).round(3).tolist()
+    [[0.429, 0.0], [0.429, 0.0]]
+    """
     chain, result = _Chain(pwm, density, both_strands), np.zeros((len(seq), 2))
     for offset, bases in pieces(seq):
         emissions = chain.by_state(chain.pwm, bases, background_probabilities(bases, background))
@@ -235,7 +497,27 @@ def posterior(
 def information(
     seq: str, pwm: ArrayLike, density: float, background: ArrayLike | None = None, both_strands: bool = True
 ) -> Floats:
-    """Minus the Hessian of log P(S) in eps_1A, eps_1C, eps_1G, eps_2A, ..., z."""
+    """Minus the Hessian of log P(S) in eps_1A, eps_1C, eps_1G, eps_2A, ..., z.
+
+    Parameters
+    ----------
+    seq, pwm, density, background, both_strands
+        The record and the model, as the module describes them.
+
+    Returns
+    -------
+    array, shape (3 * width + 1, 3 * width + 1)
+
+    References
+    ----------
+    Notebook 3.
+
+    Examples
+    --------
+    >>> from hmmlib.reference import sites
+    >>> round(float(sites.information("AA", [[1, 0, 0, 0]], 0.25, both_strands=False)[-1, -1]), 4)
+    0.6661
+    """
     chain = _Chain(pwm, density, both_strands)
     size = 3 * len(chain.pwm) + 1
     slopes = np.zeros((len(chain.pwm), 4, size))
@@ -255,6 +537,30 @@ def mixture_information(pwm: Sequence[Sequence[Any]], background: Sequence[Any],
     """The variance of the score of one window, which is a site with odds `z`, by listing every word.
 
     The parameters are each column's energies but the last letter's, then z. Exact numbers stay exact.
+
+    Parameters
+    ----------
+    pwm : shape (width, letters)
+        The site's probabilities, over any alphabet.
+    background : shape (letters,)
+        Those of independent letters.
+    z : number
+        The odds of a site.
+
+    Returns
+    -------
+    array of objects
+        Square, with a row for each parameter.
+
+    References
+    ----------
+    Notebook 5.
+
+    Examples
+    --------
+    >>> from hmmlib.reference import sites
+    >>> sites.mixture_information([[0.5, 0.5]], [0.5, 0.5], 1.0).tolist()
+    [[0.25, 0.0], [0.0, 0.0]]
     """
     last, total = len(background) - 1, np.zeros((), object)
     for word in product(range(last + 1), repeat=len(pwm)):

@@ -135,6 +135,17 @@ class ProfileFit(Summary):
         -------
         low, high : ndarray, shape (parameters,)
             Inside [0, 1], and NaN where there is no error bar.
+
+        References
+        ----------
+        Notebook 15.
+
+        Examples
+        --------
+        >>> fit = hmmlib.fit_profile(["AC", "AG", "TC", "AT", "ACG"], length=2)
+        >>> low, high = fit.interval(0.9)
+        >>> low.shape == high.shape == fit.estimate.shape
+        True
         """
         if not 0 < level < 1:
             raise ValueError(f"level must be between 0 and 1, not {level}")
@@ -153,6 +164,12 @@ class ProfileFit(Summary):
         -------
         DataFrame
             A row for each of `names`, with the columns `estimate`, `stderr`, `low` and `high`.
+
+        Examples
+        --------
+        >>> fit = hmmlib.fit_profile(["AC", "AG", "TC", "AT", "ACG"], length=2)
+        >>> fit.table().columns.tolist()
+        ['estimate', 'stderr', 'low', 'high']
         """
         import pandas as pd
 
@@ -161,7 +178,22 @@ class ProfileFit(Summary):
         return pd.DataFrame(columns, pd.Index(self.names, name="parameter"))
 
     def plot(self, ax: Axes | None = None, **options: Any) -> Axes:
-        """Draw the fitted profile, as `ProfileHMM.plot` does."""
+        """Draw the fitted profile, as `ProfileHMM.plot` does.
+
+        Parameters
+        ----------
+        ax, **options
+            As for `ProfileHMM.plot`.
+
+        Returns
+        -------
+        matplotlib Axes
+
+        Examples
+        --------
+        >>> fit = hmmlib.fit_profile(["AC", "AG", "TC", "AT", "ACG"], length=2)
+        >>> ax = fit.plot(emissions=False)
+        """
         return self.model.plot(ax, **options)
 
     def _summary(self) -> tuple[str, dict[str, object]]:
