@@ -52,6 +52,7 @@ from hmmlib.derivation import (
     show,
     summed,
     table,
+    that,
     verified,
 )
 from hmmlib.formulas import fisher_entries, hard_rods
@@ -727,6 +728,8 @@ def shifted(d):
 
 
 excess = (q_1C * p_A - p_A * p_C) + (q_2A * p_C - p_A * p_C)  # of AC, at d = -1 and d = 1
+example = dict.fromkeys([p_A, p_C], sp.Rational(1, 4)) | dict.fromkeys([q_1A, q_2A], sp.Rational(7, 10))
+example |= dict.fromkeys([rho, q_1C, q_2C], sp.Rational(1, 10))
 claim(
     "binding",
     "B.18",
@@ -741,7 +744,8 @@ claim(
             true_chance, assumed_chance + rho * excess, "the true chance, and the assumed one plus the excess"
         ),
     ],
-    without_condition=same(true_chance, assumed_chance, "the true and the assumed chance of a window"),
+    without_condition=same(true_chance.subs(example), assumed_chance.subs(example), "the chance of AC"),
+    counterexample=r"A uniform background, $\rho=1/10$, and a motif of two columns, each with 7/10 on A and 1/10 on C.",
     method=r"An approximation. The windows at $d=0$ and at $|d|=\ell+m$ are proved for any width and any $m\ge0$. For two columns, the rest is exactly what the stationary HMM adds.",
     note="What is left out is of the same order in the density as what is kept. It matters for motifs that overlap themselves.",
 )
@@ -1087,16 +1091,17 @@ repeat = [ratios["ZNF384", density].min() for density in DENSITIES]
 median_ratio = sp.Symbol(
     r"\operatorname{median}_{i\alpha}\ \sigma_\text{virial}(q_{i\alpha})/\sigma_\text{exact}(q_{i\alpha})"
 )
+accurate = abs(median_ratio - 1) <= sp.Rational(1, 20)
 claim(
     "new",
     "Accuracy of virial error bars",
     "conditional",
-    printed=equal(median_ratio, 1),
+    printed=accurate,
     condition=r"A site can be told from its own shifted copies, and $\rho\le10^{-3}$.",
-    test=lambda line: close(dilute, line.rhs, "six motifs", rtol=0, atol=0.05),
+    test=lambda line: that(all(line.subs(median_ratio, each) for each in dilute), "six motifs"),
     without_condition=close(np.median(ratios["ZNF384", 1e-4]).round(1), 1, "a run of A", rtol=0, atol=0.05),
     method="The corrected (27)-(33), with $N/z$ background windows, against the exact expected information, for seven JASPAR motifs on one strand. Measured, not proved.",
-    note="The equality holds to within 5%. For a run of A, some virial error bars are less than a third of the exact ones at every density tried.",
+    note="For a run of A, some virial error bars are less than a third of the exact ones at every density tried.",
 )
 assert max(repeat) < 1 / 3
 
