@@ -159,7 +159,7 @@ show(energy, "=", energy.formula, r",\qquad", epsilon, "=", epsilon.formula)
 # numbered equations gets a **claim**: a cell that records the equation with a verdict, and fails unless its
 # checks reach that verdict. The strongest check is `prove`, which shows a statement for all values of its
 # symbols, sizes included. Those cells are folded, and what they display is what was proved. Click one to see
-# its code.
+# its code. In a hypothesis, $\bullet$ stands for every index.
 #
 # "As printed" means the paper's equation in our symbols. We read a text extracted from the paper, which lost
 # its minus signs and fraction bars. We restore them, and never count one as the authors' error.
@@ -1392,12 +1392,12 @@ claim(
 # The way round is to *guess* a distribution $Q$ over the placements $\mathbf x = (x_1, \dots, x_n)$, and to
 # score the guess by
 #
-# $$F(Q, \theta) = \sum_{\mathbf x} Q(\mathbf x) \log \frac{P(S, \mathbf x \mid \theta)}{Q(\mathbf x)},$$
+# $$\mathcal F(Q, \theta) = \sum_{\mathbf x} Q(\mathbf x) \log \frac{P(S, \mathbf x \mid \theta)}{Q(\mathbf x)},$$
 #
-# where $\theta$ stands for all the parameters. Physicists know $-F$ as the variational free energy. Since
-# $P(S, \mathbf x) = P(S)\,P(\mathbf x \mid S)$, the gap $\mathcal L - F$ equals
+# where $\theta$ stands for all the parameters. Physicists know $-\mathcal F$ as the variational free energy. Since
+# $P(S, \mathbf x) = P(S)\,P(\mathbf x \mid S)$, the gap $\mathcal L - \mathcal F$ equals
 # $\sum_{\mathbf x} Q(\mathbf x) \log [Q(\mathbf x) / P(\mathbf x \mid S)]$. That is the Kullback-Leibler
-# **divergence** of $Q$ from the posterior, and a divergence is never negative. So $F$ is a lower bound on
+# **divergence** of $Q$ from the posterior, and a divergence is never negative. So $\mathcal F$ is a lower bound on
 # $\mathcal L$, and we can raise it in two steps that alternate.
 #
 # Both steps rest on one inequality. It is $\log r \le r - 1$, at $r = P_k / Q_k$, averaged over $Q$.
@@ -1428,10 +1428,10 @@ gibbs
 # posterior. The lemma says that the best guess is the posterior, and with it the bound touches $\mathcal L$.
 #
 # **The M step** finds the best $\theta$ for that $Q$. In the box, $\log P(S, \mathbf x)$ is a sum over the
-# rods, so $F$ needs only two things from $Q$: the expected number of sites $N$, and the expected number
+# rods, so $\mathcal F$ needs only two things from $Q$: the expected number of sites $N$, and the expected number
 # $N_{i\alpha}$ of them with letter $\alpha$ in column $i$. Up to a constant,
 #
-# $$F = \sum_{i,\alpha} N_{i\alpha} \log q_{i\alpha} + N \log z - \log Z_0(z).$$
+# $$\mathcal F = \sum_{i,\alpha} N_{i\alpha} \log q_{i\alpha} + N \log z - \log Z_0(z).$$
 #
 # For a column, the lemma applies again, with $Q_\alpha = N_{i\alpha} / N$. So the best $q_{i\alpha}$ is
 # $N_{i\alpha} / N$. For the fugacity we differentiate.
@@ -1444,11 +1444,11 @@ show("N =", matched_sites)
 # %% [markdown]
 # Both answers are what you would hope. The new motif is the letter frequencies of the expected sites. The new
 # fugacity is the one at which the empty box expects $N$ sites. This pair of steps is the **Baum-Welch**
-# algorithm. It cannot go downhill: the E step lifts $F$ to $\mathcal L$, the M step lifts $F$ further, and
-# $\mathcal L$ stays above $F$.
+# algorithm. It cannot go downhill: the E step lifts $\mathcal F$ to $\mathcal L$, the M step lifts $\mathcal F$ further, and
+# $\mathcal L$ stays above $\mathcal F$.
 #
 # We can watch this with the density as the only unknown. On 1,000 simulated letters, we draw $\mathcal L$ and
-# the bounds $F$ of three successive steps.
+# the bounds $\mathcal F$ of three successive steps.
 
 # %%
 weak = favouring("TGAC", 0.85)
@@ -1472,7 +1472,7 @@ densities, peak = [model.density for model in tried], likelihood.max()
 fig, ax = plt.subplots(figsize=(6.4, 3))
 ax.plot(densities, likelihood - peak, label=r"$\mathcal{L}$")
 for number, (start, bound) in enumerate(bounds.items(), 1):
-    ax.plot(densities, bound - peak, marker="o", markevery=[start], label=f"$F$, step {number}")
+    ax.plot(densities, bound - peak, marker="o", markevery=[start], label=rf"$\mathcal{{F}}$, step {number}")
 ax.set(xlabel="density (sites per base)", ylabel=r"nats, relative to the peak of $\mathcal{L}$")
 ax.set(ylim=(likelihood[0] - peak, 2))
 fig.legend(loc="outside right center")
@@ -1559,8 +1559,8 @@ claim(
     "Baum-Welch is a variational step",
     "holds",
     printed=[
-        prove(named("F(Q)", bound_at(Q)) <= log_likelihood, DISTRIBUTIONS, [gibbs]),
-        prove(equal(named("F(P)", bound_at(P)), log_likelihood), DISTRIBUTIONS),
+        prove(named(r"\mathcal F(Q)", bound_at(Q)) <= log_likelihood, DISTRIBUTIONS, [gibbs]),
+        prove(equal(named(r"\mathcal F(P)", bound_at(P)), log_likelihood), DISTRIBUTIONS),
         prove(
             column_score(named("q_{i%s}", P[k], k)) <= column_score(letter_count / expected_sites),
             DISTRIBUTIONS,

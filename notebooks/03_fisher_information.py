@@ -23,23 +23,40 @@
 #
 # **Time.** About 90 minutes.
 #
-# **Verified here.** The paper's equations (11) to (18) and (A.1) to (A.10). They are general statements, and
-# we check them on a model small enough to list every sequence, in exact fractions. Those that need much data
-# are checked by simulation. The library's `information` is checked against a sum over placements, and against
+# **Verified here.** The paper's equations (11) to (18) and (A.1) to (A.10). The identities and inequalities are
+# proved for any number of records and of parameters. For the laws that need much data, the moments are proved
+# and the limit is simulated. The library's `information` is checked against a sum over placements, and against
 # the reference code.
 
 # %%
+from functools import cache
 from itertools import product
 
 import matplotlib.pyplot as plt
 import numpy as np
 import sympy as sp
 from matplotlib.ticker import NullFormatter
-from sympy import Rational
+from sympy import Derivative, KroneckerDelta, Rational, Sum
 
 import hmmlib
 import hmmlib.data
-from hmmlib.derivation import claim, close, same, show, table, that, verified
+from hmmlib.derivation import (
+    Parameter,
+    assume,
+    claim,
+    close,
+    defined,
+    equal,
+    every,
+    named,
+    prove,
+    same,
+    show,
+    summed,
+    table,
+    that,
+    verified,
+)
 from hmmlib.plots import COLOURS, use_style
 from hmmlib.reference import sites as reference
 
@@ -52,7 +69,7 @@ use_style()
 # log-likelihood. The **maximum likelihood estimate** $\hat\theta$ is the place where $\mathcal L$ peaks. The
 # paper defines it twice.
 
-# %%
+# %% jupyter={"source_hidden": true}
 for equation in (11, "A.5"):
     claim(
         "binding",
@@ -78,6 +95,7 @@ curves = {
     L: np.array([rival.log_likelihood(genome[:L]) for rival in rivals]) for L in (2_000, 20_000, 200_000)
 }
 
+# %% jupyter={"source_hidden": true}
 fig, (per_base, in_all) = plt.subplots(1, 2, sharex=True, figsize=(6.8, 3))
 for L, curve in curves.items():
     per_base.semilogx(densities, 1000 * (curve - curve.max()) / L, label=f"$L$ = {L:,}")
@@ -102,7 +120,7 @@ plt.show()
 # the **observed information**, $-\partial_A \partial_B \mathcal L$. Its average $\mathbb E$ over all the
 # sequences that the model could write is the **Fisher information** $\mathcal I$.
 
-# %%
+# %% jupyter={"source_hidden": true}
 claim(
     "binding",
     12,
@@ -121,7 +139,9 @@ claim(
 # record is that of the box, $2^{-5} Z / Z_0$, and a letter in a site has the weight $q / p = 2q$.
 
 # %%
-q1, q2, z = theta = sp.symbols("q_1 q_2 z", positive=True)
+q1, q2 = sp.symbols("q_1 q_2", positive=True)
+z = Parameter("z", positive=True)
+theta = q1, q2, z
 RECORDS = ["".join(letters) for letters in product("AT", repeat=5)]
 toy_motif = [{"A": q1, "T": 1 - q1}, {"A": q2, "T": 1 - q2}]
 
@@ -144,7 +164,6 @@ show(r"P(\mathtt{ATAAT}) =", P["ATAAT"])
 
 # %%
 TRUE = {q1: Rational(3, 4), q2: Rational(1, 3), z: Rational(2)}
-ON_THE_TOY = r"Exact sums over all 32 records of a two-letter model with $\ell = 2$, $L = 5$"
 
 score = {S: sp.Matrix([sp.log(P[S])]).jacobian(theta).T for S in RECORDS}
 curvature = {S: -score[S].jacobian(theta) for S in RECORDS}
@@ -163,68 +182,168 @@ show(r"\mathcal I =", information.evalf(3))
 #
 # ## Two faces of the information
 #
-# Whatever $\theta$ is, the probabilities add up to 1: $\sum_S e^{\mathcal L} = 1$. So every derivative of
-# that sum is zero. The first derivative says that the score averages to zero. Here is the second derivative
-# of one term:
+# Whatever $\theta$ is, the probabilities add up to 1: $\sum_S e^{\mathcal L} = 1$. For the HMM of notebook 2,
+# let $T(t, j)$ be the sum of $F(t, j)$ over all sequences. Each state's letters sum to 1, so $T$ obeys the forward
+# recursion with the letters left out. Induction on $t$ shows that no probability is lost, if the end is free.
+# The paper's own $P = CZ$ is $F(L, 0)$ alone, and falls short.
 
-# %%
-theta_A, theta_B = sp.symbols("theta_A theta_B", real=True)
-any_L = sp.Function("L")(theta_A, theta_B)
-shorthand = {
-    any_L.diff(theta_A, theta_B): sp.Symbol(r"\partial_A\partial_B\mathcal{L}"),
-    any_L.diff(theta_A): sp.Symbol(r"(\partial_A\mathcal{L})"),
-    any_L.diff(theta_B): sp.Symbol(r"(\partial_B\mathcal{L})"),
-    any_L: sp.Symbol(r"\mathcal{L}"),
-}
-second = sp.factor(sp.exp(any_L).diff(theta_A, theta_B))
-show(r"\partial_A \partial_B\, e^{\mathcal L} =", second.xreplace(shorthand))
-
-# %% [markdown]
-# Summed over $S$, this says that the mean square of the score and the mean second derivative cancel. It does
-# need the probabilities to add up to 1. The paper's own $P = CZ$, with the pinned ends of notebook 2, does
-# not, so we test that as well. Its parameter is the switching rate $a$, and its sites lie on the inner
-# letters.
-
-# %%
-a = sp.Symbol("a", positive=True)
-fugacity = a / (1 - a) ** 3
+# %% jupyter={"source_hidden": true}
+a, ell = Parameter("a", positive=True), Parameter("ell", positive=True, integer=True)
+j, t = sp.symbols("j t", integer=True)
 
 
-def C(record):
-    return (1 - a) ** (len(record) - 1) / 2 ** len(record)
+@cache
+def over_all_sequences(rate, width, length):
+    """The forward variables, added up over every sequence in two letters."""
+    stay, enter = (sp.Matrix(reference.transition_matrix(end, width).astype(int)) for end in (0, 1))
+    first = sp.diag(*(Rational(1, state + 3) for state in range(width + 1)))
+    written = first, sp.eye(width + 1) - first
+    rows = [letter[0, :] for letter in written]
+    onward = [((1 - rate) * stay + rate * enter) * letter for letter in written]
+    for _ in range(length - 1):
+        rows = [row * step for row in rows for step in onward]
+    return sum(rows[1:], rows[0])
 
 
-pinned = [C(S) * sum(terms_of_Z(S[1:-1], toy_motif, fugacity).values()) for S in RECORDS]
-pinned = [p.xreplace(TRUE) for p in pinned]
-pinned_sum = sum(p * (sp.log(p).diff(a) ** 2 + sp.log(p).diff(a, 2)) for p in pinned)
-score_squared = expect(lambda S: score[S] * score[S].T)
-assert expect(score.get).is_zero_matrix
-
-# %% [markdown]
-# The box passes both tests, and pinned ends fail both.
-
-# %%
+T = defined("T", lambda value, t, j: over_all_sequences(value(a), int(value(ell)), t)[j])
+begins = assume("the first letter, summed", equal(T(1, j), KroneckerDelta(j, 0)), [a < 1, j >= 0, j <= ell])
+leaving = assume(
+    "the background's moves, summed",
+    equal(T(t, 0), (1 - a) * T(t - 1, 0) + T(t - 1, ell)) & equal(T(t, 1), a * T(t - 1, 0)),
+    [a < 1, t >= 2],
+)
+marching = assume(
+    "a site's moves, summed", equal(T(t, j), T(t - 1, j - 1)), [a < 1, t >= 2, j >= 2, j <= ell]
+)
+length = sp.Symbol("L", positive=True, integer=True)
+kept = prove(
+    equal(Sum(T(t, j), (j, 0, ell)), Sum(T(t - 1, j), (j, 0, ell))),
+    [a < 1, t >= 2],
+    [leaving.at(t=t), summed(marching, j, 2, ell)],
+)
+ALL_SEQUENCES = r"\sum_S e^{\mathcal L(S \mid \theta)}"
 NORMALISED = "The likelihood is normalised, as it is in a box or with a free end."
 claim(
     "binding",
     "A.2",
     "conditional",
-    printed=r"\sum_S e^{\mathcal L(S \mid \theta)} = 1",
-    as_printed=same(sum(P.values()), 1),
+    printed=prove(
+        equal(named(ALL_SEQUENCES, Sum(T(length, j), (j, 0, ell))), 1),
+        [a < 1],
+        [begins, kept.at(t=length)],
+        induction=length,
+    ),
     condition=NORMALISED,
-    without_condition=same(sum(pinned).subs(a, Rational(1, 10)), 1, "the sum of $CZ$ at $a = 1/10$"),
-    method=f"{ON_THE_TOY}, with symbolic parameters.",
-    note="It fails for the product $CZ$ of (7), which leaves out the paths that end inside a site.",
+    without_condition=prove(equal(named(ALL_SEQUENCES, T(length, 0)), 1), [a < 1]),
+    also=same(sum(P.values()), 1, "the toy's box"),
+    note="Proved for a free end. It fails for the product $CZ$ of (7), which leaves out the paths that end inside a site.",
 )
+
+# %% [markdown]
+# From here on, the model may be any model. It has $K$ parameters and $M$ possible records $s$, and gives each a
+# smooth, positive weight $W(s) = e^{h(s)}$. Its probabilities are $P(s) = W(s) / \sum_k W(k)$. Since they add up to 1, every
+# derivative of their sum is zero. The first derivative says that the score $g(s, A) = \partial_A \mathcal L$
+# averages to zero.
+
+# %% jupyter={"source_hidden": true}
+K, M = sp.symbols("K M", positive=True, integer=True, cls=Parameter)
+A, B, C, D, k, s = sp.symbols("A B C D k s", integer=True)
+parameter = sp.IndexedBase("theta", real=True)
+
+
+def example_weight(thetas, record):
+    """The proofs know nothing of W. Each statement is first tested on this one."""
+    return sum((each + record * c % 5) ** 2 * (record + c) for c, each in enumerate(thetas, 1))
+
+
+def thetas_at(value):
+    return tuple(value(parameter[c]) for c in range(1, value(K) + 1))
+
+
+@cache
+def example_score(count, records, record, index):
+    """The score of that model as a function of its parameters, by sympy's own differentiation."""
+    thetas = sp.symbols(f"theta1:{count + 1}")
+    weights = [example_weight(thetas, k) for k in (record, *range(1, records + 1))]
+    slope = (sp.log(weights[0]) - sp.log(sum(weights[1:]))).diff(thetas[index - 1])
+    return cache(lambda *at: slope.xreplace(dict(zip(thetas, at, strict=True))))
+
+
+h = defined("h", lambda value, s: sp.log(example_weight(thetas_at(value), s)))
+SMALL = {
+    K: lambda value: value.random.randint(1, 2),
+    M: lambda value: value(K) + 2,
+    parameter: lambda value, c: Rational(value.random.randint(1, 9), 4),
+}
+
+
+def W(record):
+    return named("W(%s)", sp.exp(h(record)), record)
+
+
+def among(*indices):
+    return [end for index in indices for end in (index >= 1, index <= K)]
+
+
+def partial(expression, *by):
+    return Derivative(expression, *(parameter[index] for index in by))
+
+
+def over_records(term):
+    return Sum(term, (s, 1, M))
+
+
+def quantity(name, title, formula, *arguments, given=(), meaning=None):
+    """A function that stands for a formula, and its definition."""
+    function = defined(name, meaning or (lambda value, *at: value(formula(*at))))
+    return function, assume(title, equal(function(*arguments), formula(*arguments)), given, SMALL)
+
+
+all_weights = Sum(W(k), (k, 1, M))
+
+
+def log_P(record):
+    return named(r"\mathcal L(%s)", sp.log(W(record) / all_weights), record)
+
+
+chance, is_chance = quantity("P", "a record's probability", lambda s: W(s) / all_weights, s)
+g, is_score = quantity(
+    "g",
+    "the score",
+    lambda s, A: partial(log_P(s), A),
+    s,
+    A,
+    given=among(A),
+    meaning=lambda value, s, A: example_score(value(K), value(M), s, A)(*thetas_at(value)),
+)
+
+
+def average(term):
+    return over_records(chance(s) * term)
+
+
+no_drift = prove(equal(average(g(s, A)), 0), among(A), [is_chance, is_score], name="the mean score")
+no_drift
+
+# %% [markdown]
+# The second derivative of a term $e^{\mathcal L}$ has two parts. So the mean square of the score and the mean
+# second derivative cancel, which is the paper's (A.3). It fails for weights that are not normalised.
+
+
+# %% jupyter={"source_hidden": true}
+def second_derivative(log):
+    weighted = [sp.exp(log) * term for term in (partial(log, A) * partial(log, B), partial(log, A, B))]
+    return prove(equal(sum(map(over_records, weighted)), 0), among(A, B), model=SMALL)
+
+
 claim(
     "binding",
     "A.3",
     "conditional",
-    printed=r"\sum_S e^{\mathcal L}\, \partial_A \mathcal L\, \partial_B \mathcal L + \sum_S e^{\mathcal L}\, \partial_A \partial_B \mathcal L = 0",
-    as_printed=same(score_squared + expect(lambda S: -curvature[S]), sp.zeros(3)),
+    printed=second_derivative(log_P(s)),
     condition=NORMALISED,
-    without_condition=same(pinned_sum.subs(a, Rational(1, 10)), 0, "for $CZ$ at $a = 1/10$"),
-    method=f"{ON_THE_TOY}, at one value of its three parameters.",
+    without_condition=second_derivative(sp.log(W(s))),
+    also=same(expect(lambda S: score[S] * score[S].T), information, "on the toy"),
     note="It is the second derivative of (A.2), and fails where that does.",
 )
 
@@ -232,28 +351,52 @@ claim(
 # So the information has a second face: it is the **covariance of the score**. Data are informative when a
 # small change of $\theta$ makes some sequences much likelier and others much less so. Being a covariance,
 # $\mathcal I$ has no negative eigenvalue. The appendix prints both faces with $\mathcal I^{-1}$ on the left,
-# which contradicts (12).
+# which contradicts (12). We write $V$ for the inverse.
 
-# %%
-for equation, right_side, value, other_face in [
-    (
-        "A.1",
-        r"\mathbb E\left[ \partial_A \mathcal L\, \partial_B \mathcal L \right]",
-        score_squared,
-        information,
-    ),
-    ("A.4", r"-\mathbb E\left[ \partial_A \partial_B \mathcal L \right]", information, score_squared),
+# %% jupyter={"source_hidden": true}
+fisher_entry = defined("I", lambda value, A, B: value(average(g(s, A) * g(s, B))))
+mean_curvature = -over_records(sp.exp(log_P(s)) * partial(log_P(s), A, B))
+is_information = assume(
+    "the information, (12)", equal(fisher_entry(A, B), mean_curvature), among(A, B), SMALL
+)
+
+
+inverted = cache(lambda matrix: matrix.inv())
+
+
+def inverse_entry(value, row, column):
+    matrix = sp.ImmutableMatrix(value(K), value(K), lambda i, j: value(fisher_entry(i + 1, j + 1)))
+    return inverted(matrix)[row - 1, column - 1]
+
+
+def over_parameters(term, index):
+    return Sum(term, (index, 1, K))
+
+
+V = defined("V", inverse_entry)
+is_inverse = assume(
+    "the information has the inverse V",
+    equal(over_parameters(fisher_entry(A, C) * V(C, B), C), KroneckerDelta(A, B)),
+    among(A, B),
+    SMALL,
+)
+score_covariance = average(g(s, A) * g(s, B))
+two_faces = prove(
+    equal(fisher_entry(A, B), score_covariance), among(A, B), [is_information, is_chance, is_score]
+)
+as_in_A1 = named(r"\mathbb E[g_A g_B]", score_covariance)
+for equation, right_side, derived in [
+    ("A.1", score_covariance, two_faces),
+    ("A.4", mean_curvature, prove(equal(as_in_A1, mean_curvature), among(A, B), [is_chance, is_score])),
 ]:
     claim(
         "binding",
         equation,
         "corrected",
-        printed=r"[\mathcal I^{-1}]_{AB} = " + right_side,
-        derived=r"\mathcal I_{AB} = " + right_side,
-        as_printed=close(other_face.inv(), value),
-        as_derived=same(other_face, value),
-        method=f"{ON_THE_TOY}. The mean square of the score is compared with the mean curvature.",
-        note="The inverse on the left is a misprint: the right side is the information itself, as in (12). Signs restored.",
+        printed=prove(equal(named(r"[\mathcal I^{-1}]_{AB}", V(A, B)), right_side), among(A, B), model=SMALL),
+        derived=derived,
+        misprint="The information is written as its inverse",
+        note="A clash of notation: what the appendix calls $\\mathcal I^{-1}$ is the $\\mathcal I$ of (12). Signs restored.",
     )
 
 # %% [markdown]
@@ -262,7 +405,7 @@ for equation, right_side, value, other_face in [
 # An **estimator** is any rule $\hat\theta(S)$ that turns data into a guess. It is **unbiased** if its mean is
 # the true $\theta$, whatever that is.
 
-# %%
+# %% jupyter={"source_hidden": true}
 claim(
     "binding",
     "A.6",
@@ -297,44 +440,15 @@ show(r"\hat q =", rule)
 # but the mean over many records is right. It ignores three letters in five, so surely one can do better. How
 # much better?
 #
-# The argument has two steps. First, $\partial_B P = P\, \partial_B \mathcal L$. So the covariance of any
-# estimator with the score is the slope of its mean, $J_{AB} = \partial_B \mathbb E[\hat\theta_A]$. Second,
-# subtract from the estimator the part that the score explains, which is $J \mathcal I^{-1}$ times the score.
-# What remains has the covariance $\mathrm{Cov}(\hat\theta) - J \mathcal I^{-1} J^\top$, and a covariance
-# matrix has no negative eigenvalue. We follow both steps for the crude estimator, and for a biased one that
-# just reports the share of As among the first two letters, and among the last three.
+# Here is the crude estimator's covariance, beside the inverse of the information.
 
 # %%
 I_q = information[:2, :2]
 
 
 def covariance(g):
-    mean = expect(g)
-    return expect(lambda S: (g(S) - mean) * (g(S) - mean).T)
-
-
-def slope(estimator):
-    return expect(estimator, at=KNOWN_Z).expand().jacobian(q).xreplace(TRUE)
-
-
-def from_the_shares(S):
-    return sp.Matrix([Rational(part.count("A"), len(part)) for part in (S[:2], S[2:])])
-
-
-# %% [markdown]
-# The test has three parts: the two steps, and the conclusion.
-
-
-# %%
-def obeys_the_bound(estimator):
-    J = slope(estimator)
-    gap = covariance(estimator) - J * I_q.inv() * J.T
-    remainder = covariance(lambda S: estimator(S) - J * I_q.inv() * score[S][:2, :].xreplace(TRUE))
-    return (
-        same(expect(lambda S: estimator(S) * score[S][:2, :].T), J, "the slope")
-        & same(gap, remainder, "the remainder")
-        & that(gap.is_positive_semidefinite, "the gap has no negative eigenvalue")
-    )
+    centre = expect(g)
+    return expect(lambda S: (g(S) - centre) * (g(S) - centre).T)
 
 
 show(
@@ -345,66 +459,212 @@ show(
 )
 
 # %% [markdown]
-# For an unbiased estimator $J$ is the identity, and the bound reads $\mathrm{Cov} \ge \mathcal I^{-1}$. An
-# inequality between matrices means that their difference has no negative eigenvalue: every combination of the
-# parameters has at least the variance that $\mathcal I^{-1}$ gives it. In particular, **the best error bar on
-# $\theta_A$ is $\sqrt{[\mathcal I^{-1}]_{AA}}$**. The crude estimator has more than twice the least variance,
-# so it wastes over half of the data.
-#
-# The inequality says nothing about single entries off the diagonal. Above, that entry happens to exceed its
-# bound. But estimate $1 - q_2$ in place of $q_2$, and both sides change sign.
+# No unbiased estimator can get below the second matrix. The proof has three steps. Take any estimator, and let
+# $e(s, A)$ be $\hat\theta_A(s)$ less its mean. First, $\partial_B P = P\, \partial_B \mathcal L$. So the slope of the
+# estimator's mean, $J(A, B) = \partial_B \mathbb E[\hat\theta_A]$, is its covariance with the score.
 
-# %%
-gap = covariance(from_the_ends) - I_q.inv()
-flip = sp.Matrix([q1, 1 - q2]).jacobian(q)
-claim(
-    "binding",
-    13,
-    "holds",
-    printed=r"\mathrm{Cov}(\hat\theta) \ge \mathcal I^{-1}",
-    as_printed=obeys_the_bound(from_the_ends) & same(slope(from_the_ends), sp.eye(2), "no bias"),
-    method=f"{ON_THE_TOY}, for one unbiased estimator of two parameters, with each step of the proof.",
-    note=r"For unbiased estimators, as the paper says, and where $\mathcal I$ has an inverse.",
+# %% jupyter={"source_hidden": true}
+estimate = sp.IndexedBase(r"\hat\theta", real=True)
+
+
+def mean_estimate(index):
+    return Sum(W(D) / all_weights * estimate[D, index], (D, 1, M))
+
+
+e, is_error = quantity("e", "an estimate less its mean", lambda s, A: estimate[s, A] - mean_estimate(A), s, A)
+Cov, is_covariance = quantity("Cov", "the covariance", lambda A, B: average(e(s, A) * e(s, B)), A, B)
+J, is_slope = quantity(
+    "J",
+    "the slope of the mean",
+    lambda A, B: partial(mean_estimate(A), B),
+    A,
+    B,
+    given=among(A, B),
+    meaning=lambda value, A, B: value(average(estimate[s, A] * g(s, B))),
 )
-claim(
-    "binding",
-    "A.8",
-    "conditional",
-    printed=r"[\mathrm{Cov}(\hat\theta)]_{AB} \ge [\mathcal I^{-1}]_{AB}",
-    as_printed=that([bool(entry >= 0) for entry in gap.diagonal()], "both variances exceed their bounds"),
-    condition="$A = B$, or the inequality is read as one between matrices, as in (13).",
-    without_condition=that(
-        (flip * gap * flip.T)[0, 1] >= 0, "it holds off the diagonal, for $q_1$ and $1 - q_2$"
-    ),
-    method=f"{ON_THE_TOY}, for one unbiased estimator.",
-    note="An entry off the diagonal may be smaller than that of the inverse information.",
+with_the_score = prove(
+    equal(J(A, B), average(e(s, A) * g(s, B))),
+    among(A, B),
+    [is_slope, is_chance, is_score, is_error],
+    name="the slope is a covariance",
 )
+with_the_score
 
 # %% [markdown]
-# The appendix also prints the general bound, with indices that cannot be right: its right side does not
-# depend on $A$. And it has $\mathcal I$ in the middle, which may be the $\mathcal I^{-1}$ of (A.1) again. We
+# Second, choose any combination $u$ of the parameters, and subtract from the error $u \cdot e$ a combination
+# $v \cdot g$ of the scores. The mean square of what remains cannot be negative. Multiply it out, and take the sum
+# over records inside the sums over parameters. Each of the three terms is then a matrix that we know.
+
+# %% jupyter={"source_hidden": true}
+direction = sp.IndexedBase("u", real=True)
+
+
+def u(index):
+    return direction[index]
+
+
+r, is_r = quantity("r", "r is Jᵀu", lambda B: over_parameters(u(A) * J(A, B), A), B, given=among(B))
+v, is_v = quantity("v", "v is Vr", lambda B: over_parameters(V(B, C) * r(C), C), B, given=among(B))
+
+
+def between(left, matrix, right):
+    return over_parameters(left(A) * over_parameters(matrix(A, B) * right(B), B), A)
+
+
+def exchanged(left, first, matrix, second, right, entrywise):
+    """If a matrix is the mean of first times second, the same holds for their combinations."""
+    combined = over_parameters(right(B) * second(s, B), B)
+    row = prove(
+        equal(
+            left(A) * over_parameters(matrix(A, B) * right(B), B), left(A) * average(first(s, A) * combined)
+        ),
+        among(A),
+        [entrywise],
+    )
+    whole = average(over_parameters(left(A) * first(s, A), A) * combined)
+    return prove(equal(between(left, matrix, right), whole), using=[summed(row, A, 1, K)])
+
+
+spread = named(r"u^\top \mathrm{Cov}\, u", between(u, Cov, u))
+cross = named(r"u^\top J v", between(u, J, v))
+explained = named(r"v^\top \mathcal I v", between(v, fisher_entry, v))
+remainder = over_parameters(u(A) * e(s, A), A) - over_parameters(v(A) * g(s, A), A)
+a_square = prove(
+    spread - 2 * cross + explained >= 0,
+    using=[
+        exchanged(u, e, Cov, e, u, is_covariance),
+        exchanged(u, e, J, g, v, with_the_score),
+        exchanged(v, g, fisher_entry, g, v, two_faces),
+        prove(average(remainder**2) >= 0, using=[prove(chance(s) > 0, using=[is_chance])]),
+    ],
+    name="a mean square",
+)
+a_square
+
+# %% [markdown]
+# Third, subtract all that the score can explain, with $v = \mathcal I^{-1} J^\top u$. The last two terms are then
+# the same quantity.
+
+# %% jupyter={"source_hidden": true}
+bound = named(r"u^\top J\, \mathcal I^{-1} J^\top u", between(r, V, r))
+one_column = prove(
+    equal(r(B) * over_parameters(fisher_entry(A, C) * V(C, B), C), r(B) * KroneckerDelta(A, B)),
+    among(A, B),
+    [is_inverse],
+)
+solves = prove(
+    equal(over_parameters(fisher_entry(A, B) * v(B), B), r(A)), among(A), [is_v, summed(one_column, B, 1, K)]
+)
+along = over_parameters(r(A) * v(A), A)
+at_the_best = prove(
+    equal(cross, bound) & equal(explained, bound),
+    using=[
+        prove(equal(explained, along), using=[solves]),
+        prove(equal(along, cross), using=[is_r]),
+        prove(equal(along, bound), using=[is_v]),
+    ],
+    name="the best combination",
+)
+at_the_best
+
+# %% [markdown]
+# So $\mathrm{Cov} \ge J\, \mathcal I^{-1} J^\top$. An inequality between matrices means that it holds for every
+# combination $u$ of the parameters. The appendix prints this bound with indices that cannot be right: its right
+# side does not depend on $A$. It has $\mathcal I$ in the middle, which may be the notation of (A.1) again, so we
 # try both readings.
 
 
-# %%
-def obeys_A7(estimator, middle):
-    J, spread = slope(estimator), covariance(estimator)
-    return all(spread[A, B] >= (J[:, B].T * middle * J[:, B])[0] for A in range(2) for B in range(2))
+# %% jupyter={"source_hidden": true}
+def printed_A7(middle):
+    return prove(
+        Cov(A, B) >= Sum(J(C, B) * middle(C, D) * J(D, B), (C, 1, K), (D, 1, K)), among(A, B), model=SMALL
+    )
 
 
+cramer_rao = prove(spread >= bound, using=[a_square, at_the_best])
 claim(
     "binding",
     "A.7",
     "corrected",
-    printed=r"[\mathrm{Cov}(\hat\theta)]_{AB} \ge \sum_{C,D} \partial_B \mathbb E[\hat\theta_C]\; \mathcal I_{CD}\; \partial_B \mathbb E[\hat\theta_D]",
-    derived=r"\mathrm{Cov}(\hat\theta) \ge J\, \mathcal I^{-1} J^\top, \qquad J_{AC} = \partial_C \mathbb E[\hat\theta_A]",
-    as_printed=that(
-        any(obeys_A7(from_the_ends, middle) for middle in (I_q, I_q.inv())),
-        "the bound holds with the information or with its inverse",
+    printed=printed_A7(fisher_entry),
+    derived=cramer_rao,
+    also=that(printed_A7(V).failed, "the printed form fails with the inverse too"),
+    misprint="The indices of the general Cramér-Rao bound",
+    note="As printed, the right side does not depend on $A$. The middle factor is the inverse of (12), and the "
+    "inequality holds between matrices, not entry by entry.",
+)
+
+# %% [markdown]
+# For an unbiased estimator $J$ is the identity, and the bound reads $\mathrm{Cov} \ge \mathcal I^{-1}$. In
+# particular, **the best error bar on $\theta_A$ is $\sqrt{[\mathcal I^{-1}]_{AA}}$**. The crude estimator has
+# more than twice the least variance, so it wastes over half of the data.
+#
+# The inequality says nothing about single entries off the diagonal. For the crude estimator that entry happens
+# to exceed its bound. But estimate $1 - q_2$ in place of $q_2$, and both sides change sign.
+
+
+# %% jupyter={"source_hidden": true}
+def without_bias(value, record, index):
+    """For test points: the best estimator, plus noise that is uncorrelated with the score."""
+    best = over_parameters(V(index, B) * g(record, B), B)
+    seen_by_the_score = between(lambda A: g(record, A), V, lambda B: g(1, B))
+    noise = KroneckerDelta(record, 1) - chance(1) * (1 + seen_by_the_score)
+    return value(parameter[index] + best + (-1) ** index * noise)
+
+
+unbiased = assume(
+    "the estimator is unbiased",
+    equal(J(A, B), KroneckerDelta(A, B)),
+    among(A, B),
+    {**SMALL, estimate: without_bias},
+)
+one_term = prove(equal(u(A) * J(A, B), u(A) * KroneckerDelta(A, B)), among(A, B), [unbiased])
+r_is_u = prove(equal(r(B), u(B)), among(B), [is_r, summed(one_term, A, 1, K)])
+least = named(r"u^\top \mathcal I^{-1} u", between(u, V, u))
+for_unbiased = prove(spread >= least, using=[cramer_rao, r_is_u])
+claim(
+    "binding",
+    13,
+    "holds",
+    printed=for_unbiased,
+    also=that(
+        (covariance(from_the_ends) - I_q.inv()).is_positive_semidefinite, "the crude estimator obeys it"
     ),
-    as_derived=obeys_the_bound(from_the_ends) & obeys_the_bound(from_the_shares),
-    method=f"{ON_THE_TOY}, for an unbiased and a biased estimator.",
-    note="As printed, the right side does not depend on $A$. The middle factor must be the inverse of the information (12), and the inequality holds between matrices, not entry by entry.",
+    note=r"For every vector $u$, which is what $\mathrm{Cov}(\hat\theta) \ge \mathcal I^{-1}$ means. For unbiased "
+    r"estimators, as the paper says, and where $\mathcal I$ has an inverse.",
+)
+
+row, column = sp.symbols("A B", integer=True, cls=Parameter)
+UNIT_VECTOR = [*among(row), equal(u(every), KroneckerDelta(every, row))]
+
+
+def on_the_diagonal(matrix):
+    inner = prove(
+        equal(matrix(A, B) * u(B), matrix(A, B) * KroneckerDelta(B, row)),
+        [*UNIT_VECTOR, *among(A, B)],
+        model=SMALL,
+    )
+    outer = prove(
+        equal(u(A) * over_parameters(matrix(A, B) * u(B), B), matrix(A, row) * KroneckerDelta(A, row)),
+        [*UNIT_VECTOR, *among(A)],
+        [summed(inner, B, 1, K)],
+    )
+    return prove(equal(between(u, matrix, u), matrix(row, row)), UNIT_VECTOR, [summed(outer, A, 1, K)])
+
+
+entry_by_entry = Cov(row, column) >= named(r"[\mathcal I^{-1}]_{AB}", V(row, column))
+claim(
+    "binding",
+    "A.8",
+    "conditional",
+    printed=prove(
+        entry_by_entry,
+        [*UNIT_VECTOR, equal(column, row)],
+        [for_unbiased, on_the_diagonal(Cov), on_the_diagonal(V)],
+    ),
+    condition="$A = B$, or the inequality is read as one between matrices, as in (13).",
+    without_condition=prove(entry_by_entry, among(row, column), model=unbiased.model),
+    note="This is (13) for a unit vector $u$. An entry off the diagonal may be smaller than that of the inverse information.",
 )
 
 # %% [markdown]
@@ -427,9 +687,9 @@ curvatures = sp.lambdify(q, [curvature[S][:2, :2].xreplace(KNOWN_Z).tolist() for
 log_P_on_grid = np.log(probabilities(*grid.T))
 
 
-def experiment(true_q, repeats=2000):
+def experiment(true_q, repeats=2000, records=R):
     """How often each record occurs in each data set, and each data set's estimate."""
-    tallies = np.random.default_rng(0).multinomial(R, probabilities(*true_q), size=repeats)
+    tallies = np.random.default_rng(0).multinomial(records, probabilities(*true_q), size=repeats)
     return tallies, np.array([grid[np.argmax(tally @ log_P_on_grid)] for tally in tallies])
 
 
@@ -443,7 +703,7 @@ runs = {true_q: experiment(true_q) for true_q in (INSIDE, AT_THE_WALL)}
 # %% [markdown]
 # The ellipses are drawn from the information alone. Each should hold 95% of the estimates.
 
-# %%
+# %% jupyter={"source_hidden": true}
 circle = np.exp(1j * np.linspace(0, 2 * np.pi, 200))
 radius = np.sqrt(-2 * np.log(0.05))
 
@@ -502,23 +762,42 @@ table(
 
 # %% [markdown]
 # All three ways are good inside the range, and none is at the wall. So each holds under the same condition.
+# What (A.10) adds is that $\mathcal I(\hat\theta)$ approaches $\mathcal I(\theta)$. The estimate's error falls like
+# $1/\sqrt R$, so four times the records should halve the gap between them.
+
 
 # %%
-for equation, right_side in {
-    "A.9": r"\mathcal I(\theta)^{-1}",
-    "14": r"\mathcal I(\theta)^{-1} \approx \left[ -\partial_A \partial_B \mathcal L \right]^{-1}",
-    "A.10": r"\mathcal I(\theta)^{-1} \approx \mathcal I(\hat\theta)^{-1}",
-}.items():
+def gap_in_information(records):
+    """How far the information at the estimate typically is from that at the truth, relative to the latter."""
+    at_truth = expected_information(INSIDE)
+    at_estimates = [ways["A.10"](INSIDE, *run) for run in zip(*experiment(INSIDE, 300, records), strict=True)]
+    return float(np.median(np.linalg.norm(at_estimates - at_truth, axis=(1, 2))) / np.linalg.norm(at_truth))
+
+
+gaps = {records: gap_in_information(records) for records in (R, 4 * R)}
+table(["Records", r"Gap between $\mathcal I(\hat\theta)$ and $\mathcal I(\theta)$"], gaps.items(), digits=2)
+
+# %% jupyter={"source_hidden": true}
+for equation, right_side, further in [
+    ("A.9", r"\mathcal I(\theta)^{-1}", []),
+    ("14", r"\mathcal I(\theta)^{-1} \approx \left[ -\partial_A \partial_B \mathcal L \right]^{-1}", []),
+    (
+        "A.10",
+        r"\mathcal I(\theta)^{-1} \approx \mathcal I(\hat\theta)^{-1}",
+        [close(gaps[4 * R], gaps[R] / 2, "the gap halves", rtol=0.2), that(gaps[R] > 0, "there is a gap")],
+    ),
+]:
     inside, at_the_wall = errors[equation]
     claim(
         "binding",
         equation,
         "conditional",
         printed=r"\mathrm{Cov}(\hat\theta) \approx " + right_side,
-        as_printed=that(inside < 0.1, "the covariance is right to 10%"),
+        steps=[no_drift, two_faces, that(inside < 0.1, "the covariance is right to 10%"), *further],
         condition="Every parameter lies several standard errors from the ends of its range.",
         without_condition=that(at_the_wall < 0.1, "the covariance is right to 10% at $q_1 = 0.995$"),
-        method=r"2,000 simulated fits of two parameters, each to 1,000 records of a two-letter model with $\ell = 2$, $L = 5$.",
+        method="The score's mean and covariance are proved. The limit is the asymptotic normality of maximum likelihood, "
+        r"which is only measured here: 2,000 simulated fits, each to 1,000 records of the toy.",
         note="Much data is needed, as the paper says, and far more for a probability near 0 or 1.",
     )
 
@@ -542,15 +821,22 @@ def relative_scatter(length):
 scatter = {length: relative_scatter(length) for length in (10_000, 40_000, 160_000)}
 table(["$L$ (bases)", "Scatter, relative to the mean"], scatter.items(), digits=2)
 power = np.polyfit(np.log(list(scatter)), np.log(list(scatter.values())), 1)[0]
+
+# %% jupyter={"source_hidden": true}
 claim(
     "binding",
     15,
     "holds",
     printed=r"\mathcal I_{AB} \approx -\partial_A \partial_B \mathcal L(S \mid \theta)",
-    as_printed=close(
-        power, -0.5, "the power of $L$ with which the relative scatter falls, against $-1/2$", atol=0.1
+    steps=close(
+        power,
+        -0.5,
+        "the power of $L$ with which the relative scatter falls, against $-1/2$",
+        rtol=0,
+        atol=0.1,
     ),
-    method="The exact curvature of 40 simulated sequences at each of three lengths, for a DNA motif of width 6.",
+    method="The mean of the right side is the left, by (12). Its scatter is only measured: the exact curvature of 40 "
+    "simulated sequences at each of three lengths, for a DNA motif of width 6.",
     note=r"To leading order in $L$, as the paper says. The relative error falls like $1/\sqrt L$. Sign restored.",
 )
 
@@ -577,6 +863,7 @@ def connected(first, second, terms):
     return mean(products, terms) - mean(first, terms) * mean(second, terms)
 
 
+# %% jupyter={"source_hidden": true}
 claim(
     "binding",
     17,
@@ -591,131 +878,99 @@ claim(
 # $\partial_A \log Z = \langle O_A \rangle$. A second derivative acts in three places: on the term, on the $Z$
 # below it, and on $O_A$ itself. The first two make a covariance:
 #
-# $$\partial_A \partial_B \log Z = \langle O_A O_B \rangle - \langle O_A \rangle \langle O_B \rangle + \langle \partial_A O_B \rangle.$$
-#
-# The covariance is also written $\langle O_A O_B \rangle_c$, a **connected correlation**. Sympy confirms the
-# identity for three placements with arbitrary functions $h_1$, $h_2$ and $h_3$.
+# $\langle O_A O_B \rangle_c = \langle O_A O_B \rangle - \langle O_A \rangle \langle O_B \rangle$, which is called a
+# **connected correlation**. Here $Z$ is a sum of any $M$ positive terms $W(k) = e^{h}$.
 
-# %%
-h = [sp.Function(f"h_{x}")(theta_A, theta_B) for x in (1, 2, 3)]
-terms = [sp.exp(h_x) for h_x in h]
-O_A, O_B, dO = ([h_x.diff(*by) for h_x in h] for by in ([theta_A], [theta_B], [theta_A, theta_B]))
-assert same(sp.log(sum(terms)).diff(theta_A, theta_B), connected(O_A, O_B, terms) + mean(dO, terms))
+
+# %% jupyter={"source_hidden": true}
+def brackets(weight, label=""):
+    """log Z, the connected correlation and the mean of the second derivative, for these terms of Z."""
+    total = Sum(weight, (k, 1, M))
+
+    def posterior_mean(term):
+        return Sum(weight * term, (k, 1, M)) / total
+
+    O_A, O_B, O_AB = (partial(sp.log(weight), *by) for by in ([A], [B], [A, B]))
+    correlation = posterior_mean(O_A * O_B) - posterior_mean(O_A) * posterior_mean(O_B)
+    return (
+        sp.log(named("Z" + label, total)),
+        named(r"\langle O_A O_B \rangle_c" + label, correlation),
+        named(r"\langle \partial_A O_B \rangle" + label, posterior_mean(O_AB)),
+    )
+
+
+log_Z, correlation, bend = brackets(W(k))
+fluctuations = prove(
+    equal(partial(log_Z, A, B), correlation + bend),
+    among(A, B),
+    model=SMALL,
+    name="curvature and correlation",
+)
+fluctuations
 
 # %% [markdown]
 # The paper's (16) is this result for $\mathcal L = \log Z + \log C$, but without the last term. That term
 # vanishes when $h$ is linear in the parameters. Since $h = n\mu - \sum_u E(x_u)$, this is so for $\mu$, whose
 # conjugate is the number of sites $n$. It is so for the energies, if we let them vary freely. It is not so
 # for $z$.
-#
-# We test this on one record with pinned ends. The judge is the HMM's own matrix product, which depends on $a$
-# and the $q_{i\alpha}$. So we describe each parameter as a function of one of these, and differentiate by the
-# chain rule.
 
-# %%
-record = "AATTTATTA"
-free_motif = [{letter: sp.Symbol(f"q_{i}{letter}", positive=True) for letter in "AT"} for i in (1, 2)]
-values = [Rational(1, 10), Rational(3, 4), Rational(1, 4), Rational(1, 3), Rational(2, 3)]
-POINT = dict(zip([a, *free_motif[0].values(), *free_motif[1].values()], values, strict=True))
-
-moves = sp.Matrix([[1 - a, a, 0], [0, 0, 1], [1, 0, 0]])
-steps = [moves * sp.diag(Rational(1, 2), *(column[s] for column in free_motif)) for s in record[1:]]
-log_likelihood = sp.log(sp.expand(sp.prod(steps)[0, 0]) / 2)
-rods = terms_of_Z(record[1:-1], free_motif, fugacity)
-rod_weights = [term.xreplace(POINT) for term in rods.values()]
-
-# %% [markdown]
-# Here are the three things to compare: the HMM's curvature, the paper's formula, and ours.
+# %% jupyter={"source_hidden": true}
+prefactor = defined("C", lambda value, s: value(1 + (s * parameter[1] + z) ** 2))
+at_zero, conjugate = sp.IndexedBase("c", positive=True), sp.IndexedBase("O", real=True)
+linear = at_zero[k] * sp.exp(over_parameters(parameter[D] * conjugate[k, D], D))
+log_C = sp.log(prefactor(s))
 
 
-# %%
-def d(expression, parameter):
-    """The derivative with respect to a parameter, itself a function of one symbol."""
-    (symbol,) = parameter.free_symbols
-    return expression.diff(symbol) / parameter.diff(symbol)
+def curvature_is(weight, with_the_last_term):
+    log_total, correlation, bend = brackets(weight)
+    right_side = -correlation - partial(log_C, A, B) - (bend if with_the_last_term else 0)
+    observed = -partial(named(r"\mathcal L", log_total + log_C), A, B)
+    return prove(equal(observed, right_side), [*among(A, B), prefactor(s) > 0], model=SMALL)
 
 
-def observed(A, B):
-    return -d(d(log_likelihood, A), B).xreplace(POINT)
-
-
-def printed_16(A, B):
-    O_A, O_B = ([d(sp.log(term), by).xreplace(POINT) for term in rods.values()] for by in (A, B))
-    return -connected(O_A, O_B, rod_weights) - d(d(sp.log(C(record)), A), B).xreplace(POINT)
-
-
-def derived_16(A, B):
-    dO = [d(d(sp.log(term), B), A).xreplace(POINT) for term in rods.values()]
-    return printed_16(A, B) - mean(dO, rod_weights)
-
-
-# %% [markdown]
-# The paper's formula should be right for $\mu$ and the energies of A in the two columns. Ours should be right
-# for $z$ and $q_{1\mathrm A}$ as well.
-
-# %%
-linear = [sp.log(fugacity), *(-sp.log(2 * column["A"]) for column in free_motif)]
-pairs = list(product(linear, repeat=2))
-curved = list(product([fugacity, free_motif[0]["A"]], repeat=2))
 claim(
     "binding",
     16,
     "conditional",
-    printed=r"\mathcal I_{AB} = -\langle O_A O_B \rangle_c - \partial_A \partial_B \log C",
-    derived=r"-\partial_A \partial_B \mathcal L = -\langle O_A O_B \rangle_c - \langle \partial_A O_B \rangle - \partial_A \partial_B \log C",
-    as_printed=same([printed_16(*pair) for pair in pairs], [observed(*pair) for pair in pairs]),
-    as_derived=same([derived_16(*pair) for pair in curved], [observed(*pair) for pair in curved]),
+    printed=curvature_is(linear, with_the_last_term=False),
+    derived=curvature_is(W(k), with_the_last_term=True),
     condition=r"The parameters enter the exponent linearly, as $\mu$ and unconstrained energies do.",
-    without_condition=close(printed_16(fugacity, fugacity), observed(fugacity, fugacity), "for $z$"),
-    method=r"Derived for arbitrary weights of three placements. Compared exactly with the HMM's curvature on a record with $\ell = 2$, $L = 9$.",
-    note="The fugacity, and energies tied by normalisation, need one more term. Signs restored: the correlation enters with a minus.",
+    without_condition=curvature_is(W(k), with_the_last_term=False),
+    note=r"The left side is the $\mathcal I_{AB}$ of (15). The fugacity, and energies tied by normalisation, need the "
+    "derived form. Signs restored: the correlation enters with a minus.",
 )
 
 # %% [markdown]
-# Equation (18) applies (16) to $z$, and takes its conjugate to be $n$. Sympy can tell us what the conjugate
-# is, and what the missing term is. Our copy does not show the sign of the variance. And the paper later
+# Equation (18) applies (16) to $z$, and takes its conjugate to be $n$. But $h$ holds $n \log z$, so the conjugate
+# is $n/z$, and its derivative is $-n/z^2$. Our copy does not show the sign of the variance. And the paper later
 # subtracts $\log C$ from the likelihood, as [notebook 4](04_virial_expansion.ipynb) will find, which would
-# explain its plus here. So that no sign decides the verdict, we try all four choices.
+# explain its plus here. So that no sign decides the verdict, we try all four choices. As in notebook 2, the
+# placements of $n$ rods add up to $z^n R_n$.
 
-# %%
-n, mean_n, variance_n = sp.symbols(r"n \langle{n}\rangle \mathrm{Var}(n)")
-bend_of_C = sp.Symbol(r"\partial_z^2\log{C}")
-I_zz = sp.Symbol(r"\mathcal{I}_{zz}")
-O_z = sp.log(z**n).diff(z)
-derived = sp.Eq(I_zz, -(O_z.diff(n) ** 2) * variance_n - O_z.diff(z).subs(n, mean_n) - bend_of_C)
+# %% jupyter={"source_hidden": true}
+n, by_count = sp.Symbol("n", integer=True), sp.IndexedBase("R", positive=True)
 
-sites = [len(starts) for starts in rods]
-meaning = {
-    mean_n: mean(sites, rod_weights),
-    variance_n: connected(sites, sites, rod_weights),
-    bend_of_C: d(d(sp.log(C(record)), fugacity), fugacity),
-    z: fugacity,
-}
-as_printed = [one * variance_n + other * bend_of_C for one, other in product((1, -1), repeat=2)]
-candidates = [*as_printed, derived.rhs]
-found = [candidate.xreplace(meaning).xreplace(POINT) for candidate in candidates]
-exact = observed(fugacity, fugacity)
-show("O_z =", O_z)
-table(
-    ["Formula", "Value"],
-    [*zip(candidates, map(float, found), strict=True), ("The HMM's curvature", float(exact))],
-    4,
-)
 
-# %% [markdown]
-# Only the last formula agrees with the HMM. The value is negative, which one short record is free to give:
-# only the average must be positive.
+def over_counts(term):
+    return Sum(term * z**n * by_count[n], (n, 0, M))
 
-# %%
+
+mean_n = named(r"\langle n \rangle", over_counts(n) / over_counts(1))
+variance_n = named(r"\mathrm{Var}(n)", over_counts(n**2) / over_counts(1) - mean_n**2)
+I_zz = named(r"\mathcal I_{zz}", -Derivative(sp.log(prefactor(s) * over_counts(1)), z, 2))
+bend_of_C = Derivative(log_C, z, 2)
+readings = [
+    prove(equal(I_zz, one * variance_n + other * bend_of_C), [prefactor(s) > 0], model=SMALL)
+    for one, other in product((1, -1), repeat=2)
+]
 claim(
     "binding",
     18,
     "corrected",
-    printed=r"\mathcal I_{zz} = \pm \mathrm{Var}(n) + \partial_z^2 \log C",
-    derived=derived,
-    as_printed=that(exact in found[:-1], "some choice of the two signs gives the curvature"),
-    as_derived=same(found[-1], exact),
-    method=r"Compared exactly with the HMM's curvature on a record with $\ell = 2$, $L = 9$, $a = 1/10$.",
+    printed=readings[0],
+    derived=prove(equal(I_zz, (mean_n - variance_n) / z**2 - bend_of_C), [prefactor(s) > 0], model=SMALL),
+    also=that([reading.failed for reading in readings], "every choice of the two signs fails"),
+    error="The number of sites is taken as conjugate to z",
     note=r"The number of sites is conjugate to $\mu = \log z$, not to $z$, so the formula needs factors $1/z^2$ and a term in $\langle n \rangle$. No choice of signs repairs it. The derived form uses the $C$ of (7).",
 )
 
@@ -778,22 +1033,32 @@ after, K_after = moments([[dna[x : x + 2] for x in xs] for xs in box], small.pwm
 # %% [markdown]
 # The difference should be the library's observed information, entry by entry.
 
-# %%
+# %% jupyter={"source_hidden": true}
+h_0 = defined("h_0", lambda value, k: value(h(k + 1)))
+log_Z_0, correlation_before, bend_before = brackets(sp.exp(h_0(k)), r"^{\text{before}}")
+_, correlation_after, bend_after = brackets(W(k), r"^{\text{after}}")
 claim(
     "new",
     "Information is a difference of two covariances",
     "holds",
-    printed=[
-        r"-\partial_A \partial_B \mathcal L = \mathrm{Cov}_{\text{before}}(O_A, O_B) - \mathrm{Cov}_{\text{after}}(O_A, O_B)",
-        r"+\; \langle \partial_A O_B \rangle_{\text{before}} - \langle \partial_A O_B \rangle_{\text{after}}",
-    ],
-    as_printed=close(before - after + K_before - K_after, small.information(dna), "the library")
-    & close(
-        small.information(dna),
-        reference.information(dna, small.pwm, 0.1, both_strands=False),
-        "the reference",
+    printed=prove(
+        equal(
+            -partial(named(r"\mathcal L", log_Z - log_Z_0), A, B),
+            correlation_before - correlation_after + bend_before - bend_after,
+        ),
+        among(A, B),
+        model=SMALL,
     ),
-    method=r"Sums over all placements and site words at $\ell = 2$, $L = 6$, against the library and differentiated transfer matrices.",
+    also=[
+        close(before - after + K_before - K_after, small.information(dna), "the library", atol=1e-12),
+        close(
+            small.information(dna),
+            reference.information(dna, small.pwm, 0.1, both_strands=False),
+            "the reference",
+            atol=1e-12,
+        ),
+    ],
+    method=r"Proved for any two sums of positive terms. Compared with the library at $\ell = 2$, $L = 6$.",
     note="The form that (16) takes in a box. Statisticians know it as the missing information principle.",
 )
 

@@ -199,7 +199,7 @@ table(["order $k$", "$g_k$"], by_order.items())
 
 # %% jupyter={"source_hidden": true}
 ell, L, m = sp.symbols("ell L m", positive=True, integer=True, cls=Parameter)
-d, e, i, j, k, n, s, x, alpha, beta = sp.symbols("d e i j k n s x alpha beta", integer=True)
+d, h, i, j, k, n, s, x, alpha, beta = sp.symbols("d h i j k n s x alpha beta", integer=True)
 power_series, marker = sp.ring("t", sp.QQ)
 SMALL = {
     ell: lambda value: value.random.randint(1, 3),
@@ -221,11 +221,11 @@ def share_of_order(order):
 
 
 def ahead(start, power=1):
-    return Sum(f[start + e] ** power, (e, 1, ell))
+    return Sum(f[start + h] ** power, (h, 1, ell))
 
 
 def behind(reach):
-    return Sum(f[x - e], (e, 1, reach))
+    return Sum(f[x - h], (h, 1, reach))
 
 
 def through_the_next(reach):
@@ -448,10 +448,14 @@ show(r"\varphi =", phi, r"\qquad H' \varphi^k =", to_expand)
 
 # %%
 taylor_factor = sp.factor((to_expand.exp - (j - 1)) / j)
-by_factors = Product(taylor_factor, (j, 1, k - 1)) / k
+factor_j = named("r_{%s}", taylor_factor, j)
+by_factors = Product(factor_j, (j, 1, k - 1)) / k
 uniform_coefficient = (-1) ** (k - 1) * sp.binomial((ell + 1) * k - 1, k - 1) / k
-show("b_k =", by_factors, "=", uniform_coefficient)
-table(["$k$", "$b_k$"], [(order, sp.factor(by_factors.subs(k, order).doit())) for order in range(1, 5)])
+show(factor_j, "=", taylor_factor, r",\qquad b_k =", by_factors, "=", uniform_coefficient)
+table(
+    ["$k$", "$b_k$"],
+    [(order, sp.factor(sp.expand_func(uniform_coefficient.subs(k, order)))) for order in range(1, 5)],
+)
 
 # %% [markdown]
 # We can prove this without Lagrange's theorem. Let $c(s, k)$ be the coefficient of $z^k$ in $\lambda^{-s}$.
@@ -933,7 +937,7 @@ claim(
     "holds",
     printed=prove(equal(with_energies, with_q), AN_ENTRY, [summed(one_column, j, 1, ell)]),
     also=gradient,
-    note="The text then sets this derivative to zero. Signs restored.",
+    note=r"$\mathcal L_0$ is the sum over windows in (20). The text then sets this derivative to zero. Signs restored.",
 )
 
 # %% [markdown]
