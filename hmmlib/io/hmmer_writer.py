@@ -31,7 +31,8 @@ def write_hmmer(profiles: ProfileHMM | Iterable[ProfileHMM], path: FilePath) -> 
         Plan7 or no-delete profiles, all of DNA, all of RNA or all of protein. One with no name is called
         `profile`, and a name that comes again gains `-2`, `-3` and so on, since `hmmpress` needs that.
     path : str or path
-        Compressed if it ends in `.gz`. An existing file is replaced, once the new one is whole.
+        Compressed if it ends in `.gz`, which is the only compression that HMMER reads. An existing file is
+        replaced, once the new one is whole.
 
     Returns
     -------
@@ -41,7 +42,7 @@ def write_hmmer(profiles: ProfileHMM | Iterable[ProfileHMM], path: FilePath) -> 
     ------
     ValueError
         For what HMMER cannot hold: the transitions ID and DI, other alphabets, symbols, a name with a
-        space, or a profile with nothing to search for. Nothing is written then.
+        space or a leading `#`, or a profile with nothing to search for. Nothing is written then.
 
     Notes
     -----
@@ -72,6 +73,8 @@ def write_hmmer(profiles: ProfileHMM | Iterable[ProfileHMM], path: FilePath) -> 
     target = Path(path)
     if target.is_dir() or not target.parent.is_dir():
         raise OSError(f"{path} is not a file name in an existing folder")
+    if target.suffix in {".bz2", ".xz", ".zst"}:
+        raise ValueError(f"HMMER cannot read {target.suffix} files; end the name in .gz to compress it")
     if Path(f"{target}.h3m").exists():
         raise FileExistsError(
             f"HMMER would read the old {target}.h3m in place of {target}; delete the .h3* files"
@@ -86,6 +89,8 @@ def _names(profiles: list[ProfileHMM]) -> Iterator[str]:
         name = stem = profile.name or "profile"
         if not name.isprintable() or " " in name:
             raise ValueError(f"HMMER's names are one word, so it cannot keep {name!r}")
+        if name.startswith("#"):
+            raise ValueError(f"HMMER would take the name {name!r} for a comment, since it begins with #")
         while name in used or (name != profile.name and name in given):
             name = f"{stem}-{next(numbers[stem])}"
         used.add(name)

@@ -143,6 +143,7 @@ x = sp.Symbol("x")
         (family(0, 3, alphabet="ACGU"), "one alphabet"),
         (named("two words"), "one word"),
         (named("a\nLENG 5"), "one word"),
+        (named("#1"), "comment"),
         (ProfileHMM([{"MM": 1}], []), "has none"),
         (ProfileHMM([{"MM": 1}] * 2, [["1/4"] * 4]), "only HMMER's background"),
         (ProfileHMM([{"MM": 1}] * 2, [[x, 1 - x, 0, 0]]), "symbols"),
@@ -185,6 +186,8 @@ def test_bad_arguments(tmp_path):
         write_hmmer([], tmp_path / "a.hmm")
     with pytest.raises(TypeError, match="not a str first"):
         write_hmmer("a.hmm", family(0, 3))
+    with pytest.raises(ValueError, match="cannot read .xz"):
+        write_hmmer(family(0, 3), tmp_path / "a.hmm.xz")
     for path in (tmp_path, tmp_path / "missing" / "a.hmm"):
         with pytest.raises(OSError, match="existing folder"):
             write_hmmer(family(0, 3), path)
