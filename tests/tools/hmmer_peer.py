@@ -24,11 +24,16 @@ def hits(hmm, words, **options):
     return {int(hit.name): hit for hit in found}
 
 
-def forward_bits(hmm, words):
-    """With the filters off. Where the sum of a word's domains scores higher, HMMER reports only that."""
+def unfiltered_hits(hmm, words):
+    """A hit's `pre_score` is its Forward score, unless the higher `sum_score` of its domains replaced it."""
     hmm.renormalize()  # as `read_hmmer` does: a file's rows sum to 1 only to five decimals
-    found = hits(hmm, words, F1=1, F2=1, F3=1, bias_filter=False, null2=False, T=-1e6, domT=-1e6)
-    return {index: hit.pre_score for index, hit in found.items() if hit.pre_score > hit.sum_score}
+    return hits(hmm, words, F1=1, F2=1, F3=1, bias_filter=False, null2=False, T=-1e6, domT=-1e6)
+
+
+def forward_bits(hmm, words):
+    """The Forward scores that HMMER reports."""
+    found = unfiltered_hits(hmm, words)
+    return {index: hit.pre_score for index, hit in found.items() if hit.pre_score != hit.sum_score}
 
 
 def targets(profile, count, longest=60):

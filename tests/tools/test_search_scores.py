@@ -12,7 +12,7 @@ from hmmlib import ProfileHMM, equivalent, identifiability
 from hmmlib.tools.hmmer_search.local_profile import LocalProfile
 from tests.profiles.examples import family, random_profile
 from tests.profiles.pairs import altered, flat, nudged
-from tests.tools.hmmer_peer import REAL_MODELS, forward_bits, targets, written
+from tests.tools.hmmer_peer import REAL_MODELS, forward_bits, targets, unfiltered_hits, written
 
 
 def searched(profile):
@@ -31,9 +31,13 @@ def our_bits(profile, word, best_path=False):
 def test_our_local_profile_gives_hmmers_forward_scores(profile, tmp_path):
     hmm, words = written(profile, tmp_path), list(targets(profile, 30))
     (stored,) = hmmlib.read_hmmer(tmp_path / "model.hmm")
-    theirs = forward_bits(hmm, words)
-    assert len(theirs) >= 15
-    assert max(abs(our_bits(stored, words[index]) - bits) for index, bits in theirs.items()) < 1e-4
+    found = unfiltered_hits(hmm, words)
+    # HMMER reports nothing for a word in which it finds no domain.
+    assert all(our_bits(stored, word) < 0 for index, word in enumerate(words) if index not in found)
+    assert sum(hit.pre_score != hit.sum_score for hit in found.values()) >= 15
+    for index, hit in found.items():
+        excess = our_bits(stored, words[index]) - hit.pre_score
+        assert (excess if hit.pre_score == hit.sum_score else abs(excess)) < 1e-4
     assert all(our_bits(stored, word, best_path=True) < our_bits(stored, word) for word in words)
 
 
