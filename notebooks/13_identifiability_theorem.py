@@ -223,7 +223,7 @@ invertible = lemma(
 # *If it starts at $I_k$,* then $\sigma E_\alpha W$ is a multiple of $\sigma$, and its first entry shows which:
 # $\sigma E_\alpha W=p_\alpha\,\mathrm{II}\,\sigma$. Summing over $\alpha$ gives $\sigma W=\mathrm{II}\,\sigma$.
 # Cancel $W$ between the two, and $\sigma E_\alpha=p_\alpha\sigma$ remains. Look at the entry of $M_{k+1}$ in the last
-# two equations, with a letter at which its row differs from $p$.
+# two equations, with a letter at which its row differs from $p$. (After $I_n$ comes End, whose entry is zero anyway.)
 
 # %% jupyter={"source_hidden": true}
 first, second = sp.symbols(r"\sigma_{I_k} \sigma_{M_{k+1}}", real=True)

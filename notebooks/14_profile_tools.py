@@ -320,7 +320,7 @@ verdicts = {model.name: [identifiability(model, among) for among in classes] for
 table(["model", *classes], [[name, *(each.verdict for each in row)] for name, row in verdicts.items()])
 
 # %% [markdown]
-# Against longer rivals the theorems do not reach a model with several insert rows. And a search does not see all of a
+# Against longer rivals the theorems do not settle a model with several insert rows. And a search does not see all of a
 # model, so it has a twin that gets the same scores. `write_hmmer` hands such a twin, or any Plan7 profile, to HMMER's
 # own programs. It also calibrates the E-values, and those of the twin come out the same.
 

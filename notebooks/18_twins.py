@@ -64,7 +64,8 @@ u = sp.Symbol("u", real=True)
 # 2. If both are Plan7 and every II is positive, they are the same profile, apart from delete states that no path
 #    visits.
 # 3. Let each $q_k$ differ from $q_{k+1}$, $q_{k+2}$ and $p_{k-3},\dots,p_{k+2}$, and let each position that can be
-#    skipped be skippable alone. Then the rival arises by *swaps*, and a swap at $D_k$ needs $p_{k-1}=p_k$.
+#    skipped be skippable alone. If the rival skips no other positions, then it arises by *swaps*, apart from delete
+#    states that no path visits. A swap at $D_k$ needs $p_{k-1}=p_k$.
 #
 # Look back at steps 1 and 2 of notebook 13. They used (G), a positive IM and MI, and that an insert and the match
 # state next to it differ. So they hold as they stand: the Hankel rank is $2n+2$, and $W'S=SW$ for an invertible $S$
@@ -616,8 +617,8 @@ show(keeping(1, 2, 3), r",\qquad", keeping(2, 3))
 # %% [markdown]
 # The term with every $d$ is the single product $A_0d_1A_1\cdots d_nA_n$. The $d$'s act as walls: a power of $u$
 # cannot move past one, so we can tell which $A$ it came from. Like any outer product of non-zero vectors, the term
-# fixes each factor up to a constant. So a rival with one insert row has $A_k'=a_kA_k$ and $d_k'=\lambda_kd_k$. That row is ours, since long words are almost all
-# inserted letters, and the pole of $A_k$ gives the loop. This much holds in any topology, if no $d_k$ is zero.
+# fixes each factor up to a constant. So a rival with one insert row has $A_k'=a_kA_k$ and $d_k'=\lambda_kd_k$. That row
+# is ours, since long words are almost all inserted letters, and the pole of $A_k$ gives the loop. This much holds in any topology, if no $d_k$ is zero.
 #
 # In a term that loses one $d$ or two, the $i$-th factor $d$ can only be $d_i$, $d_{i+1}$ or $d_{i+2}$.
 #

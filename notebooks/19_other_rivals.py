@@ -17,13 +17,13 @@
 # A second question is nearer to practice. HMMER does not search with the model as it is stored. Could two different
 # files give every sequence the same score?
 #
-# **Goals.** Pad a standard profile. Find out what a longer rival can change, and that in Plan7 it can change nothing.
-# State HMMER's local profile, and prove which parameters its scores determine.
+# **Goals.** Pad a standard profile. Find out what a longer rival can change, and that in Plan7 with one insert row it
+# can change nothing. State HMMER's local profile, and prove which parameters its scores determine.
 #
 # **Prerequisites.** Notebook 13, and Theorem B of [notebook 18](18_twins.ipynb), whose proof sorts $F$ by its
 # differences $d_k$.
 #
-# **Time.** About 45 minutes for the lengths, and 30 for the search. The two parts are independent.
+# **Time.** About 55 minutes for the lengths, and 30 for the search. The two parts are independent.
 #
 # **Verified here.** The crux of each theorem, by machine, for every $n$. Each twin, exactly. Our equations for the
 # local profile, against HMMER's own scores. The sentences that join the steps are written proofs, which nobody has
@@ -46,7 +46,14 @@ from hmmlib.formulas import other_rivals
 from hmmlib.formulas.profile_steps import backward_step, forward_step
 from hmmlib.plots import use_style
 from hmmlib.reference import profiles as reference
-from hmmlib.reference.transfer import keys, node_matrix, numerators, random_parameters, symbolic_node
+from hmmlib.reference.transfer import (
+    hankel_factors,
+    keys,
+    node_matrix,
+    numerators,
+    random_parameters,
+    symbolic_node,
+)
 
 use_style()
 formulas = Formulas("other_rivals", notebook="19_other_rivals")
@@ -249,8 +256,7 @@ show("A_kh_k - g_kg_{k+1} =", sp.factor(combination))
 # $$B'_{k-1}C'_k\ \propto\ B_{k-1}C_k+\kappa_k\,uA_{k-1}A_k,\qquad\kappa_k=1-1/\lambda_k.$$
 #
 # For $1<k<n$ the left side comes from plain nodes, and stays bounded as $u$ grows. With (G) at nodes $k-1$ and $k$
-# the right side grows,
-# unless $\kappa_k=0$.
+# the right side grows, unless $\kappa_k=0$.
 #
 # **Theorem L2.** Take a positive profile with one insert row, (H) and (K), and a positive twin with one insert row.
 # The twin's further states are background, and lie before $M_1$ or after $M_n$. It has our loops at nodes 1 to $n-1$,
@@ -409,13 +415,13 @@ not_one = lemma(
 )
 
 # %% [markdown]
-# The mirror image deals with
-# $K_k$, so every $\kappa$ is zero: **all the match rows are determined**.
+# The mirror image deals with $K_k$, so every $\kappa$ is zero: **all the match rows are determined**.
 #
 # The jumps $B_{k-1}C_k$ and $B_{k-1}Z_kC_{k+1}$ are then known up to constants, and so is their quotient
 # $Z_k/(B_kC_k)$. Its poles show the pair $\{\hat B_k,\hat C_k\}$ of each inner node. If $n\ge3$, the jump to a
 # neighbouring inner node says which is which. Notebook 13's step 5 removes the constants, and needs only the values
-# at $u=1$.
+# at $u=1$. For $n=2$ the two roots may be exchanged. That only multiplies $B$ and $C$ by ratios that we may scale to be
+# 1 at $u=1$, so step 5 still gives $A'_1=A_1$.
 #
 # **Theorem L4.** Take a positive standard profile with $n\ge2$, one insert row, (H), (K) and (R). A positive twin
 # with one insert row has all our match rows, and our MM and II at the inner nodes. If $n\ge3$ it has all our $T_k$:
@@ -453,6 +459,89 @@ claim(
 )
 
 # %% [markdown]
+# ## Several insert rows
+#
+# Most real models have several insert rows: HMMER's prior row at most nodes, and another wherever the alignment had
+# insertions to learn from. Let $U$ be the space that they span, and write $m_k=w_k+d_k$, with $w_k$ in $U$ and $d_k$ in a
+# fixed complement. Read (H) for these $d_k$. It needs three directions outside $U$, so at most 17 independent rows for
+# protein, and only one for DNA.
+#
+# Suppose that the rival's insert rows lie in $U$ too, and call a match state background if its row does. We can sort
+# $F$ by its $d$'s as before, but the series between them no longer commute. The determinant must give way to
+# $Z_k-C_kA_k^{-1}B_k$.
+
+# %% jupyter={"source_hidden": true}
+A_, B_, C_, Z_, w_ = (
+    [sp.Symbol(f"{name}_{{{i}}}", commutative=False) for i in ("k-1", "k", "k+1")] for name in "ABCZw"
+)
+crossings = [sp.Matrix(2, 2, entries) for entries in zip(A_, B_, C_, Z_, strict=True)]
+g_here, g_next = ((crossings[i - 1] * sp.diag(w_[i], 1) * crossings[i])[0] for i in (1, 2))
+h_here = (crossings[0] * sp.diag(w_[1], 1) * crossings[1] * sp.diag(w_[2], 1) * crossings[2])[0]
+complement = B_[0] * (Z_[1] - C_[1] * A_[1] ** -1 * B_[1]) * C_[2]
+without_commuting = that(
+    sp.expand(h_here - g_here * A_[1] ** -1 * g_next - complement) == 0, "the identity holds in any ring"
+) & that(sp.expand(h_here - A_[1] ** -1 * g_here * g_next - complement) != 0, "but not in another order")
+show("h_k - g_kA_k^{-1}g_{k+1} =", complement)
+
+# %% [markdown]
+# This takes the place of $(\ast)$. The proof of Theorem L3 looked only at its constant terms and its terms with one
+# letter, and there the order of the factors does not matter. The constant terms exclude a run between $M_1$ and $M_n$,
+# and make the two brackets proportional. The terms with one letter then exclude a run at either end.
+#
+# **Theorem L5.** Take a positive Plan7 profile with $n\ge2$, (K), and (H) modulo the span $U$ of its insert rows. A
+# positive Plan7 twin of another length has an insert row outside $U$.
+#
+# Why not finish the job? With one insert row, long words showed the rival's row. With several they need not. In the
+# positive Plan7 profile below, $I_0$ has a row of its own. Take the remainders of notebook 13, on all words of up to
+# five letters, which is enough for six states. Then solve for that of $I_0$.
+
+# %%
+hiding = ProfileHMM(
+    [
+        rows(M="1/2 1/4 1/4", I="1/2 1/2"),
+        rows(M="3/8 1/8 1/2", I="3/4 1/4", D="1/2 0 1/2"),
+        rows(M="1/3 2/3", I="1/4 3/4", D="1"),
+    ],
+    match=[["7/10", "3/10"], ["3/10", "7/10"]],
+    insert=[["3/5", "2/5"], ["1/2", "1/2"], ["1/2", "1/2"]],
+    alphabet="AT",
+)
+
+
+def relations(match):
+    """Between the remainders of I_0, I_1 and M_2, and the series 1."""
+    _, remainders = hankel_factors(
+        list(reference.words(5, "AT")), hiding.transitions, match, hiding.insert, "AT"
+    )
+    return remainders[[1, 3, 4], :].col_join(sp.eye(1, remainders.cols)).T.nullspace()
+
+
+(relation,) = relations(hiding.match)
+assert not relations(hiding.match[::-1])
+show("R_{I_0} =", -sp.Matrix([*sp.symbols("R_{I_1} R_{M_2}"), 1]).dot(relation[1:]) / relation[0])
+
+# %% [markdown]
+# Whatever follows $I_0$ is a combination of what follows later states. Its loop has cancelled, and its row leaves no mark
+# on the long words. So a rival might hide an insert state, and neither counting the loops nor reading $U$ off the long
+# words can exclude that. Here it took several coincidences. Whether such a profile can ever equal a shorter, ordinary
+# one is what we cannot say.
+
+# %% jupyter={"source_hidden": true}
+claim(
+    "new",
+    "Theorem L5",
+    "holds",
+    printed=[
+        r"\text{Take a positive Plan7 profile with } n \ge 2 \text{, (K), and (H) modulo its insert rows.}",
+        r"\text{A positive Plan7 twin of another length has an insert row outside their span.}",
+    ],
+    steps=[without_commuting, proportional, both_constant],
+    method="Exact in any ring, and so for every n: the identity. Proved for every n: the two steps of Theorem L3. Prose: that (H) "
+    "separates the terms of F, and that the steps need only the terms with at most one letter.",
+    note="Unrefereed. That such a profile has no longer positive twin at all is a conjecture.",
+)
+
+# %% [markdown]
 # The library checks these hypotheses, builds the padding and confirms it.
 
 # %%
@@ -476,7 +565,7 @@ assert [each.verdict for each in verdicts.values()] == ["not identifiable"] * 2 
 ]
 
 # %% [markdown]
-# Real models have several insert rows. Then there is no single $u$ to sort $F$ by, and only Theorem L1 is left. We
+# So fn3 stays undecided. A longer twin would have to break (G), and use an insert row outside the span of fn3's. We
 # **conjecture** that almost every positive Plan7 profile has no longer positive twin, whatever its insert rows and
 # also for $n=1$. A numerical search that readily finds the standard paddings has found no such twin;
 # [the manual](../docs/identifiability.md) has its counts.
@@ -558,7 +647,8 @@ def local_bits(word, nodes, odds):
 
 # %% [markdown]
 # We hold it against HMMER itself, through pyhmmer and with the filters off. The sequences are one or two pieces of
-# fn3's own words, between flanks.
+# fn3's own words, between flanks. Both sides get rows that sum to 1, which a file's do only to five decimals. Where
+# the sum of a sequence's domains beats Forward, HMMER reports that sum instead, so ours can only be checked to be lower.
 
 # %% jupyter={"source_hidden": true}
 fn3 = gallery["fn3, with 13 insert rows"]
@@ -576,8 +666,8 @@ records = [
 ]
 unfiltered = plan7.Pipeline(hmm.alphabet, F1=1, F2=1, F3=1, bias_filter=False, null2=False, T=-1e6, domT=-1e6)
 hits = unfiltered.search_hmm(hmm, easel.DigitalSequenceBlock(hmm.alphabet, records))
-# Where the sum of a sequence's domains scores higher than Forward, HMMER reports only that.
-hmmers = {targets[int(hit.name)]: hit.pre_score for hit in hits if hit.pre_score > hit.sum_score}
+hmmers = {targets[int(hit.name)]: hit.pre_score for hit in hits}
+is_forward = np.array([hit.pre_score != hit.sum_score for hit in hits])
 
 
 def our_scores(profile):
@@ -587,13 +677,28 @@ def our_scores(profile):
 
 
 fn3_scores = our_scores(fn3)
-table(["letters", *map(len, hmmers)], [["HMMER, bits", *hmmers.values()], ["ours", *fn3_scores]], digits=3)
+excess = np.subtract(fn3_scores, [*hmmers.values()])
+reported = ["HMMER reports", *np.where(is_forward, "Forward", "a sum")]
+table(
+    ["letters", *map(len, hmmers)],
+    [reported, ["HMMER, bits", *hmmers.values()], ["ours", *fn3_scores]],
+    digits=3,
+)
 claim(
     "new",
     "Local profile",
     "holds",
     printed=r"\text{HMMER 3 enters } M_k \text{ with the weight } o_k \big/ \textstyle\sum_i o_i\,(n-i+1)",
-    steps=[total_weight, close(fn3_scores, [*hmmers.values()], "against HMMER's Forward", rtol=0, atol=1e-4)],
+    steps=[
+        total_weight,
+        close(
+            *np.array([fn3_scores, [*hmmers.values()]])[:, is_forward],
+            "against HMMER's Forward",
+            rtol=0,
+            atol=1e-4,
+        ),
+        that(len(hmmers) == len(targets) and bool(excess.max() < 1e-4), "no score of ours exceeds HMMER's"),
+    ],
     method="The step of the induction for the total weight is proved at any node. The rules are HMMER's, and reproduce its scores for fn3.",
 )
 
@@ -747,7 +852,8 @@ plt.show()
 #
 # With the length unknown, no positive standard profile is identifiable. But with one insert row and $n\ge2$, almost
 # every one keeps its match rows, and for $n\ge3$ only its two end nodes can change. Almost every Plan7 profile with
-# one insert row and $n\ge2$ is identifiable outright. With several insert rows that is a conjecture. HMMER's search
+# one insert row and $n\ge2$ is identifiable outright. With several insert rows that is a conjecture, which
+# Theorem L5 proves only for rivals whose insert rows are combinations of ours. HMMER's search
 # sees a model's inner nodes and its match rows, but none of its insert rows.
 
 # %%

@@ -1,25 +1,13 @@
 """A step of a written proof, with the controls which show that its check can fail."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
-
-import sympy as sp
 
 from hmmlib.derivation.checks import that
 from hmmlib.derivation.outcome import Check
 from hmmlib.derivation.prover.facts import prove
-from hmmlib.derivation.prover.showing import hypotheses, lemma_markdown
+from hmmlib.derivation.prover.showing import lemma_markdown
 from hmmlib.derivation.showing import latex, show_markdown
-
-
-class _Step(sp.Implies):
-    """An implication that is typeset with each premise on a line."""
-
-    def _latex(self, _: Any) -> str:
-        lines = (r" \\ ".join(sorted(map(latex, sp.And.make_args(side)))) for side in self.args)
-        premises, conclusion = (rf"\begin{{gathered}}{each}\end{{gathered}}" for each in lines)
-        return rf"\left.{premises}\right\}} \Rightarrow {conclusion}"
 
 
 def lemma(statement: Any, given: Sequence[Any] = (), needs: Sequence[Any] = (), **hints: Any) -> Check:
@@ -51,8 +39,6 @@ def lemma(statement: Any, given: Sequence[Any] = (), needs: Sequence[Any] = (), 
     if fact.outcome != "pass":
         return fact
     result: Check = fact
-    if premises := hypotheses(fact):  # A claim lists its steps' statements, which must be true as they stand.
-        result = replace(fact, statement=_Step(sp.And(*premises), statement, evaluate=False), given=())
     remarks = []
     for i, needed in enumerate(needs):
         control = prove(statement, [*given, *needs[:i], *needs[i + 1 :]], **hints)

@@ -94,7 +94,7 @@ def verdict_cases(n):
     shared = ProfileHMM(real.transitions, real.match, real.insert[0], PROTEIN)
     yield "any length", "Theorem L3", shared, "identifiable"
     yield "any length", "padding", standard, "not identifiable"
-    yield "any length", "Theorem L1", protein_like(n), "undecided"
+    yield "any length", "Theorem L5", protein_like(n), "undecided"
     yield "search scores", "Theorem S", protein_like(n), "not identifiable"
 
 

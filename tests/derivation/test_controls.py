@@ -1,6 +1,7 @@
 import sympy as sp
 
 from hmmlib.derivation import lemma
+from hmmlib.derivation.prover.showing import hypotheses
 
 x, y = sp.symbols("x y", real=True)
 
@@ -8,7 +9,7 @@ x, y = sp.symbols("x y", real=True)
 def test_a_lemma_carries_its_hypotheses():
     step = lemma(sp.Eq(x, 0), given=[sp.Eq(x * y, 0)], needs=[y > 0])
     (proved,) = (leaf for leaf in step.leaves if leaf.strength == "proved")
-    assert step and all(part in sp.latex(proved.statement) for part in ("y > 0", "x y = 0", "Rightarrow"))
+    assert step and set(hypotheses(proved)) == {sp.Eq(x * y, 0), y > 0}
 
 
 def test_a_hypothesis_that_is_not_needed_fails_the_control(capsys):

@@ -102,6 +102,23 @@ def test_each_failed_hypothesis_leaves_it_undecided(profile, basis, words):
     assert not transitions(result) and not match_rows(result)
 
 
+def with_two_insert_rows(alphabet):
+    profile = random_profile(3, 4, "plan7", alphabet, shared_insert=False)
+    return ProfileHMM(profile.transitions, profile.match, (profile.insert[:2] * 3)[:5], alphabet)
+
+
+def test_several_insert_rows_confine_a_twin_if_they_leave_three_directions():
+    roomy = with_two_insert_rows("ACGTN")
+    for profile in (roomy, hmmlib.data.profile("fn3")):
+        result = any_length(profile)
+        assert (result.verdict, result.basis, result.determined) == ("undecided", "Theorem L5", ())
+        assert "no linear combination" in result.reason
+    mixed = [(p + other + q) / 3 for p, other, q in zip(*roomy.insert[:2], roomy.match[0], strict=True)]
+    for profile in (with_two_insert_rows("ACGT"), altered(roomy, match={3: mixed}), even_deletions(roomy)):
+        assert any_length(profile).basis == "Theorem L1"
+    assert any_length(altered(roomy, match={4: mixed})).basis == "Theorem L5"
+
+
 def test_without_deletes_the_length_is_plain():
     profile = random_profile(0, 4, "no-delete")
     assert any_length(profile).verdict == "identifiable"

@@ -59,7 +59,10 @@ def _open_case(ours: Reachable, proof: Proof, at_this_length: Proof) -> Finding:
         f" None is shorter{' or of the same length' if alone else ''}, and a longer one would need a node "
         "at which an insertion is opened and extended at exactly the same odds."
     )
-    return Finding("undecided", "Theorem L1", reason, proof)
+    if any(_hiding_places(ours)):
+        return Finding("undecided", "Theorem L1", reason, proof)
+    reason += " It would also need an insert row that is no linear combination of this model's."
+    return Finding("undecided", "Theorem L5", reason, proof)
 
 
 def _zeros(profile: ProfileHMM, topology: str) -> Iterator[str]:

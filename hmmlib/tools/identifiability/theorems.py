@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import groupby
 
-from flint import fmpq_mat
+from flint import fmpq, fmpq_mat
 
 from hmmlib.profiles.fields import rational
 from hmmlib.profiles.parameters import node_keys
@@ -35,8 +35,12 @@ def flat_nodes(ours: Reachable) -> Iterator[int]:
 
 
 def dependent_rows(ours: Reachable) -> Iterator[int]:
-    """Where (H) fails: three match rows from here on, less the one insert row, are linearly dependent."""
-    d = [[rational(q - p) for q, p in zip(row, ours.insert[0], strict=True)] for row in ours.match.values()]
+    """Where (H) fails: three match rows from here on are linearly dependent, modulo the insert rows."""
+    echelon, rank = fmpq_mat([[*map(rational, row)] for row in set(ours.insert.values())]).rref()
+    basis = echelon.tolist()[:rank]
+    pivots, span = [row.index(fmpq(1)) for row in basis], fmpq_mat(basis)
+    match = ([*map(rational, row)] for row in ours.match.values())
+    d = [(fmpq_mat([q]) - fmpq_mat([[q[i] for i in pivots]]) * span).entries() for q in match]
     return (k + 1 for k in range(ours.length) if fmpq_mat(d[k : k + 3]).rank() < len(d[k : k + 3]))
 
 
