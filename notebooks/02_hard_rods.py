@@ -838,6 +838,28 @@ assert close(
     [(1 - shorter / longer).diff(nudge, order).subs(nudge, 0) for order in (1, 2)],
 )
 
+
+def z_derivative(expression):
+    return Derivative(expression, a) / Derivative(sp.log(fugacity), a)
+
+
+claim(
+    "new",
+    "The density and its slopes",
+    "holds",
+    printed=[
+        prove(equal(named(name, definition), exported), RATE)
+        for name, definition, exported in [
+            (r"z\,\partial_z \log\lambda", z_derivative(sp.log(eigenvalue)), density),
+            (r"z\,\partial_z \rho", z_derivative(density), density_slope),
+            (r"z^2 \partial_z^2 \log\lambda", z_derivative(density) - density, exclusion),
+            (r"z\,\partial_z a", z_derivative(a), rate_slope),
+            (r"z^2 \partial_z^2 a", z_derivative(rate_slope) - rate_slope, rate_bend),
+        ]
+    ],
+    note=r"With $\lambda = 1/(1 - a)$ and the $z$ of (6). The first line is the density $\rho$.",
+)
+
 # %% [markdown]
 # ## What to do at the ends
 #
