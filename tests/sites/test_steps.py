@@ -21,6 +21,7 @@ print(json.dumps({
     "log_likelihood": model.log_likelihood(seq),
     "log_partition": model.log_partition(seq),
     "posterior": model.posterior(seq).tolist(),
+    "information": model.information(seq).tolist(),
     "best_sites": model.best_sites(seq).start.tolist(),
 }))
 """
@@ -44,6 +45,9 @@ def test_a_wrong_exported_step_changes_the_results_with_no_cache_cleared(tmp_pat
     steps.write_text(source.replace("weight * lagged + previous", "weight * previous + lagged"), "utf-8")
     wrong = results()
     assert [name for name in right if wrong[name] == right[name]] == []
+    steps.write_text(source.replace("ahead + empty * free", "empty * free"), "utf-8")
+    wrong = results()
+    assert [name for name in right if wrong[name] != right[name]] == ["posterior", "information"]
 
 
 @pytest.mark.parametrize("module", [hard_rods, rod_steps, virial, fisher_entries, scaling])
