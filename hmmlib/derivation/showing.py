@@ -10,6 +10,7 @@ from IPython.display import display
 from sympy.printing.latex import LatexPrinter
 
 from hmmlib.derivation.names import Named
+from hmmlib.display import markdown_table
 
 
 class _Printer(LatexPrinter):
@@ -62,8 +63,7 @@ def table(header: Sequence[str], rows: Iterable[Sequence[Any]], digits: int = 3)
             return f"{value:,}"
         return str(value)
 
-    lines = [header, [":--"] * len(header), *rows]
-    show_markdown("\n".join("| " + " | ".join(map(cell, line)) + " |" for line in lines))
+    show_markdown(markdown_table([*map(cell, header)], ([*map(cell, row)] for row in rows)))
 
 
 def slider(draw: Callable[[Any], object], label: str, values: Iterable[Any], start: Any = None) -> None:

@@ -5,6 +5,7 @@ import numpy as np
 from hmmlib.formulas import planning, rod_steps
 from hmmlib.sites.background import MarkovBackground
 from hmmlib.sites.coordinates import free_moves
+from hmmlib.sites.dna import reverse_complement
 from hmmlib.sites.rods import Rods
 from hmmlib.sites.runs import Floats
 
@@ -53,7 +54,7 @@ def _chain_slopes(model: Rods, order: int) -> Floats:
     background = MarkovBackground(model.background.contexts[4**kept : 2 * 4**kept])
     moves = np.vstack([np.zeros(model.pwm.size + 1), free_moves(model.pwm).T])
     pwms = model.pwm + moves[:, :-1].reshape(len(moves), -1, 4)  # The frequencies are nearly linear in these.
-    strands = [pwms, pwms[:, ::-1, ::-1]] if model.both_strands else [pwms]
+    strands = [pwms, np.array([*map(reverse_complement, pwms)])] if model.both_strands else [pwms]
     step = _NUDGE * (1 - model.rate)
     kmers = _frequencies(np.stack(strands, 1), model.rate + step * moves[:, -1], background, order + 1)
     at, changes = kmers[0].reshape(-1, 4), (kmers[1:] - kmers[0]).reshape(len(moves) - 1, -1, 4)
