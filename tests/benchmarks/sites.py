@@ -68,6 +68,10 @@ def viterbi(name):
         summed,
         3,
     )
+    crowded = replace(model, density=0.5 / model.width, both_strands=True)
+    full = crowded.sample(10**6, seed=0)
+    best, summed = (best_time(partial(f, full), 10) for f in (crowded.best_sites, crowded.log_likelihood))
+    yield costs("the same on 1e6 bases, half of them in sites", best, "`log_likelihood`", summed, 3)
 
 
 def information(name):
