@@ -51,7 +51,7 @@ def _open_case(ours: Reachable, proof: Proof, at_this_length: Proof) -> Finding:
             f"It has longer twins, but twins are confirmed only up to {MAX_COMPARED_NODES:,} match states."
         )
         return Finding("undecided", "size limit", reason, proof)
-    reason = f"The theorems do not settle this model, because {proof.obstacle}. No twin was found."
+    reason = f"The theorems do not settle this model, because {proof.obstacle}. No twin is known."
     if ours.profile.topology == "no-delete" or list(flat_nodes(ours)):
         return Finding("undecided", "no theorem", reason, proof)
     alone = not at_this_length.obstacle and not Swaps(ours).count()
