@@ -1,6 +1,8 @@
 """`fit_motif` beside Debian's glam2, at scale, and through its plot and command."""
 
 import io
+import math
+import os
 import re
 import subprocess
 import sys
@@ -14,11 +16,14 @@ import matplotlib.pyplot as plt
 import numpy as np
 
 import hmmlib
+from hmmlib.tools.motif_fit.tuning import FINALISTS, STARTS
 from tests.benchmarks.harness import Row, best_time, costs, duration, faster, timed, within
 from tests.sites.matching import correlation, rms_error
+from tests.studies.fit_data import peak_sets
 
 PWM = 0.98 * hmmlib.data.motif("CTCF").pwm + 0.005
 WIDTH = len(PWM)
+UNIFORM = hmmlib.MarkovBackground([0.25] * 4)
 
 
 def peaks(records, length):
@@ -68,7 +73,7 @@ def beside_glam2(folder):
     fit, given = whole_fit(seqs, WIDTH), best_time(lambda: whole_fit(seqs, WIDTH))
     peer_seconds, peer_pwm = glam2(write_fasta(seqs, folder / "peaks.fa"))
     assert correlation(peer_pwm, fit.pwm) > 0.9
-    yield faster("`fit_motif`, 2,000 x 100 bp, width 15, all included", given, "glam2", peer_seconds, 50)
+    yield faster("`fit_motif`, 2,000 x 100 bp, width 15, all included", given, "glam2", peer_seconds, 100)
     yield within(
         f"the same: RMS error (glam2's is {rms_error(peer_pwm, PWM):.3f})", rms_error(fit.pwm, PWM), "", 0.025
     )
@@ -84,23 +89,59 @@ def at_scale():
         best_time(lambda: whole_fit(full, WIDTH), 1, False),
     )
     yield costs("`fit_motif`, 50,000 x 200 bp", large, "a tenth of that", small, 12)
-    yield within("the same: memory", peak_memory(full), "bytes a base", round(peak_memory(tenth)))
+    yield within("the same: memory", peak_memory(full), "bytes a base", math.ceil(peak_memory(tenth)))
+    (small, small_peak), (large, large_peak) = (without_motif(records) for records in (5000, 50_000))
+    yield costs("the same without a motif, for each search", large, "a tenth of that", small, 12)
+    yield within("the same: memory", large_peak, "bytes a base", math.ceil(small_peak))
+
+
+def without_motif(records):
+    """The seconds for each search, since the number of permutations is random; and the bytes a base."""
+    noise, stages = UNIFORM.sample(200, records, seed=0), []
+    tracemalloc.start()
+    seconds = best_time(lambda: hmmlib.fit_motif(noise, WIDTH, progress=stages.append), 1, False)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return seconds / (1 + stages.count("comparing with noise") / (STARTS + FINALISTS)), peak / len(
+        noise.letters
+    )
+
+
+def hard_cases():
+    """Marginal and motif-free data, which need permutations. `HMMLIB_PEAKS` may name the studies' folder."""
+    clear = best_time(partial(hmmlib.fit_motif, peaks(500, 100)))
+    cases = {"crp0, 18 x 105 bp": [hmmlib.data.peaks("crp0")]}
+    if folder := os.environ.get("HMMLIB_PEAKS"):
+        cases |= {name: [peak_sets(folder)[name].read()] for name in ("GCN4", "INO")}
+    for records in 18, 56, 330, 500:
+        cases[f"no motif, {records} x 100 bp, mean of 10"] = [
+            UNIFORM.sample(100, records, seed=k) for k in range(10)
+        ]
+    for name, samples in cases.items():
+        seconds = np.mean(
+            [best_time(partial(hmmlib.fit_motif, seqs), 1, len(samples) == 1) for seqs in samples]
+        )
+        yield costs(f"`fit_motif`, {name}", seconds, "a clear motif in 500 x 100 bp", clear, 3)
 
 
 def others(folder):
-    noise = hmmlib.MarkovBackground([0.25] * 4).sample(100, 2000, seed=0)
+    noise, ctcf = UNIFORM.sample(100, 2000, seed=0), hmmlib.data.peaks("CTCF")
     for job, seqs, width in (
-        ("CTCF peaks, 500 x 200 bp, width chosen", hmmlib.data.peaks("CTCF"), None),
+        ("CTCF peaks, 500 x 200 bp, width chosen", ctcf, None),
         ("no motif, 2,000 x 100 bp, width 15", noise, WIDTH),
     ):
         yield timed(f"`fit_motif`, {job}", best_time(partial(hmmlib.fit_motif, seqs, width), 1, False))
+    with_control = partial(hmmlib.fit_motif, ctcf, control=hmmlib.data.peaks("TAp73"))
+    yield timed("the CTCF peaks against 1,000 x 200 bp of control", best_time(with_control, 1))
+    yield timed("`fit_motifs`, the CTCF peaks, 3 motifs", best_time(partial(hmmlib.fit_motifs, ctcf), 1))
     crp = hmmlib.data.peaks("crp0")
     ours = best_time(partial(hmmlib.fit_motif, crp), 1, False)
     words = ["glam2", "-2", "n", write_fasta(crp, folder / "crp0.fa")]
     theirs = best_time(partial(subprocess.run, words, check=True, capture_output=True), 1, False)
-    job = "`fit_motif`, crp0, 18 x 105 bp, width chosen, with 199 bootstrap searches"
+    job = "`fit_motif`, crp0, 18 x 105 bp, width chosen, with its p-value"
     yield Row(job, duration(ours), f"glam2, no p-value, {duration(theirs)}", f"{ours / theirs:.2g}x the time")
     fit = whole_fit(peaks(500, 100), WIDTH)
+    yield timed("`compare`, width 15", best_time(lambda: hmmlib.compare(fit, PWM)))
     yield timed("`fit.plot()`, width 15", best_time(lambda: draw(fit), 2))
     command = Path(sys.executable).parent / "hmmlib", "fit", "--out", folder / "out", "--force"
     for records in 500, 5000:
@@ -113,4 +154,5 @@ def rows():
     with tempfile.TemporaryDirectory() as folder:
         yield from beside_glam2(Path(folder))
         yield from at_scale()
+        yield from hard_cases()
         yield from others(Path(folder))
