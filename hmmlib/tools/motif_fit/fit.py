@@ -266,9 +266,10 @@ def _conserved_columns(records: Records, sample: Sample, motif: Candidate) -> in
 
 
 def _is_repeat(motif: Candidate, conserved: int, goal: Goal) -> bool:
-    if goal.width:
-        return conserved >= max(tuning.ELEMENT, goal.width + 1) or is_periodic(motif.pwm)
-    return max(conserved, motif.width) >= tuning.ELEMENT or is_periodic(motif.pwm)
+    """Whether it is long and conserved beyond its frame, or chosen long and sharp throughout, or periodic."""
+    overflows = conserved >= max(tuning.ELEMENT, motif.width + 1)
+    is_sharp = not goal.width and motif.width >= tuning.ELEMENT and motif.pwm.max(1).mean() > tuning.SHARP
+    return bool(overflows or is_sharp or is_periodic(motif.pwm))
 
 
 def _oriented(data: Tilted, motif: Candidate, turn: bool) -> tuple[Candidate, Sites]:

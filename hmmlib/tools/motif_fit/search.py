@@ -50,6 +50,9 @@ class Search:
     ) -> None:
         self.null, self.goal, self.progress = null, goal, progress
         self.charge = tuning.column_charge(null.blocks.bases)
+        self._rank_charge = self.charge
+        if isinstance(null, Controls):
+            self._rank_charge *= tuning.share_of_charge(len(null.rivals))
         widest = goal.width or min(tuning.WIDTHS[-1], int(null.blocks.lengths.max()))
         self.widths = range(goal.narrowest, widest + 1)
 
@@ -82,7 +85,8 @@ class Search:
             else:
                 gains = [motif.log_ratio for motif in motifs]
             scores = [
-                round(gain - self.charge * each.width, 6) for gain, each in zip(gains, motifs, strict=True)
+                round(gain - self._rank_charge * each.width, 6)
+                for gain, each in zip(gains, motifs, strict=True)
             ]
             return [motifs[i] for i in sorted(range(len(motifs)), key=lambda i: -scores[i])], max(scores)
 
@@ -133,7 +137,7 @@ class Search:
     def _by_contrast(self) -> list[tuple[float, Candidate]]:
         motifs = self.found.finalists
         scores = self._contrasts(motifs, self.sample.codes, self.null.rivals)
-        scores -= [self.charge * motif.width for motif in motifs]
+        scores -= [self._rank_charge * motif.width for motif in motifs]
         return [(scores[i], motifs[i]) for i in np.argsort(-scores.round(6), kind="stable")]
 
     def _contrasts(self, motifs: list[Candidate], codes: Bytes, rivals: Bytes) -> Floats:

@@ -45,6 +45,7 @@ SPECIFICITY_KEPT = 0.5  # the least share of the search's motif's, when the back
 # Repeats
 CONSERVED = 0.25  # nats a site
 ELEMENT = 24  # So many conserved columns are called a repeat. More than any width are masked.
+SHARP = 0.8  # So is a motif that long, if its likeliest bases are this likely on average.
 PERIODIC = 0.85  # the correlation with its own shift from which a motif is called a simple repeat
 REPEAT_REACH = 150  # bases that are masked on each side of a repeat's sites
 REPEAT_FAMILIES = 8  # the most that are masked in turn
@@ -71,3 +72,8 @@ def rivals_in_test(bases: int) -> int:
 def column_charge(bases: int) -> float:
     """About what a search of noise gains from one more column, in nats."""
     return min(4.0, 0.4 * math.log1p(bases))
+
+
+def share_of_charge(rivals: int) -> float:
+    """What is left of that against controls, where a site gains at most the log of one more than `rivals`."""
+    return min(math.log1p(rivals) / 4, 1.0)

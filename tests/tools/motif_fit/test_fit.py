@@ -291,3 +291,16 @@ def test_a_motif_that_the_joint_fit_would_blur_keeps_the_searchs_background(monk
         alone.model.background.transitions, hmmlib.MarkovBackground.fit(seqs).transitions
     )
     assert alone.n_sites < joint.n_sites and correlation(alone.pwm, joint.pwm) > 0.98
+
+
+def test_a_few_dozen_sites_show_against_as_much_control():
+    assert hmmlib.fit_motif(planted("RELA", 60), control=UNIFORM.sample(100, 60, seed=1)).significant
+
+
+@pytest.mark.parametrize(("likeliest", "is_repeat"), [(0.65, False), (0.88, True)])
+def test_only_a_long_sharp_motif_is_called_a_repeat(likeliest, is_repeat):
+    pwm = (1 - likeliest) / 3 + (4 * likeliest - 1) / 3 * np.eye(4)[
+        np.random.default_rng(0).integers(4, size=27)
+    ]
+    found = hmmlib.fit_motif(hmmlib.SiteModel(pwm, 0.006).sample(100, 200, seed=0))
+    assert found.significant and found.width >= 24 and found.repeat == is_repeat
