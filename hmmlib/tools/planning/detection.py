@@ -21,14 +21,14 @@ _COUNTS = np.arange(1.0, 200)
 class Constants(NamedTuple):
     """What was fitted to the search: the first five on noise, the last three on planted motifs."""
 
-    per_column: float = 4.39
-    idle_columns: float = 3.65
-    shortage: float = 0.161
-    per_order: float = 2.32
-    scatter: float = 1.47
-    threshold_weight: float = 0.724
-    gain_weight: float = 0.484
-    offset: float = 3.44
+    per_column: float = 4.19
+    idle_columns: float = 3.71
+    shortage: float = 0.143
+    per_order: float = 2.0
+    scatter: float = 1.37
+    threshold_weight: float = 0.772
+    gain_weight: float = 0.42
+    offset: float = 1.64
 
 
 FITTED = Constants()
