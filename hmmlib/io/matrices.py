@@ -19,6 +19,7 @@ ByBase: TypeAlias = Sequence[Sequence[float]]  # the entries of A, of C, of G an
 ROUNDING = 0.05  # Probabilities are printed with as few as two decimals.
 _LOG_BASES = np.e, 2.0, 10.0
 _MANY_SITES = 40  # No position's energies add up to this, unless its best base has been set to 0.
+_BEST_SHARE = 0.55  # of all counts. In JASPAR's matrices with unequal totals, the commonest bases hold more.
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,15 +93,17 @@ def make_motifs(tables: Iterable[Table], source: str) -> list[Motif]:
     counts, bounds = np.array(entries, float), [0, *accumulate(widths)]
     if counts.max(initial=0) > 1e300:
         raise ValueError("an entry is too large to be a count")
-    totals, lowest = counts.sum(axis=0), counts.min(axis=0)
+    totals, lowest, highest = counts.sum(axis=0), counts.min(axis=0), counts.max(axis=0)
     signs = [
         (lowest < 0) | (totals == 0),
         (totals < _MANY_SITES) & (abs(totals - 1) > ROUNDING),
         (counts != np.rint(counts)).any(axis=0),
-        (lowest > 0) | (totals <= 1 + ROUNDING),
+        lowest > 0,
+        totals > 1 + ROUNDING,
     ]
-    impossible, small, fractional, unlike_energies = np.logical_or.reduceat(signs, bounds[:-1], axis=1)
-    doubtful = impossible | (small & fractional) | ~unlike_energies
+    impossible, small, fractional, no_zero, large = np.logical_or.reduceat(signs, bounds[:-1], axis=1)
+    flat = np.add.reduceat(highest - _BEST_SHARE * totals, bounds[:-1]) < 0
+    doubtful = impossible | (small & fractional) | (large & (flat | ~no_zero))
     pwms = np.divide(counts.T, np.where(totals, totals, 1)[:, None], order="C")
     pwms.flags.writeable = False
 
@@ -126,13 +129,17 @@ def _require_counts(name: str, counts: Floats, totals: Floats) -> None:
         raise ValueError(f"motif {name!r} has negative entries; give counts or probabilities, not log-odds")
     filled = totals[totals > 0].tolist() or [0]
     uneven = min(filled) < (1 - ROUNDING) * max(filled)
-    zeros = (counts == 0).sum(axis=0).tolist()
-    # Energies give each position's best base 0, where counts would have that base stand out.
-    best_is_zero = all(zeros) and 2 * zeros.count(1) > max(len(zeros), 2)
-    flat = np.mean(2 * counts.max(axis=0) < totals)
-    if best_is_zero and (flat == 1 or (uneven and (flat > 0.5 or counts.max() < _MANY_SITES))):
+    # In counts the best base stands out, above the rest. In energies it lies below them, often at 0.
+    lowest, third, second, highest = np.sort(counts, axis=0)
+    flat = highest.sum() < _BEST_SHARE * totals.sum()
+    best_is_zero = not lowest.any() and 2 * np.count_nonzero(third) > max(len(third), 2)
+    sunken = len(third) > 1 and (third - lowest > 2 * (highest - second)).all()
+    if max(filled) > 1 + ROUNDING and (
+        (flat and (uneven or sunken)) or (uneven and best_is_zero and highest.max() < _MANY_SITES)
+    ):
         raise ValueError(
-            f"motif {name!r} looks like energies, with a 0 at each position; give counts or probabilities"
+            f"motif {name!r} looks like energies, with the best base lowest; if these are counts,"
+            " divide each position by its total"
         )
     if (counts % 1).any() and any(
         np.allclose((base**-counts).sum(axis=0), 1, atol=0.02) for base in _LOG_BASES

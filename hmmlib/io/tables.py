@@ -1,12 +1,12 @@
 """Matrices that are plain tables: JASPAR, HOMER, CIS-BP, UniPROBE, HOCOMOCO and spreadsheets.
 
-Every line is a row, a header that names the bases, or a title, remark or blank above a matrix. The rows
-fall into blocks, and a block is read only if its labels, or else its totals, leave one way to read it.
+A matrix is an unbroken run of rows, with its title, header and remarks above it. After a break, the rows
+or a new heading must show whether the matrix goes on. It is read only if its labels, or else its totals,
+leave one way to read it.
 """
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from itertools import chain, islice
 from math import isclose
 from typing import TypeAlias
@@ -16,124 +16,119 @@ import numpy as np
 from hmmlib.io.lines import BASES, NUMBER, PADDING, Line, counts_up, find_bases, is_row, numbers, quoted
 from hmmlib.io.matrices import ByBase, Table
 
-_TITLE, _TEXT, _REMARK, _BLANK = ">", "text", "#", "blank"
-Above: TypeAlias = dict[str, list[Line]]  # the lines since the last row, by kind
+_KINDS = _TITLE, _HEADER, _TEXT, _REMARK, _BLANK = ">", "header", "text", "#", "blank"  # strongest first
+Above: TypeAlias = dict[str, list[Line]]  # the lines between two runs of rows, by kind
+Block: TypeAlias = tuple[Above, list[Line]]
 
 _EVEN = 0.021  # how far apart totals may be, and still count as the same
 _HOMER = re.compile(rf"[ACGTURYSWKMBDHVN]+(?:\t([^\t]+)\t|[ ,;]+(\S+?)[ ,;]+){NUMBER}(?:[\s,;]|$)")
-
-
-@dataclass(slots=True)
-class _Block:
-    above: Above
-    header: Line | None
-    order: Sequence[int]  # of the bases, as the last header or remark to name them had it
-    rows: list[Line]
 
 
 def plain_tables(lines: Iterable[Line], default_name: str) -> Iterator[Table]:
     """Every matrix of the file, in order."""
     blocks = _blocks(lines)
     opening = list(islice(blocks, 2))
-    for block in chain(opening, blocks):
-        title = _title(block.above, several=len(opening) > 1) or default_name
-        homer = _HOMER.match(title) if _TITLE in block.above else None
-        if block.header:
-            by_base = under_header(block.header, block.rows)
-        elif block.rows[0][2][0] in BASES or block.rows[len(block.rows) // 2][2][0] in BASES:
-            by_base, homer = _beside_labels(block.rows), None
+    order: Sequence[int] = range(4)  # of the bases, as the last line to name them had it
+    for above, rows in chain(opening, blocks):
+        title = _title(above, several=len(opening) > 1) or default_name
+        homer = _HOMER.match(title) if _TITLE in above else None
+        for _, _, fields in sorted(line for kind in above.values() for line in kind if len(line[2]) > 3):
+            if places := find_bases(*(field.lstrip("#").strip("().") for field in fields)):
+                order = [place - min(places) for place in places]
+        if _HEADER in above:
+            by_base = under_header(above[_HEADER][0], rows)
+        elif rows[0][2][0] in BASES or rows[len(rows) // 2][2][0] in BASES:
+            by_base, homer = _beside_labels(rows), None
         else:
-            unordered = _unlabelled(_without_consensus(block.rows), bool(homer))
-            by_base = [unordered[place] for place in block.order]
+            unordered = _unlabelled(_without_consensus(rows), bool(homer))
+            by_base = [unordered[place] for place in order]
         if by_base and _ends_in_totals(by_base):
             raise ValueError(f"the last position of motif {title!r} is the sum of the others; remove it")
         yield Table(" ".join((homer[1] or homer[2] if homer else title).split()), by_base)
 
 
-def _blocks(lines: Iterable[Line]) -> Iterator[_Block]:
-    block: _Block | None = None
+def _runs(lines: Iterable[Line]) -> Iterator[Block]:
+    """Each unbroken run of rows, with the other lines since the last. A fifth base also starts a run."""
     above: Above = {}
-    order: Sequence[int] = range(4)
     rows: list[Line] = []
     for line in lines:
-        fields = line[2]
-        if not fields:
-            above[_BLANK] = [line]
-        elif fields[0][0] == ">":
-            if _TITLE in above:
-                _refuse_leftovers(above)
-            above[_TITLE] = [line]
-            if len(fields) > 4:
-                order = _order(fields) or order
-        elif is_row(fields) or (len(fields) > 2 and counts_up(*fields[-3:]) and fields[0][0] != "#"):
-            fifth = fields[0] in BASES and len(rows) > 3 and rows[-4][2][0] in BASES
-            if not block or _TITLE in above or fifth or (above and _ends(block, above, line)):
-                if block:
-                    yield block
-                _refuse_unknown_labels(above, line)
-                block, above = _Block(above, None, order, rows := []), {}
-            if above:
-                above = {}
-            rows.append(line)
+        kind, fields = _kind_of(line[2]), line[2]
+        if rows:
+            ended = bool(kind) or (len(rows) > 3 and fields[0] in BASES and rows[-4][2][0] in BASES)
         else:
-            is_remark = fields[0][0] == "#" or fields == ["sep="]  # Excel's note of the separator
-            order = _order(fields) or order
-            if not is_remark and (places := find_bases(*fields)) and min(places) < 2:
-                if block:
-                    yield block
-                block, above = _Block(above, line, order, rows := []), {}
-            elif not (above or is_remark) and rows and len(fields) == len(rows[-1][2]) > 3:
-                rows.append(line)  # It has a row's place and a row's cells, so it is a damaged one.
-            else:
-                above.setdefault(_REMARK if is_remark else _TEXT, []).append(line)
-    if block:
+            ended = kind in (_TITLE, _HEADER) and (kind in above or _HEADER in above)
+        if ended:
+            yield above, rows
+            above, rows = {}, []
+        (above.setdefault(kind, []) if kind else rows).append(line)
+    yield above, rows
+
+
+def _kind_of(fields: list[str]) -> str | None:
+    """None for a row."""
+    if not fields:
+        return _BLANK
+    if fields[0][0] == ">":
+        return _TITLE
+    if is_row(fields):
+        return None
+    if fields[0][0] == "#" or fields == ["sep="]:  # Excel's note of the separator
+        return _REMARK
+    if len(fields) > 2 and counts_up(*fields[-3:]):
+        return None
+    return _HEADER if (places := find_bases(*fields)) and min(places) < 2 else _TEXT
+
+
+def _blocks(lines: Iterable[Line]) -> Iterator[Block]:
+    """The runs, joined where a matrix goes on."""
+    block: Block = {}, []
+    for above, rows in _runs(lines):
+        if _TEXT in above:
+            _refuse_rows_of_words(above[_TEXT], block[1][-1:] + rows[:1])
+        if not rows and _HEADER not in above:
+            _refuse_leftovers(above)
+        elif block[1] and _TITLE not in above and _HEADER not in above and _goes_on(block, above, rows[0]):
+            block[1].extend(rows)
+        else:
+            if any(block):
+                yield block
+            block = above, rows
+    if any(block):
         yield block
-    _refuse_leftovers(above)
 
 
-def _order(fields: list[str]) -> list[int] | None:
-    """The order in which a line names the four bases, if it does."""
-    places = find_bases(*(field.lstrip("#").strip("().") for field in fields))
-    return [place - min(places) for place in places] if places else None
-
-
-def _ends(block: _Block, gap: Above, row: Line) -> bool:
-    """Whether the lines of `gap` end a matrix, so that `row` starts another."""
-    last = _without_consensus(block.rows[-1:])[0][2] if block.rows else []
-    if last and not block.header and (last[0] in BASES or len(last) not in (4, 5)):
-        return len(block.rows) - _numbers_columns(block.rows[0][2], len(last) - 1) >= 4  # A row is a base.
-    kind = _kind(gap)
-    if len(block.rows) == 1 and kind == _BLANK and counts_up(*(last[1:] if row[2][0] in BASES else last)):
-        return False  # Only the numbering has come so far.
-    if row[2][0] in BASES:
-        return bool(block.rows)
-    like_a_title = kind == _TEXT or (kind == _REMARK and (_BLANK in gap or _kind(block.above) == _REMARK))
-    if (block.header or _TITLE in block.above) and not (like_a_title and block.rows):
-        return False
-    if kind != _BLANK and kind == _kind(block.above) and not block.header:
+def _goes_on(block: Block, gap: Above, row: Line) -> bool:
+    """Whether `row`, after the lines of `gap`, belongs to the matrix of `block`."""
+    above, rows = block
+    first, last = (fields for _, _, fields in _without_consensus([rows[0], rows[-1]]))
+    numbered = len(last) > 4 and (len(rows) == 1 or counts_up(rows[-2][2][0], last[0]))
+    if numbered and counts_up(last[0], row[2][0]) and (len(last) == 5 or _HEADER in above):
         return True
-    number, text, _ = gap[kind][0]
-    what = "this blank line" if kind == _BLANK else quoted(text)
+    if _HEADER not in above:
+        count = len(rows) - _numbers_columns(first, len(last) - 1)
+        if not count or last[0] in BASES or len(last) != 4 + numbered:  # These rows are no positions.
+            return count < 4
+    old, new = (next(kind for kind in _KINDS if kind in each or kind == _BLANK) for each in (above, gap))
+    if old == new != _BLANK:  # Each matrix has such a line for its title.
+        return False
+    number, text, _ = gap.get(new, [row])[0]
     raise ValueError(
-        f"line {number}: {what} may lie within a matrix or between two;"
-        " remove it, or put a >name line above each"
+        f"line {number}: {'this blank line' if new == _BLANK else quoted(text)} may lie within a matrix or"
+        " between two; remove it, or put a >name line above each"
     )
 
 
-def _kind(above: Above) -> str:
-    return next((kind for kind in (_TITLE, _TEXT, _REMARK) if kind in above), _BLANK)
-
-
-def _refuse_unknown_labels(above: Above, row: Line) -> None:
-    """A word over each column is no title. It is a damaged row, or labels that might reorder the bases."""
-    if _TEXT in above and row[2][0] not in BASES:
-        number, text, fields = above[_TEXT][-1]
-        labels = len(fields) > 3 or len(BASES.keys() & fields) > 1
-        if number == row[0] - 1 and len(row[2]) in (len(fields), len(fields) + 1) and labels:
-            raise ValueError(
-                f"line {number}: expected numbers or the columns A, C, G and T, found {quoted(text)};"
-                " if it is a name, put > before it"
-            )
+def _refuse_rows_of_words(texts: list[Line], rows: list[Line]) -> None:
+    """A word for each cell of the next row is no title. It is a damaged row, or labels of unknown order."""
+    for number, text, fields in texts:
+        for place, _, cells in rows:
+            spare = (0, 1) if place > number else (0,)  # Labels may leave the corner empty.
+            fits = abs(place - number) == 1 and len(cells) - len(fields) in spare and cells[0] not in BASES
+            if fits and (len(fields) > 3 or len(BASES.keys() & fields) > 1):
+                raise ValueError(
+                    f"line {number}: expected numbers or the columns A, C, G and T, found {quoted(text)};"
+                    " if it is a name, put > before it"
+                )
 
 
 def _refuse_leftovers(above: Above) -> None:
@@ -147,12 +142,16 @@ def _refuse_leftovers(above: Above) -> None:
 def _title(above: Above, several: bool) -> str:
     if _TITLE in above:
         return above[_TITLE][0][1].strip(PADDING)[1:]
-    if _TEXT in above:
-        keyed = {" ".join(fields[:-1]): fields[-1] for _, _, fields in above[_TEXT]}
+    header = above.get(_HEADER)
+    texts, remarks = (
+        [line for line in above.get(kind, []) if not header or line < header[0]] for kind in (_TEXT, _REMARK)
+    )
+    if texts:
+        keyed = {" ".join(fields[:-1]): fields[-1] for _, _, fields in texts}
         if "Motif" in keyed and "TF" in keyed:  # CIS-BP
             return f"{keyed['Motif']} {keyed.get('TF Name', keyed['TF'])}"
-        return above[_TEXT][-1][1].strip(PADDING)
-    return above[_REMARK][-1][1].strip(PADDING + "#") if several and _REMARK in above else ""
+        return texts[-1][1].strip(PADDING)
+    return remarks[-1][1].strip(PADDING + "#") if several and remarks else ""
 
 
 def _numbers_columns(fields: list[str], width: int) -> bool:
@@ -225,11 +224,7 @@ def _readings(rows: list[Line]) -> dict[str, ByBase]:
     """Each way to find four bases in `rows`, whose first row and first column may be numbering."""
     readings: dict[str, ByBase] = {}
     faults = []
-    # Most tables have no numbering, which shows in the last two cells of their first row and column.
-    plain = (
-        len(rows) > 2 and not counts_up(rows[-2][2][0], rows[-1][2][0]) and not counts_up(*rows[0][2][-2:])
-    )
-    for top, left in [(0, 0)] if plain else [(0, 0), (0, 1), (1, 0), (1, 1)]:
+    for top, left in (0, 0), (0, 1), (1, 0), (1, 1):
         if not (body := rows[top:]) or (width := len(body[0][2])) == left:
             continue
         if top and not _numbers_columns(rows[0][2], width - left):

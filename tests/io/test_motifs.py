@@ -39,6 +39,9 @@ FILES = {
     "order in the title": (">m T G C A\n1 1 1 97\n25 25 50 0\n40 30 20 10\n", "m T G C A", None),
     "numpy header": ("# T G C A\n1 1 1 97\n25 25 50 0\n40 30 20 10\n", "motif", None),
     "more columns": ("A C G T total\n97 1 1 1 100\n0 2 1 1 4\n1 2 3 4 10\n", "motif", None),
+    "a break between numbered rows": (">m\n1 97 1 1 1\n\n2 0 2 1 1\n# so\n3 1 2 3 4\n", "m", None),
+    "a break between bases": (JASPAR.replace("G [", "\nG ["), "m1 Fox", None),
+    "pandas with a named index": ("  A C G T\npos\n0 97 1 1 1\n1 0 2 1 1\n2 1 2 3 4\n", "motif", None),
     "double spaced": (ROWS.replace("\n", "\n\n"), "motif", None),
     "transfac with another table": (TRANSFAC.replace("//", "XL\n00 5\n01 2\nXX\n//"), "m1 Fox", None),
     "meme in capitals": (MEME.replace("letter-probability", "Letter-Probability"), "m1 Fox", 7.5),
@@ -141,6 +144,15 @@ def test_a_square_matrix_is_oriented_by_its_totals_or_header(tmp_path, text, con
         ("0.36 2.3 2.3 2.3\n2.3 2.3 2.3 0.36\n", "energies"),
         ('"0,5","0,5",0,0\n', "comma"),
         (f"{ROWS}# more\n{ROWS}", "line 4: '# more' may lie within"),
+        (f">m\n{ROWS}\n{ROWS}", "line 5: this blank line may lie within"),
+        (f">m\n{ROWS}# more\n{ROWS}", "line 5: '# more' may lie within"),
+        (f"A C G T\n{ROWS}\n{ROWS}", "line 5: this blank line may lie within"),
+        (f"A C G T\n{ROWS}# more\n{ROWS}", "line 5: '# more' may lie within"),
+        ("A,C,G,T\n7,1,1,1\n,,,\n1,6,2,1\n", "line 3: this blank line"),  # pandas writes NaN so
+        (f"A C G T\nERR ERR ERR ERR\n{ROWS}", "line 2: expected numbers"),
+        ("A 1 4 6\nC 5 1 4\nG 3 3 7\nT 6 5 1\n", "energies"),
+        ("A 12 40 61\nC 55 9 47\nG 38 33 70\nT 64 52 15\n", "energies"),
+        ("1 5 5 5\n5 1 5 5\n5 5 5 1\n", "energies"),
         (f">m\n{ROWS}\n# more\n{ROWS}", "line 6: '# more' may lie within"),
         ("A C G T\n7 1 1 1\n1 6 2 1\n8 7 3 2\n", "sum of the others"),
         (f">m\n{ROWS}ERR ERR ERR ERR\n>n\n{ROWS}", "line 5"),
@@ -175,6 +187,7 @@ def test_each_of_several_matrices_has_its_own_name(tmp_path, text):
     [
         ("01 70 10 10 10\n02 10 60 20 10\n03 5 5 10 80\n04 10 10 70 10\n", "ACTG"),
         ("A 80 0 900\nC 0 70 0\nG 9 30 5\nT 3 1 40\n", "ACA"),  # Real counts have unequal totals.
+        ("30 20 25 25\n20 35 25 20\n", "AC"),  # Weak counts have equal ones.
         ("66.667 33.333 0 0\n0 0 100 0\n", "AG"),
     ],
 )

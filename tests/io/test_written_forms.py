@@ -33,6 +33,7 @@ def layouts(draw):
         "scale": draw(st.sampled_from([None, 1, 100])),
         "title": draw(st.sampled_from(["", ">m{}\n", "m{}\n", "# m{}\n"])),
         "between": draw(st.sampled_from(["", "\n"])),
+        "one_heading": draw(st.booleans()),
     }
 
 
@@ -76,13 +77,16 @@ some_matrices = st.lists(st.integers(2, 7).flatmap(counts), min_size=1, max_size
 @settings(max_examples=500)
 @given(some_matrices, layouts(), st.none() | st.integers(0, 99), st.sampled_from(["", "# checked"]))
 def test_a_table_reads_as_itself_or_not_at_all(tmp_path_factory, matrices, layout, place, stray):
-    between = layout["between"] if layout["title"] else "\n"
-    text = between.join(
-        layout["title"].format(number)
-        + "\n".join(table_lines(cells_of(matrix, layout["scale"]), layout))
-        + "\n"
-        for number, matrix in enumerate(matrices)
-    )
+    between = layout["between"] if layout["title"] and not layout["one_heading"] else "\n"
+    parts = []
+    for number, matrix in enumerate(matrices):
+        lines = table_lines(cells_of(matrix, layout["scale"]), layout)
+        if number and layout["one_heading"]:
+            lines = lines[1:] if layout["labels"] and not layout["transposed"] else lines
+        else:
+            lines[0] = layout["title"].format(number) + lines[0]
+        parts.append("\n".join(lines) + "\n")
+    text = between.join(parts)
     # Where remarks are the titles, one more is another title.
     if place is not None and not (stray and "#" in text):
         lines = text.split("\n")
@@ -91,10 +95,9 @@ def test_a_table_reads_as_itself_or_not_at_all(tmp_path_factory, matrices, layou
     found = outcome(tmp_path_factory.getbasetemp(), text)
     if found is not None:
         assert_same(found, matrices, text)
-    elif (
-        layout["labels"] == "cells" and not stray
-    ):  # Labels leave no doubt, unless the counts pass for energies.
-        assert any((matrix == 0).any(axis=1).all() for matrix in matrices), text
+    elif layout["labels"] == "cells" and not stray and not layout["one_heading"]:
+        # Labels leave no doubt, unless the counts pass for energies: no base stands out.
+        assert any(matrix.max(axis=1).sum() < 0.55 * matrix.sum() for matrix in matrices), text
 
 
 def meme(cells):
