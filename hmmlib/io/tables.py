@@ -21,6 +21,7 @@ Above: TypeAlias = dict[str, list[Line]]  # the lines between two runs of rows, 
 Block: TypeAlias = tuple[Above, list[Line]]
 
 _EVEN = 0.021  # how far apart totals may be, and still count as the same
+_ORDER = re.compile(r"(?i)\b(?:[ACGTU](?:\W+[ACGTU]){3}|(?:order|alphabet|columns|rows)\W+[ACGTU]{4})\b")
 _HOMER = re.compile(rf"[ACGTURYSWKMBDHVN]+(?:\t([^\t]+)\t|[ ,;]+(\S+?)[ ,;]+){NUMBER}(?:[\s,;]|$)")
 
 
@@ -32,9 +33,9 @@ def plain_tables(lines: Iterable[Line], default_name: str) -> Iterator[Table]:
     for above, rows in chain(opening, blocks):
         title = _title(above, several=len(opening) > 1) or default_name
         homer = _HOMER.match(title) if _TITLE in above else None
-        for _, _, fields in sorted(line for kind in above.values() for line in kind if len(line[2]) > 3):
-            if places := find_bases(*(field.lstrip("#").strip("().") for field in fields)):
-                order = [place - min(places) for place in places]
+        for _, text, fields in sorted(chain(*above.values())):
+            if named := len(fields) > 1 and _ORDER.search(text):
+                order = find_bases(*re.findall(r"\w", named[0])[-4:]) or order
         if _HEADER in above:
             by_base = under_header(above[_HEADER][0], rows)
         elif rows[0][2][0] in BASES or rows[len(rows) // 2][2][0] in BASES:
@@ -52,9 +53,10 @@ def _runs(lines: Iterable[Line]) -> Iterator[Block]:
     above: Above = {}
     rows: list[Line] = []
     for line in lines:
-        kind, fields = _kind_of(line[2]), line[2]
+        fields = line[2]
+        kind = None if fields and fields[0][0] != ">" and is_row(fields) else _kind_of(fields)
         if rows:
-            ended = bool(kind) or (len(rows) > 3 and fields[0] in BASES and rows[-4][2][0] in BASES)
+            ended = kind is not None or (fields[0] in BASES and len(rows) > 3 and rows[-4][2][0] in BASES)
         else:
             ended = kind in (_TITLE, _HEADER) and (kind in above or _HEADER in above)
         if ended:
@@ -65,13 +67,11 @@ def _runs(lines: Iterable[Line]) -> Iterator[Block]:
 
 
 def _kind_of(fields: list[str]) -> str | None:
-    """None for a row."""
+    """Of a line that is no row of numbers. None for a numbering, which is kept with the rows."""
     if not fields:
         return _BLANK
     if fields[0][0] == ">":
         return _TITLE
-    if is_row(fields):
-        return None
     if fields[0][0] == "#" or fields == ["sep="]:  # Excel's note of the separator
         return _REMARK
     if len(fields) > 2 and counts_up(*fields[-3:]):
@@ -181,7 +181,10 @@ def under_header(header: Line, rows: list[Line]) -> ByBase:
     values = numbers(rows, start + 4 + after, start, start + 4)
     if start and not counts_up(*[fields[0] for _, _, fields in rows]):
         raise ValueError(f"the positions below line {number} do not count up by one")
-    return [values[place - first :: 4] for place in places]
+    columns = [values[place::4] for place in range(4)]
+    if not start:
+        _four_bases(columns, number)
+    return [columns[place - first] for place in places]
 
 
 def _beside_labels(rows: list[Line]) -> ByBase:
@@ -213,10 +216,14 @@ def _unlabelled(rows: list[Line], is_homer: bool) -> ByBase:
                 " label its rows or columns A, C, G, T"
             )
         return chosen[0]
-    (table,) = readings.values()
+    return _four_bases(next(iter(readings.values())), rows[0][0])
+
+
+def _four_bases(table: ByBase, number: int) -> ByBase:
+    """`table`, unless its first base is a numbering."""
     first = table[0]
     if len(first) > 2 and first[1] == first[0] + 1 and counts_up(*map(str, first)) and not _is_even(table):
-        raise ValueError(f"line {rows[0][0]}: this table has a numbering and only three bases")
+        raise ValueError(f"line {number}: this table has a numbering and only three bases")
     return table
 
 
@@ -224,7 +231,11 @@ def _readings(rows: list[Line]) -> dict[str, ByBase]:
     """Each way to find four bases in `rows`, whose first row and first column may be numbering."""
     readings: dict[str, ByBase] = {}
     faults = []
-    for top, left in (0, 0), (0, 1), (1, 0), (1, 1):
+    # Most tables have no numbering, which shows in the last two cells of their first row and column.
+    plain = (
+        len(rows) > 2 and not counts_up(rows[-2][2][0], rows[-1][2][0]) and not counts_up(*rows[0][2][-2:])
+    )
+    for top, left in [(0, 0)] if plain else [(0, 0), (0, 1), (1, 0), (1, 1)]:
         if not (body := rows[top:]) or (width := len(body[0][2])) == left:
             continue
         if top and not _numbers_columns(rows[0][2], width - left):
