@@ -24,18 +24,18 @@ def gaps(*pairs):
 
 
 def regular_cases():
-    """Name, truth, sequences and options. Save where an option says so, the fit is told nothing."""
+    """Name, truth, sequences, options and fits. Save where an option says so, the fit is told nothing."""
     made1 = hmmlib.data.profile("MADE1")
     run = hmmlib.ProfileHMM(made1.transitions[:20] + made1.transitions[-1:], made1.match[:20])
     standard = family(13, 5, "standard", gaps=0.1, conserved=0.9)
     return [
-        ("no-delete, 8 nodes", family(11, 8, "no-delete", gaps=0.15), 1000, {}),
-        ("Plan7, 10 nodes", family(12, 10), 500, {}),
-        ("Plan7, 10 nodes", family(12, 10), 5000, {}),
-        ("MADE1's first 20 nodes", run, 2000, {}),
-        ("protein, Plan7, 10 nodes", family(14, 10, alphabet=PROTEIN, conserved=0.5), 1000, {}),
-        ("standard, 5 nodes, topology given", standard, 10_000, {"topology": "standard"}),
-        ("standard, 5 nodes", standard, 10_000, {}),
+        ("no-delete, 8 nodes", family(11, 8, "no-delete", gaps=0.15), 1000, {}, 20),
+        ("Plan7, 10 nodes", family(12, 10), 500, {}, 20),
+        ("Plan7, 10 nodes", family(12, 10), 5000, {}, 4),
+        ("MADE1's first 20 nodes", run, 2000, {}, 4),
+        ("protein, Plan7, 10 nodes", family(14, 10, alphabet=PROTEIN, conserved=0.5), 1000, {}, 4),
+        ("standard, 5 nodes, topology given", standard, 10_000, {"topology": "standard"}, 4),
+        ("standard, 5 nodes", standard, 10_000, {}, 4),
     ]
 
 
@@ -64,14 +64,16 @@ def replicate(truth, count, options, repeats):
     fits = Parallel()(delayed(one_fit)(truth, count, seed, options) for seed in range(repeats))
     information = truth.expected_information()
     known = pd.DataFrame({"truth": information.values, "bound": information.stderr(count)}, information.names)
-    rows = pd.concat([table.join(known, how="inner") for right, _, table in fits if right])
+    tables = [table.join(known, how="inner") for right, _, table in fits if right]
+    rows = pd.concat([table.assign(fit=number) for number, table in enumerate(tables)])
     return sum(fit[0] for fit in fits), sum(fit[1] for fit in fits), rows
 
 
-def accuracy(cases, repeats):
-    for name, truth, count, options in cases:
+def accuracy(cases):
+    for name, truth, count, options, repeats in cases:
         lengths, topologies, rows = replicate(truth, count, options, repeats)
         barred = rows.dropna()
+        covered = barred.truth.between(barred.low, barred.high)
         yield [
             name,
             f"{count:,}",
@@ -80,7 +82,7 @@ def accuracy(cases, repeats):
             f"{len(barred) / len(rows):.0%}",
             f"{np.sqrt((((barred.estimate - barred.truth) / barred.bound) ** 2).mean()):.2f}",
             f"{(barred.stderr / barred.bound).median():.2f}",
-            f"{barred.truth.between(barred.low, barred.high).mean():.3f}",
+            f"{covered.mean():.3f} ± {covered.groupby(barred.fit.to_numpy()).mean().sem():.3f}",
         ]
 
 
@@ -97,13 +99,17 @@ def clade_cases():
     """Name, truth, the clades' sizes and the identity within a clade."""
     short, dna = family(21, 15, gaps=0.04), family(22, 40, gaps=0.04)
     long, protein = family(23, 100, gaps=0.02), family(24, 60, alphabet=PROTEIN, gaps=0.02, conserved=0.55)
+    tiny, lopsided = family(20, 8, gaps=0.04), [60] + [1, 2, 3, 4] * 5
     return [
+        ("DNA, 4 nodes; one of 60, 20 of 1 to 4", family(19, 4, gaps=0.04), lopsided, 0.9),
+        ("DNA, 8 nodes; 20 of 8", tiny, [8] * 20, 0.9),
+        ("DNA, 8 nodes; one of 60, 20 of 1 to 4", tiny, lopsided, 0.9),
         ("DNA, 15 nodes; 40 of 5", short, [5] * 40, 0.88),
         ("DNA, 40 nodes; 30 of 6", dna, [6] * 30, 0.8),
         ("DNA, 40 nodes; 15 of 10", dna, [10] * 15, 0.95),
         ("DNA, 100 nodes; 25 of 4", long, [4] * 25, 0.85),
         ("protein, 60 nodes; 20 of 6", protein, [6] * 20, 0.8),
-        ("protein, 60 nodes; one of 60, 20 of 1 to 4", protein, [60] + [1, 2, 3, 4] * 5, 0.95),
+        ("protein, 60 nodes; one of 60, 20 of 1 to 4", protein, lopsided, 0.95),
     ]
 
 
@@ -157,7 +163,7 @@ TABLES = {
     "accuracy": (
         "truth | sequences | right length | right topology | with an error bar | RMS error / bound"
         " | median stderr / bound | 95% coverage",
-        lambda: accuracy(regular_cases(), 4),
+        lambda: accuracy(regular_cases()),
     ),
     "singular": (
         "truth | error bars on singular parameters | on the others | 95% coverage of those shown",

@@ -142,6 +142,28 @@ def test_one_large_clade_does_not_swamp_the_rest():
     assert fit.weights[:60].sum() < 3 * fit.weights[60:].mean() and 17 < fit.effective_count < 25
 
 
+def test_copies_of_one_short_record_do_not_swamp_the_rest():
+    words = list(family(3, 40, gaps=0.03).sample(60, seed=1))
+    fit = fit_profile(words + words[:1] * 40)
+    assert 45 < fit.effective_count < 62 and fit.weights[60:].sum() < 3
+
+
+def test_clades_show_in_two_columns():
+    truth = family(30, 2, gaps=0.03)
+    assert fit_profile(clades(truth, [8] * 20, 0.92, seed=0), start=truth).effective_count < 40
+
+
+def test_weak_columns_are_kept():
+    truth = family(0, 6, conserved=0.3, gaps=0.1)
+    assert fit_profile(truth.sample(200, seed=0)).length in (5, 6)
+
+
+def test_a_majority_of_fragments_does_not_halve_the_profile():
+    words = list(family(3, 120, gaps=0.03).sample(30, seed=1))
+    fragments = [word[3 * number :][:60] for number, word in enumerate(words[:18])]
+    assert fit_profile(fragments + words[18:]).length > 100
+
+
 def test_windows_agree_with_the_whole_information():
     truth = family(9, 60)
     layout = Layout(truth.arrays, "shared")

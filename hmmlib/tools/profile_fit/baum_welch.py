@@ -10,10 +10,13 @@ import numpy as np
 
 from hmmlib.profiles.inference.scheduler import Records
 from hmmlib.profiles.layout import Floats, InsertRule, Layout
-from hmmlib.profiles.parameters import KEYS, TOPOLOGIES, Arrays, D
+from hmmlib.profiles.parameters import KEYS, TOPOLOGIES, Arrays, D, M
 from hmmlib.tools.profile_fit.prior import Prior, log_evidence
 
 _MEMORY = 12
+_HIDING = (
+    5  # the Fisher information of simulated profiles falls by 4 to 8 e-folds for a nat of entropy a node
+)
 
 
 class Estimate(NamedTuple):
@@ -34,6 +37,17 @@ class Estimate(NamedTuple):
     @property
     def arrays(self) -> Arrays:
         return self.layout.scatter(self.values)
+
+    @property
+    def labelled_log_likelihood(self) -> float:
+        """The expected log-probability of the records together with their paths."""
+        return float(self.layout.gather(self.counts) @ np.log(self.values))
+
+    @property
+    def retained(self) -> float:
+        """Roughly, the share of its precision that a typical probability keeps, from the paths' entropy."""
+        entropy = self.log_likelihood - self.labelled_log_likelihood
+        return float(np.exp(-_HIDING * entropy / self.counts.transitions[0, M].sum() / (self.length + 1)))
 
 
 @dataclass(frozen=True)
@@ -71,21 +85,22 @@ class Trainer:
         match = self.prior.columns(counts.match)[0]
         return layout.gather(Arrays(moves, match, np.broadcast_to(inserts, counts.insert.shape)))
 
-    def evidence(self, estimate: Estimate, worth: float = 1.0) -> float:
-        """A lower bound on the records' log-probability, with every probability integrated over its prior.
+    def evidence(self, estimate: Estimate, worth: float, retained: float) -> float:
+        """About the records' log-probability, with every probability integrated over its prior.
 
-        It compares profiles of different lengths. A record of weight 1 is `worth` independent ones.
+        It compares profiles of different lengths. A record of weight 1 is `worth` independent ones. With
+        `retained` at 1 this is the variational bound, which charges for each probability as if the paths
+        were in view, and so drops weak columns. Hidden paths fix it only as that share of the counts would.
         """
-        layout = estimate.layout
-        path_entropy = estimate.log_likelihood - layout.gather(estimate.counts) @ np.log(estimate.values)
-        moves, match, insert = (table * worth for table in estimate.counts)
+        layout, share = estimate.layout, worth * retained
+        moves, match, insert = (table * share for table in estimate.counts)
         pseudocounts = self.prior.moves(moves, layout.template.transitions)
         rows = log_evidence(moves, pseudocounts).sum() + self.prior.columns(match)[1].sum()
         if self.insert != "known":
             rows += log_evidence(
                 insert.sum(0) if self.insert == "shared" else insert, self.prior.inserts
             ).sum()
-        return float(worth * path_entropy + rows)
+        return float(worth * estimate.log_likelihood - share * estimate.labelled_log_likelihood + rows)
 
     def _evaluate(self, layout: Layout, tally: Floats) -> Estimate:
         """The E step, at the profile that is proportional to `tally`."""

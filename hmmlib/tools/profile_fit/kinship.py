@@ -26,7 +26,7 @@ MAX_PAIRED = 1_500  # records; more are not compared pair by pair
 _BINS = 20  # of the correlations from 0 to 1
 _LEAST_BIN = 2  # weaker correlations are never taken for kinship
 _CLEAR, _BLURRED = 0.08, 0.25  # spreads of chance correlations: all relatives show, and too few do
-_UNEVEN = 1.2  # coefficient of variation of the weights
+_SWAMPED = 2  # how many times as much short records must be worth with weights as without
 _HEAVIEST = 2  # typical weight; otherwise weights sum to the number of distinct records
 _FEWEST_EMITTED = 12
 _COUNTS_AT_ONCE, _COUNTS_KEPT = 1 << 22, 1 << 24
@@ -171,7 +171,7 @@ def kinship(seqs: Sequences, profile: Arrays, trainer: Trainer, rng: np.random.G
     """The kinship of the distinct `seqs`, aligned by `profile`. `trainer` weighs each by its draws."""
     total = trainer.count
     independent = Kinship(trainer.weights, total, total)
-    if total < 3 or len(profile.match) < 3:
+    if total < 3 or len(profile.match) < 2:
         return independent
     rows = np.arange(len(seqs)).repeat(trainer.weights.astype(int))
     if total > (most := max(_COUNTS_KEPT // profile.match.size, MAX_PAIRED)):
@@ -191,14 +191,16 @@ def kinship(seqs: Sequences, profile: Arrays, trainer: Trainer, rng: np.random.G
             return independent
         # In short records the relatives that share rare letters show best, so weights bias the columns.
         # That is a price worth paying only where a few clades would swamp the rest.
-        named = _by_pairs(letters, moves, emitted) if spread < _BLURRED else None
-        if named is None or named.weights.std() < _UNEVEN * named.weights.mean():
+        if spread >= _BLURRED:
             return unweighted._replace(weights=trainer.weights)
+        named = _by_pairs(letters, moves, emitted)
         weights, unnamed = named.weights, _by_moments(letters, named.weights, emitted, total, rng) or named
         for_letters, for_gaps = (
             min(named.for_letters, unnamed.for_letters),
             min(named.for_gaps, unnamed.for_gaps),
         )
+        if for_letters < _SWAMPED * unweighted.for_letters:
+            return unweighted._replace(weights=trainer.weights)
     if (weights < 1).any():
         weights *= min(len(seqs) / weights.sum(), _HEAVIEST * weights.sum() / (weights @ weights))
     return Kinship(np.bincount(rows, weights).astype(float), for_letters, for_gaps)

@@ -6,6 +6,7 @@ Baum-Welch alone stops at profiles that are shifted, with a column missing here 
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from itertools import pairwise, product
 from typing import NamedTuple
 
@@ -19,6 +20,7 @@ from hmmlib.tools.profile_fit.surgery import Edit, edited, occupied, opened
 
 _TRIAL_PASSES, _SETTLING_PASSES, _FEWEST_PASSES = 8, 40, 3
 _WORTHWHILE = 0.5  # nats
+_WHOLE, _FEWEST_WHOLE = 1.3, 0.15  # times the median length, and the share of records that are so long
 _IDLE = 8  # nats: a column that gains less over the background may be needless
 
 
@@ -38,25 +40,29 @@ class ColumnSearch:
     def __init__(self, trainer: Trainer, lengths: range, passes: int, worth: float = 1.0) -> None:
         self.trainer, self.lengths, self.passes, self.worth = trainer, lengths, passes, worth
         self.settling = int(np.clip(passes // 15, _FEWEST_PASSES, _SETTLING_PASSES))
+        self.retained: float | None = None  # set once, so that no rival gains by being vague
 
     def _train(self, starts: Iterable[Arrays], passes: int) -> list[Scored]:
-        def train(counts: Arrays) -> Scored:
-            estimate = self.trainer.train(counts, passes, 0.1)
-            return Scored(self.trainer.evidence(estimate, self.worth), estimate)
-
-        found = map_threads(train, starts)
-        self.passes -= sum(each.estimate.passes for each in found)
-        return found
+        found = map_threads(lambda counts: self.trainer.train(counts, passes, 0.1), starts)
+        self.passes -= sum(each.passes for each in found)
+        if self.retained is None:
+            self.retained = max(found, key=lambda each: each.log_likelihood).retained
+        return [Scored(self.trainer.evidence(each, self.worth, self.retained), each) for each in found]
 
     def start(self, rng: np.random.Generator) -> Estimate:
         """The best of several starts, after surgery."""
-        trainer, typical = self.trainer, np.median(self.trainer.records.lengths)
+        trainer, typical = self.trainer, float(np.median(self.trainer.records.lengths))
         # A draft has a node for each letter of a record, which is no use for a far shorter profile.
         drafts = (
             int(np.clip(self.passes // (2 * DRAFT_PASSES), 1, 2)) if typical <= 2 * self.lengths[-1] else 0
         )
-        seeds = [middling_record(trainer, rng) for _ in range(drafts)]
-        starts = map_threads(lambda letters: draft(trainer, letters, self.lengths), seeds)
+        seeds = [(trainer, middling_record(trainer, rng)) for _ in range(drafts)]
+        # Where most records are fragments, a draft of the longer ones alone finds the whole family.
+        longer = trainer.records.lengths > _WHOLE * typical
+        if drafts and longer.mean() > _FEWEST_WHOLE:
+            whole = replace(trainer, weights=np.where(longer, trainer.weights, 0))
+            seeds.append((whole, middling_record(whole, rng)))
+        starts = map_threads(lambda seed: draft(*seed, self.lengths), seeds)
         self.passes -= drafts * DRAFT_PASSES
         # Shorter starts find a family that is a motif between flanks.
         tries = np.clip(self.passes // (2 * _SETTLING_PASSES), 0 if drafts else 3, 16)

@@ -19,9 +19,9 @@ _BUSY, _EMPTY = 0.45, 0.35  # shares of the records: an insert state becomes nod
 
 def middling_record(trainer: Trainer, rng: np.random.Generator) -> Floats:
     """One of the records nearest the median length, as a row of probabilities for each letter."""
-    records = trainer.records
-    distance = abs(records.lengths - np.median(records.lengths))
-    chosen = rng.choice(np.argsort(distance, kind="stable")[: len(distance) // 4 + 1])
+    records, weighed = trainer.records, np.flatnonzero(trainer.weights)
+    distance = abs(records.lengths[weighed] - np.median(records.lengths[weighed]))
+    chosen = rng.choice(weighed[np.argsort(distance, kind="stable")[: len(distance) // 4 + 1]])
     letters = records.members[records.record(chosen)]
     return letters / letters.sum(1, keepdims=True)
 
