@@ -22,6 +22,7 @@ from hmmlib.derivation.ledger import (
     Entry,
     entries_of_cell,
     in_paper_order,
+    where,
 )
 from hmmlib.derivation.summary import resting_on
 from hmmlib.display import markdown_table
@@ -42,6 +43,7 @@ MANUAL = [
     "proving",
     "contributing",
 ]
+ANY_INDEX = r"In a hypothesis, $\bullet$ stands for every index."
 APPENDICES = ["CHANGELOG", "hmmlib/data/SOURCES"]
 
 
@@ -71,16 +73,17 @@ def ledger_page(entries: list[Entry]) -> str:
     def cell(text: str) -> str:
         return " ".join(text.split()).replace("|", r"\|")
 
-    counts = Counter(entry.strength for entry in entries)
+    numbered = [entry for entry in entries if entry.equation in REQUIRED.get(entry.paper, ())]
+    in_papers, in_all = (Counter(entry.strength for entry in group) for group in (numbered, entries))
     blocks = [
         "# The ledger",
         "Each claim links to the cell that makes and checks it.",
         "\n".join(f"- **{verdict}**: {meaning}" for verdict, meaning in VERDICTS.items()),
         "A claim's strength is computed from its checks. A corrected equation has that of its repair.",
         markdown_table(
-            ["Strength", "Meaning", "Claims"],
-            [(*row, counts[row[0]]) for row in STRENGTHS.items()],
-            numeric=[2],
+            ["Strength", "Meaning", "Numbered in the papers", "All claims"],
+            [(*row, in_papers[row[0]], in_all[row[0]]) for row in STRENGTHS.items()],
+            numeric=[2, 3],
         ),
         f"† {UNCHECKED_DISPLAY}",
     ]
@@ -93,34 +96,39 @@ def ledger_page(entries: list[Entry]) -> str:
                 link(entry) + (" †" if entry.has_unchecked_display else ""),
                 entry.verdict,
                 entry.strength,
-                cell(", ".join(dict.fromkeys(premise.name for premise in entry.rests_on))),
+                f"[{len(entry.assumptions)}](#assumed-in-{int(entry.notebook[:2])})"
+                if entry.rests_on
+                else "",
                 int(entry.notebook[:2]),
                 cell(entry.method),
             ]
             for entry in own
         ]
-        header = ["Claim", "Verdict", "Strength", "Rests on", "Notebook", "Method"]
+        header = ["Claim", "Verdict", "Strength", "Assumptions", "Notebook", "Method"]
         blocks += [f"## {PAPERS.get(paper, paper)}", f"{len(own)} claims: {totals}."]
-        blocks.append(markdown_table(header, rows, numeric=[4]))
+        blocks.append(markdown_table(header, rows, numeric=[3, 4]))
     return "\n\n".join(blocks)
 
 
 def assumptions_page(entries: list[Entry]) -> str:
     blocks = [
         "# What the proofs assume",
-        "Each assumption is part of a model's definition, or a cited fact. Nothing else is taken on trust, "
-        "beyond the prover itself.",
+        "Each assumption is part of a model's definition, or a cited fact. A proof takes nothing else "
+        "on trust, beyond the prover itself and the hypotheses that its claim shows. "
+        f"The symbols are those of each notebook. {ANY_INDEX}",
     ]
-    for citation, resting in resting_on(entries).items():
-        blocks.append(f"## {citation[:1].upper()}{citation[1:]}")
-        premises = (
-            premise for entry in resting for premise in entry.rests_on if premise.citation == citation
-        )
-        for premise in dict.fromkeys(premises):
-            where = ", ".join(f"${hypothesis}$" for hypothesis in premise.given)
-            evaluated = f"Evaluated at {premise.points} small points."
-            blocks += [f"$${premise.statement}$$", f"for {where}. {evaluated}" if where else evaluated]
-        blocks.append(f"Used by {', '.join(link(entry, entry.title) for entry in resting)}.")
+    for notebook in sorted({entry.notebook for entry in entries if entry.rests_on}):
+        number = int(notebook[:2])
+        blocks.append(f"(assumed-in-{number})=\n## [Notebook {number}](notebooks/{notebook}.ipynb)")
+        for citation, resting in resting_on(entry for entry in entries if entry.notebook == notebook).items():
+            users = ", ".join(link(entry) for entry in resting)
+            blocks.append(f"**{citation[:1].upper()}{citation[1:]}**, used by {users}.")
+            premises = (
+                premise for entry in resting for premise in entry.rests_on if premise.citation == citation
+            )
+            for premise in dict.fromkeys(premises):
+                evaluated = f"Evaluated at {premise.points} small points."
+                blocks += [f"$${premise.statement}$$", " ".join([*where(premise.given), evaluated])]
     return "\n\n".join(blocks)
 
 
@@ -138,7 +146,7 @@ def errata_page(paper: str, entries: list[Entry]) -> str:
         "These findings are unrefereed. They rest on text extracted from the paper, not on the typeset "
         "pages, so a sign, root or prime that the extraction may have lost is restored and not counted as "
         "an error. Equations are in the course's notation. "
-        "A slip counts once, however many equations show it.",
+        f"A slip counts once, however many equations show it. {ANY_INDEX}",
         LATER_VERSIONS.get(paper, ""),
         "\n".join(f"- {KINDS[kind]}: {tally(alike)}." for kind, alike in slips.items()),
     ]
@@ -149,7 +157,7 @@ def errata_page(paper: str, entries: list[Entry]) -> str:
             blocks += [block for entry in slip.entries for block in shown(entry)]
     blocks.append("## True under a condition")
     for entry in own:
-        if entry.verdict == "conditional":
+        if entry.verdict == "conditional" and not entry.is_erratum:
             blocks += [f"### {entry.label}", *shown(entry)]
     return "\n\n".join(filter(None, blocks))
 

@@ -9,6 +9,7 @@ import sympy as sp
 from hmmlib.derivation import journal
 from hmmlib.derivation.checks import same
 from hmmlib.derivation.circularity import is_restated, is_reworded
+from hmmlib.derivation.conditions import in_short
 from hmmlib.derivation.forms import Form, Test, abbreviations, conflict, form_of, joined, stated_lines
 from hmmlib.derivation.ledger import OWN_RESULTS, VERDICTS, Entry, Premise
 from hmmlib.derivation.outcome import Check
@@ -76,7 +77,8 @@ def claim(
         Words for where the printed form fails. By default, the point that its check found.
     error, misprint : str, optional
         For an erratum, the name of the slip behind it: an `error` changes a result, and a `misprint` is
-        harmless. Claims that give one name count as one slip.
+        harmless. Claims that give one name count as one slip. A conditional equation is an erratum only if
+        it names one, as it should if its source relies on it where the condition fails.
     method, note : str, optional
         Markdown: how it was checked and at which sizes, and a remark for the reader.
 
@@ -96,8 +98,8 @@ def claim(
     with journal.entering(paper, str(equation)) as enter:
         if verdict not in VERDICTS:
             raise ValueError(f"the verdict is one of {', '.join(VERDICTS)}, not {verdict!r}")
-        if (error or misprint) and (verdict not in ("corrected", "refuted") or (error and misprint)):
-            raise TypeError("a corrected or refuted equation may name one `error` or one `misprint`")
+        if (error or misprint) and (verdict in ("holds", "definition") or (error and misprint)):
+            raise TypeError("only an equation that fails may name an `error` or a `misprint`, and not both")
         if verdict == "corrected" and derived is None:
             raise TypeError("a corrected equation needs its `derived` form")
         argued, crosschecks = joined(_checks(steps)), joined(_checks(also))
@@ -117,8 +119,10 @@ def claim(
             stated = replace(stated, check=joined(_checks([stated.check, argued])))
 
         checks = {
-            "The statement" if paper == OWN_RESULTS else "The printed form": stated.check,
-            "The derived form": None if repair is None else repair.check,
+            _what_passed(
+                stated, argued, "The statement" if paper == OWN_RESULTS else "The printed form"
+            ): stated.check,
+            _what_passed(repair, argued, "The derived form"): None if repair is None else repair.check,
             "Without the condition it": lacking,
             "A cross-check": crosschecks,
         }
@@ -153,16 +157,16 @@ def claim(
                 evidence=" ".join(f"{name} {check.summary}." for name, check in made.items()),
                 strength=strength,
                 display_checked=all(form.is_checked for form in (stated, repair) if form is not None),
-                given=tuple(map(latex, affirmed.given)),
+                given=in_short(affirmed.given),
                 names=tuple(map(latex, abbreviations(shown))),
                 sizes=tuple(map(latex, affirmed.sizes)),
                 steps=tuple(_latex_of(step.lines) for step in proved),
-                steps_given=tuple(tuple(map(latex, step.given)) for step in proved),
+                steps_given=tuple(in_short(step.given) for step in proved),
                 rests_on=tuple(
                     Premise(
                         each.name,
                         latex(each.statement),
-                        tuple(map(latex, each.given)),
+                        in_short(each.given),
                         each.source,
                         each.points,
                     )
@@ -243,6 +247,19 @@ def _verdicts(
     if as_derived is not None:
         found.append("corrected")
     return found or ["a printed form that fails, with no repair or counterexample"]
+
+
+def _what_passed(form: Form | None, argued: Check | None, name: str) -> str:
+    """The checks of a written argument speak for its steps, and not for the typed statement."""
+    if (
+        argued is not None
+        and form is not None
+        and not form.is_checked
+        and form.check is not None
+        and form.check.passed
+    ):
+        return f"Each checked step towards {name.lower()}"
+    return name
 
 
 def _is_assumed(leaf: Check) -> bool:

@@ -132,7 +132,7 @@ def conflict(form: Form, is_argued: bool) -> str:
     return ""
 
 
-def abbreviations(lines: Iterable[Any]) -> list[Any]:
+def abbreviations(lines: list[Any]) -> list[Any]:
     """The definition of each name in `lines`. A name is typed, so the reader must see what it stands for."""
     found: dict[Any, list[Any]] = {}
     for line in lines:
@@ -149,7 +149,8 @@ def abbreviations(lines: Iterable[Any]) -> list[Any]:
         if name.args[2:]
         == min((other.args[2:] for other in alike), key=lambda parts: sp.count_ops(list(parts)))
     )
-    return [sp.Eq(name, name.formula, evaluate=False) for name in shown]
+    meanings = (sp.Eq(name, name.formula, evaluate=False) for name in shown)
+    return [meaning for meaning in meanings if meaning not in lines]
 
 
 def stated_lines(check: Check) -> list[Any]:

@@ -118,7 +118,7 @@ class Entry:
 
     @property
     def is_erratum(self) -> bool:
-        return self.paper != OWN_RESULTS and self.verdict in ("corrected", "refuted")
+        return self.paper != OWN_RESULTS and (self.verdict in ("corrected", "refuted") or bool(self.slip))
 
     @property
     def has_unchecked_display(self) -> bool:
@@ -152,33 +152,40 @@ class Entry:
             blocks += [f"{stated}:", f"$${self.printed}$$"]
             if self.derived:
                 blocks += ["Derived:", f"$${self.derived}$$"]
-        blocks += _where(self.given)
+        blocks += where(self.given)
         if self.has_unchecked_display:
             blocks.append(f"*{UNCHECKED_DISPLAY}*")
         if self.steps:
             blocks.append("Steps that are proved:")
         for step, given in zip_longest(self.steps, self.steps_given, fillvalue=()):
-            blocks += [f"$${step}$$", *_where(given)]
+            blocks += [f"$${step}$$", *where(given)]
         if self.names:
             opening = "<details><summary>What the names stand for</summary>"
             blocks += [opening, *(f"$${name}$$" for name in self.names), "</details>"]
+        findings = {
+            "Condition": self.condition,
+            SLIP_KINDS.get(self.slip_kind, ""): self.slip,
+            "Counterexample": self.counterexample,
+        }
         reasons = {
             "Strength of the repair" if self.verdict == "corrected" else "Strength": ""
             if self.strength == "none"
             else self.reach,
             "Rests on": "; ".join(self.assumptions) or ("no assumption" if self.strength == "proved" else ""),
-            "Condition": self.condition,
-            "Counterexample": self.counterexample,
-            SLIP_KINDS.get(self.slip_kind, ""): self.slip,
             "Method": self.method,
             "Evidence": self.evidence,
         }
-        blocks += [" ".join(f"*{name}:* {text.rstrip('.')}." for name, text in reasons.items() if text)]
+        blocks += [*_labelled(findings), " ".join(_labelled(reasons))]
         return "\n>\n".join("> " + " ".join(block.split()) for block in blocks)
 
 
-def _where(given: Sequence[str]) -> list[str]:
-    return ["for " + ", ".join(f"${hypothesis}$" for hypothesis in given) + "."] if given else []
+def _labelled(texts: Mapping[str, str]) -> list[str]:
+    return [f"*{name}:* {text.rstrip('.')}." for name, text in texts.items() if text]
+
+
+def where(given: Sequence[str]) -> list[str]:
+    """The sentence that states these hypotheses, if there are any."""
+    return ["for " + "; ".join(f"${hypothesis}$" for hypothesis in given) + "."] if given else []
 
 
 def entries_of_cell(cell: Any, notebook: str) -> list[Entry]:

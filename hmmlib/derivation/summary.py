@@ -83,7 +83,7 @@ def _slip(slip: Slip) -> Iterator[str]:
     if slip.name:
         yield _row("-", slip.name, indent=3)
     for entry in slip.entries:
-        example = f" Counterexample: {entry.counterexample}" if entry.verdict == "refuted" else ""
+        example = f" Counterexample: {entry.counterexample}" if entry.verdict != "corrected" else ""
         yield _row(f"   {entry.label:12}", f"{entry.verdict.capitalize()}. {entry.note}{example}")
 
 

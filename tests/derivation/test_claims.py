@@ -1,5 +1,5 @@
 import json
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import nbformat
@@ -153,6 +153,20 @@ def test_an_erratum_has_the_strength_of_its_repair_and_shows_its_counterexample(
 def test_a_condition_is_read_from_the_hypotheses():
     entry = made("conditional", printed=proof(RIGHT, [n >= 0]), without_condition=disproof(RIGHT))
     assert entry.condition == r"$n \geq 0$"
+
+
+def test_a_conditional_equation_is_an_erratum_only_if_it_names_a_slip():
+    checks = {"printed": proof(RIGHT, [n >= 0]), "without_condition": disproof(RIGHT)}
+    verdicts = [
+        replace(made("conditional", **checks, **slip), paper="binding").is_erratum
+        for slip in ({}, {"error": "It is used for negative n"})
+    ]
+    assert verdicts == [False, True]
+
+
+def test_the_evidence_for_a_written_argument_speaks_of_its_steps():
+    entry = made("holds", printed="prose", steps=proof(RIGHT, [n >= 0]))
+    assert entry.evidence.startswith("Each checked step towards the statement passes")
 
 
 def test_a_definition_may_be_an_assumed_recursion():

@@ -17,7 +17,8 @@ def book(tmp_path_factory):
 
 
 def test_all_maths_renders_offline(book, page):
-    for path in [*sorted(book.glob("notebooks/*.html")), *book.glob("errata-*.html"), book / "ledger.html"]:
+    findings = [*book.glob("errata-*.html"), book / "ledger.html", book / "assumptions.html"]
+    for path in [*sorted(book.glob("notebooks/*.html")), *findings]:
         page.goto(path.as_uri())
         page.wait_for_function("window.MathJax?.startup?.promise")
         page.evaluate("MathJax.startup.promise.then(() => null)")
@@ -34,7 +35,7 @@ def test_each_ledger_link_leads_to_the_cell_of_its_claim(book, page):
     page.route("**/mathjax/**", lambda route: route.abort())  # Typesetting would only cost time here.
     page.goto((book / "ledger.html").as_uri())
     links = page.eval_on_selector_all(
-        "article td a", "links => links.map(link => [link.href, link.innerText])"
+        "article td:first-child a", "links => links.map(link => [link.href, link.innerText])"
     )
     assert len(links) == len(stored_entries(find_notebooks()))
     for address in sorted({href.split("#")[0] for href, _ in links}):

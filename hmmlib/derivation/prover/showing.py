@@ -4,6 +4,7 @@ from typing import Any
 
 import sympy as sp
 
+from hmmlib.derivation.conditions import in_short
 from hmmlib.derivation.outcome import Check
 from hmmlib.derivation.prover.kernel.language import (
     conjuncts,
@@ -34,7 +35,7 @@ def lemma_markdown(fact: Check, name: str) -> str:
     kind = "Lemma" if not assumed else "Cited" if assumed[0].source else "Definition"
     lines = [f"**{kind}" + (f" ({name})" if name else "") + ".**"]
     if conditions := hypotheses(fact):
-        lines[0] += " For " + ", ".join(f"${latex(each)}$" for each in conditions)
+        lines[0] += " For " + "; ".join(f"${each}$" for each in in_short(conditions))
         lines[0] += r" (where $\bullet$ is any index)," if every in symbols_in(sp.Tuple(*conditions)) else ","
     lines += [f"$${latex(part)}$$" for part in conjuncts(fact.statement)]
     if assumed:
