@@ -182,7 +182,8 @@ hmmlib.equivalent(profile, twin).equal
 # Together the claims make up the **ledger**, which `hmmlib verify` prints.
 #
 # "As printed" means the paper's equation in our symbols. We read text extracted from the papers, without
-# their figures. The 2011 text has lost its minus signs, roots and bars. We restore them, and never count one
+# their figures. The 2011 text has lost its minus signs, roots, bars and relation signs, and the 2018 text garbles
+# some subscripts. We restore them, and never count one
 # as the authors' error.
 #
 # | Verdict | Meaning |
@@ -195,7 +196,9 @@ hmmlib.equivalent(profile, twin).equal
 #
 # A claim also has a **strength**, which is computed from its checks: proved for all sizes, exact at the stated sizes,
 # numeric, or a written argument with checked steps. A proof lists what it assumes. The formula that a claim displays is the
-# one that was checked, unless the claim says otherwise.
+# one that was checked, unless the claim says otherwise. In a hypothesis, $\bullet$ stands for every index.
+#
+# A slip of a paper is counted once, however many equations show it, as an error that changes a result or as a harmless misprint.
 #
 # ### Notation
 #

@@ -140,7 +140,7 @@ plt.show()
 
 # %%
 i, j, k, n, s, t, x, alpha = sp.symbols("i j k n s t x alpha", integer=True)
-L, m = sp.symbols("L m", positive=True, integer=True)
+L, m = sp.Symbol("L", positive=True, integer=True), Parameter("m", positive=True, integer=True)
 p, q = (sp.IndexedBase(name, positive=True) for name in "pq")
 S = sp.IndexedBase("S", integer=True)
 IN_THE_ALPHABET = [S[every] >= 1, S[every] <= m]
@@ -169,9 +169,17 @@ claim("binding", 2, "definition", printed=equal(energy, energy.formula))
 claim("binding", 3, "definition", printed=equal(epsilon, epsilon.formula), note="Sign restored.")
 
 
+def row_entry(value, column, letter):
+    """For test points: rows that differ, and sum to 1."""
+    return (letter + column**2) / sum(other + column**2 for other in map(sp.Integer, range(1, value(m) + 1)))
+
+
+ROWS = {q: row_entry, p: lambda value, letter: row_entry(value, 0, letter)}
+
+
 def boltzmann(column):
     ratio = Product(q[column, S[j]] / p[S[j]], (j, 1, ell))
-    return prove(equal(ratio, sp.exp(-energy)), IN_THE_ALPHABET)
+    return prove(equal(ratio, sp.exp(-energy)), IN_THE_ALPHABET, model=ROWS)
 
 
 claim(
@@ -539,6 +547,7 @@ display(by_last_rod, all_that_fit)
 window_weight = columns(x, ell) / Product(p[S[x + k - 1]], (k, 1, ell))
 OF_THE_HMM = {
     a: lambda value: sp.Rational(value.random.randint(1, 9), 10),
+    **dict.fromkeys([p, q], lambda value, *at: sp.Rational(value.random.randint(1, 5), 20)),
     z: lambda value: value(fugacity),
     w: lambda value, start: value(window_weight.subs(x, start)),
 }
@@ -618,7 +627,7 @@ claim(
     "conditional",
     printed=prove(equal(C, printed_C), [*RATE, *IN_THE_ALPHABET], [no_site]),
     condition="The machine is certain to begin in the background.",
-    without_condition=prove(equal(C / (1 + ell * a), printed_C), [*RATE, *IN_THE_ALPHABET]),
+    without_condition=prove(equal(C / (1 + ell * a), printed_C), [*RATE, *IN_THE_ALPHABET], model=ROWS),
     note=r"$C$ is the probability of $S$ with no site. In the middle of a genome the machine is in the background "
     r"with probability $1/(1 + \ell a)$, which multiplies $C$.",
 )

@@ -222,21 +222,19 @@ kept = prove(
     [leaving.at(t=t), summed(marching, j, 2, ell)],
 )
 ALL_SEQUENCES = r"\sum_S e^{\mathcal L(S \mid \theta)}"
-NORMALISED = "The likelihood is normalised, as it is in a box or with a free end."
+assert prove(equal(T(length, 0), 1), [a < 1]).failed
 claim(
     "binding",
     "A.2",
-    "conditional",
+    "holds",
     printed=prove(
         equal(named(ALL_SEQUENCES, Sum(T(length, j), (j, 0, ell))), 1),
         [a < 1],
         [begins, kept.at(t=length)],
         induction=length,
     ),
-    condition=NORMALISED,
-    without_condition=prove(equal(named(ALL_SEQUENCES, T(length, 0)), 1), [a < 1]),
     also=same(sum(P.values()), 1, "the toy's box"),
-    note="Proved for a free end. It fails for the product $CZ$ of (7), which leaves out the paths that end inside a site.",
+    note="For the HMM as the paper defines it, whose end is free. The product $CZ$ of (7) is not that likelihood: it leaves out the paths that end inside a site.",
 )
 
 # %% [markdown]
@@ -336,15 +334,14 @@ def second_derivative(log):
     return prove(equal(sum(map(over_records, weighted)), 0), among(A, B), model=SMALL)
 
 
+assert second_derivative(sp.log(W(s))).failed
 claim(
     "binding",
     "A.3",
-    "conditional",
+    "holds",
     printed=second_derivative(log_P(s)),
-    condition=NORMALISED,
-    without_condition=second_derivative(sp.log(W(s))),
     also=same(expect(lambda S: score[S] * score[S].T), information, "on the toy"),
-    note="It is the second derivative of (A.2), and fails where that does.",
+    note="It is the second derivative of (A.2), for any model with finitely many records.",
 )
 
 # %% [markdown]
@@ -503,8 +500,8 @@ def u(index):
     return direction[index]
 
 
-r, is_r = quantity("r", "r is Jᵀu", lambda B: over_parameters(u(A) * J(A, B), A), B, given=among(B))
-v, is_v = quantity("v", "v is Vr", lambda B: over_parameters(V(B, C) * r(C), C), B, given=among(B))
+r, is_r = quantity("r", "the combination r", lambda B: over_parameters(u(A) * J(A, B), A), B, given=among(B))
+v, is_v = quantity("v", "the combination v", lambda B: over_parameters(V(B, C) * r(C), C), B, given=among(B))
 
 
 def between(left, matrix, right):
@@ -589,6 +586,7 @@ claim(
     printed=printed_A7(fisher_entry),
     derived=cramer_rao,
     also=that(printed_A7(V).failed, "the printed form fails with the inverse too"),
+    counterexample="A model with two parameters and four records, and an arbitrary estimator.",
     misprint="The indices of the general Cramér-Rao bound",
     note="As printed, the right side does not depend on $A$. The middle factor is the inverse of (12), and the "
     "inequality holds between matrices, not entry by entry.",
@@ -664,6 +662,7 @@ claim(
     ),
     condition="$A = B$, or the inequality is read as one between matrices, as in (13).",
     without_condition=prove(entry_by_entry, among(row, column), model=unbiased.model),
+    counterexample=r"An unbiased estimator of two parameters from four records, at $A \ne B$.",
     note="This is (13) for a unit vector $u$. An entry off the diagonal may be smaller than that of the inverse information.",
 )
 
@@ -828,7 +827,7 @@ claim(
     15,
     "holds",
     printed=r"\mathcal I_{AB} \approx -\partial_A \partial_B \mathcal L(S \mid \theta)",
-    steps=close(
+    as_printed=close(
         power,
         -0.5,
         "the power of $L$ with which the relative scatter falls, against $-1/2$",

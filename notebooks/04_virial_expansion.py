@@ -486,8 +486,14 @@ edges = assume(
 )
 pascal = assume("the equation for λ", equal(c(s, k), c(s - 1, k) - c(s + ell, k - 1)), [s >= 1, k >= 1])
 of_the_log = assume(
-    "its derivative", equal(k * b(k), c(ell, k - 1) * (1 + (1 + 1 / ell) * (k - 1))), [k >= 1]
+    "the equation for λ, differentiated",
+    equal(k * b(k), c(ell, k - 1) * (1 + (1 + 1 / ell) * (k - 1))),
+    [k >= 1],
 )
+log_slope, power_slope = (
+    each.diff(growth) / z_of_growth.diff(growth) for each in (sp.log(growth), growth**-ell)
+)
+assert same(log_slope, growth**-ell + (1 + 1 / ell) * z_of_growth * power_slope)
 raney = prove(
     equal(c(s, k), (-1) ** k * s / ((ell + 1) * k + s) * sp.binomial((ell + 1) * k + s, k)),
     [s >= 1, k >= 0],
@@ -776,6 +782,7 @@ claim(
     condition="$C$ now means the reciprocal of the $C$ in (7) and (9).",
     steps=[mayer[1], matches_likelihood(-log_C)],
     without_condition=matches_likelihood(log_C),
+    counterexample=r"With the $C$ of (9) and no sites, it gives $-\log P_0$ for $\log P_0$.",
     method="The logarithm of (7), with the first order of (19). The sign is tested on transfer matrices for five "
     "bases and width 1, with symbolic weights, to first order in $a$.",
     note=r"A matter of convention, not an error. The minus before $\log C$ is our reading of a lost sign, and goes with a positive (25). With the $C$ of (9), both signs are reversed and nothing else changes.",
@@ -810,6 +817,7 @@ claim(
         same(to_first_order(printed_mean, a), to_first_order(exact_mean, a)),
     ],
     without_condition=same(printed_mean, exact_mean),
+    counterexample="For width 1 the share of sites is $a/(1+a)$, and not $a$.",
     method="The number of sites is bounded for any width. The mean of (20) is taken exactly for width 1.",
     note="$C$ and its sign are those of (20). Wider motifs also need the condition of (B.18): windows that partly cover a site must look like background.",
 )

@@ -312,7 +312,7 @@ claim(
     "B.13",
     "holds",
     printed=proved(over_windows(sp.log(mixture / in_background)), over_windows(term), WINDOWS),
-    note="Signs restored. This is (20) with (25), less the background's log-likelihood, which has no parameter.",
+    note="Signs restored. This is (20) with (25), less the background's log-likelihood, which has no parameter. It is exact for independent windows, and approximate for the HMM.",
 )
 claim("binding", 29, "definition", printed=equal(f, f.formula), method="It repeats (24).")
 
@@ -484,14 +484,13 @@ claim(
     note="The denominator must count T and not A, which is letter 1, and over all windows. It then cancels, and leaves the paper's right side.",
 )
 b11 = equal(derivative(likelihood, one, other_within), -over_windows(f**2 * u_squared))
+assert proved(*b11.args, WINDOWS + ONE + BETA).failed
 claim(
     "binding",
     "B.11",
-    "conditional",
+    "holds",
     printed=prove(b11, FITTED + BETA, model=AT_A_FIT),
-    without_condition=proved(*b11.args, WINDOWS + ONE + BETA),
-    condition="The probabilities solve the likelihood equation (23) for this very sequence.",
-    note="The paper states the condition. At the true parameters the two sides agree only on average. Signs restored.",
+    note="At a solution of the likelihood equation (23), as the paper says. At the true parameters the two sides agree only on average. Signs restored.",
 )
 
 # %% [markdown]

@@ -250,6 +250,7 @@ claim(
     derived=rf"P(r)\propto {sp.latex(radial)}",
     as_printed=matches_fits(printed_radial),
     steps=[one_each, matches_fits(radial)],
+    counterexample="In 4,000 fits of 30 parameters the mean of $r^2$ is near 30, where the printed law has 15.",
     also=close(curve(radial), stats.chi.pdf(grid, 30), "the chi distribution", rtol=1e-4),
     error=LOST_HALF,
     method="A limit law, that of the length of a round Gaussian. The mean is proved for counted letters at any size, and the shape is measured on 4,000 fits of 30 parameters.",
@@ -280,7 +281,7 @@ def slope_at_peak(order):
 def peaks_at(value):
     """The slope of log P has the sign of r_* - r, so r_* is the one maximum."""
     peak = named(r"\underbrace{%s}_{r_*}", value, value)
-    return prove(equal(Derivative(log_P, r), (peak**2 - r**2) / r), given=[n > 1])
+    return prove(equal(Derivative(log_P, r), (peak**2 - r**2) / r), [n > 1], model={n: lambda _: 30})
 
 
 claim(
@@ -355,7 +356,7 @@ claim(
     counterexample=f"With 30 parameters, and the lost 1/2 of (34) put back, noise alone passes the threshold in {false_alarms(criterion):.0%} of fits.",
     error="The threshold for detection is the middle of the noise",
     method="4,000 simulated fits, in a regular problem where the Gaussian law holds.",
-    note=r"The threshold was meant to make false alarms negligible. Where the Gaussian law (34) holds, it must be an upper quantile of $\chi^2_n$. At zero energy the HMM's information is singular, so even that law fails.",
+    note=r"Our copy has lost the relation's sign, and we read $\ge$. A $\gg$ would be sound, but would set no threshold. The threshold was meant to make false alarms negligible. Where the Gaussian law (34) holds, it must be an upper quantile of $\chi^2_n$. At zero energy the HMM's information is singular, so even that law fails.",
 )
 
 # %% [markdown]
@@ -836,6 +837,7 @@ for equation, fact in [
             "against the HMM, to leading order",
         ),
         counterexample="Two columns with opposite energies. The HMM's distance is exactly zero, and this one is positive.",
+        error="The scaling relation is applied to the HMM, whose windows overlap",
         note="(40) and (C.6) are one equation. The terms that (20) drops are of order $z^2$, the same as this result, so no low density rescues it. The exact information has rank 3 at zero energy. Bars restored.",
     )
 

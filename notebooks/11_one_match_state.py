@@ -105,8 +105,8 @@ claim("profile", 43, "definition", printed=sum_rule[a12], method="The edges out 
 
 # %%
 @cache
-def P(pattern):
-    arguments = nodes(alphas), [list(q.values())], [1 / K] * len(q), "".join(q)
+def P(pattern, insert=()):
+    arguments = nodes(alphas), [list(q.values())], insert or [1 / K] * len(q), "".join(q)
     if pattern.endswith("*"):
         weights, step, _ = reference.transfer_matrices(*arguments)
         value = sp.expand(sum(reduce(np.dot, [step[letter] for letter in pattern[:-1]], weights)))
@@ -214,7 +214,7 @@ holds(
     a3 * a5,
     a1 * gamma.formula,
     differ,
-    r"Our copy of the text reads $\alpha_2 \alpha_3$ on the left, which is false. That copy garbles subscripts, and (45) and (46) use $\alpha_3 \alpha_5$, so we count no erratum.",
+    r"Subscripts restored. Our copy of the text reads $\alpha_2 \alpha_3$ on the left, which is false. That copy garbles subscripts, and (45) and (46) use $\alpha_3 \alpha_5$, so we count no erratum.",
 )
 
 # %% [markdown]
@@ -315,11 +315,15 @@ holds(
 )
 claim("profile", 52, "definition", printed=equal(sp.MatrixSymbol("z^1", 4, 1), emissions))
 p = sp.ImmutableMatrix([named(f"p_{row}", entry) for row, entry in enumerate(printed_matrix * emissions, 1)])
+a_motif = {
+    q[letter]: lambda _, tenths=tenths: sp.Rational(tenths, 10) for tenths, letter in enumerate("ACGT", 1)
+}
+a_motif[alpha] = lambda *_: sp.S.Half
 claim(
     "profile",
     53,
     "corrected",
-    printed=prove(equal(p, sp.ImmutableMatrix([*differences, 1 / (a1 * a2)])), dna_row),
+    printed=prove(equal(p, sp.ImmutableMatrix([*differences, 1 / (a1 * a2)])), dna_row, model=a_motif),
     derived=prove(equal(p, right_side), dna_row),
     misprint="The sum of the emissions is divided like the differences",
     note=r"This is $p = M z^1$. Its last entry must be 1, the sum of the emissions.",
@@ -327,11 +331,20 @@ claim(
 
 # %% [markdown]
 # That is Theorem 2.3. A parameter is identifiable if some formula gives it from the probabilities, and we now have the formulas. Each uses only
-# those before it. For an alphabet of any size, compare a letter with the average letter.
+# those before it. The paper proves it for uniform inserts, and states it for any
+# background $p$. For that, divide each word's probability by the $p$ of its letters, and call the result $R$. The paths that avoid $M_1$ then cancel as before,
+# and $\gamma$ is the same ratio of differences in $R$.
 
 # %% jupyter={"source_hidden": true}
 row_sums = [equal(a1 + a3 + a9, 1), *(sum_rule[edge] for edge in (a10, a4, a8, a12))]
-regular = [*differ, *row_sums, sp.Ne(a2, a6), sp.Ne(a3 * a5, a1 * a7)]
+background = {letter: sp.Symbol(f"p_{letter}", positive=True) for letter in q}
+not_background = [sp.Ne(q["A"] / background["A"], q["T"] / background["T"])]
+regular = [*not_background, *row_sums, sp.Ne(a2, a6), sp.Ne(a3 * a5, a1 * a7)]
+
+
+def R(pattern):
+    letters = sp.prod(background.get(letter, 1) for letter in pattern)
+    return named(rf"R(\texttt{{{pattern}}})", P(pattern, tuple(background.values())).formula / letters)
 
 
 def draw(value, index):
@@ -342,19 +355,20 @@ def draw(value, index):
 
 
 points = {alpha: draw}
+in_R = {gamma: named(r"\gamma", (R("AA") - R("AT")) / (R("A") - R("T")))}
 claim(
     "profile",
     "Theorem 2.3",
     "holds",
     printed=[
-        prove(equal(a2, ends / goes_on), differ),
-        prove(equal(a6, first_place / first_place_open), differ),
-        prove(equal(a7, K * third_place / second_place), differ),
-        prove(equal(a1, (-constant / slope).xreplace(names)), regular, model=points),
-        prove(equal(q["B"], 1 / K + (P("B") - P("?") / K) / (a1 * a2))),
+        prove(equal(a2, (R("A") - R("T")) / (R("A*") - R("T*"))), not_background),
+        prove(equal(a6, (R("AA") - R("TA")) / (R("AA*") - R("TA*"))), not_background),
+        prove(equal(a7, (R("AAA") - R("AAT")) / (R("AA") - R("AT"))), not_background),
+        prove(equal(a1, (-constant / slope).xreplace(names).xreplace(in_R)), regular, model=points),
+        prove(equal(q["B"] / background["B"], 1 + (R("B") - P("?")) / (a1 * a2))),
     ],
-    note=r"In words: with one match state that is not background, the words determine $\alpha_2$, $\alpha_6$ and $\alpha_7$, and so $\alpha_4$ and $\alpha_8$. Only $\alpha_1$ and $q$ need the last two conditions. "
-    r"Where our copy of the proof has $\alpha_2 \ne \alpha_3$, read $\alpha_2 \ne \alpha_6$, as in its opening lines. Like that proof, this one is for uniform inserts.",
+    note=r"The paper states it in words, and these formulas witness it. With one match state that is not background, the words determine $\alpha_2$, $\alpha_6$ and $\alpha_7$, and so $\alpha_4$ and $\alpha_8$. Only $\alpha_1$ and $q$ need the last two conditions. "
+    r"Where our copy of the proof has $\alpha_2 \ne \alpha_3$, read $\alpha_2 \ne \alpha_6$, as in its opening lines.",
 )
 
 # %% [markdown]
@@ -580,7 +594,7 @@ claim(
         model=our_pair,
     ),
     derived=compared(k, change, [k >= 3]),
-    counterexample="The pair drawn above, on any word of three letters",
+    counterexample="The pair of twins drawn in notebook 11, on any word of three letters",
     misprint="Two factors are lost from the difference of the twins",
     note=r"The factor $K^{-k}$ belongs to all three terms, and the third lacks $\alpha_6$. The conclusion, that the difference is 0, stands.",
 )
@@ -610,7 +624,7 @@ claim(
         ),
         same(*path_sums, "their words of up to 3 letters"),
     ],
-    note="A model and its twin agree on every word. In the pair drawn above both are valid, and they differ. So the standard profile with one match state is not identifiable.",
+    note="The paper states it in words, and this equation witnesses it: a model and its twin agree on every word. In the pair drawn above both are valid, and they differ. So the standard profile with one match state is not identifiable.",
 )
 
 # %% [markdown]
