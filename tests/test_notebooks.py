@@ -84,7 +84,6 @@ def test_the_ledger_rests_only_on_what_was_evaluated():
         assert all(premise.points for premise in entry.rests_on), entry.title
 
 
-@pytest.mark.xfail(reason="not every erratum names its slip yet")
 def test_each_erratum_names_its_slip_and_a_slip_is_of_one_kind():
     errata = [entry for entry in stored_entries(find_notebooks()) if entry.is_erratum]
     assert [entry.title for entry in errata if not entry.slip] == []
