@@ -18,14 +18,17 @@ class Blocks:
     """Runs of bases as `codes`, each followed by one `OTHER`. Block `b` is `codes[starts[b]:ends[b]]`.
 
     Run `i` has `lengths[i]` bases, and begins at `origins[i]` of `letters` and at `heads[i]` of `codes`.
+    With `whole`, each run is one block.
     """
 
-    def __init__(self, letters: Bytes, origins: Integers, lengths: Integers) -> None:
+    def __init__(self, letters: Bytes, origins: Integers, lengths: Integers, whole: bool = False) -> None:
         self.origins, self.lengths, self.bases = origins, lengths, int(lengths.sum())
         self.heads: Integers = np.concatenate([[0], np.cumsum(lengths + 1)])
         self.codes = np.full(self.heads[-1], OTHER, np.uint8)
         copy_ranges(letters, origins, lengths, self.codes, self.heads)
-        self.starts, self.ends = cut(self.heads[:-1], lengths)
+        self.starts, self.ends = (
+            (self.heads[:-1], self.heads[1:] - 1) if whole else cut(self.heads[:-1], lengths)
+        )
 
     @cached_property
     def length_counts(self) -> tuple[Integers, Integers]:

@@ -22,7 +22,7 @@ from hmmlib.tools.motif_fit.covariance import errors, no_knowledge
 from hmmlib.tools.motif_fit.fitted import MotifFit, Sites
 from hmmlib.tools.motif_fit.joint import Tilted, fit_jointly
 from hmmlib.tools.motif_fit.masking import Mask, Records, is_periodic
-from hmmlib.tools.motif_fit.nulls import Null
+from hmmlib.tools.motif_fit.nulls import Controls, Null
 from hmmlib.tools.motif_fit.sample import Sample
 from hmmlib.tools.motif_fit.search import Goal, Search
 from hmmlib.tools.motif_fit.significance import LEVEL, significance
@@ -49,7 +49,7 @@ def fit_motif(
 ) -> MotifFit:
     """Find the motif that best explains `seqs`, by Baum-Welch on the exact likelihood.
 
-    Exact copies and repeated elements are left out. Each block of about 150 bases has a Markov background of
+    Copies and repeated elements are left out. Each block of about 150 bases has a Markov background of
     its own, and the p-value compares the blocks with their own shuffles, or with `control`.
 
     Parameters
@@ -119,7 +119,7 @@ def fit_motifs(
     Returns
     -------
     list of MotifFit
-        The significant fits, best first: the first is `fit_motif`'s, and the list ends where nothing more is
+        The significant fits, as found: the first is `fit_motif`'s, and the list ends where nothing more is
         found. It may be empty.
 
     References
@@ -209,7 +209,8 @@ def _next_fit(
     for families_left in range(tuning.REPEAT_FAMILIES, -1, -1):
         if (null := records.null(order, goal.narrowest)) is None:
             flat, chain = np.full((goal.narrowest, 4), 0.25), MarkovBackground.fit(records.data, order)
-            return _no_motif(records, Candidate(flat, 1e-12, chain, goal.both_strands, 0.0, 0 * flat), 1.0)
+            nothing = Candidate(flat, 1e-12, chain, goal.both_strands, 0.0, 0 * flat)
+            return _no_motif(records, nothing, 1.0, _against(records, order, null))
         search = Search(null, goal, progress)
         pilot = _pilot_winner(records, goal, order, null, progress)
         motif = search.winner() if pilot is None else search.adopt(pilot)
@@ -220,16 +221,16 @@ def _next_fit(
         records.mask_repeat(motif)
     motif = search.refine(motif)
     conserved = max(conserved, _conserved_columns(records, search.sample, motif))
-    verdict = significance(search, motif, rng)
+    verdict, against = significance(search, motif, rng), _against(records, order, null)
     del null, search
     if verdict.p_value >= LEVEL:
-        return _no_motif(records, motif, verdict.p_value)
+        return _no_motif(records, motif, verdict.p_value, against)
 
     progress("fitting the background")
     masks = records.masks_given(motif)
     data, motif = fit_jointly(records.blocks(masks=masks), motif)
     if motif.sites < _FEWEST_SITES:
-        return _no_motif(records, motif, 1.0)
+        return _no_motif(records, motif, 1.0, against)
     motif, sites = _oriented(data, motif, turn=goal.known is None)
     covariance, shift = errors(data, motif, sandwich)
     alone = MarkovBackground.fit(data.runs, order)
@@ -242,8 +243,8 @@ def _next_fit(
         motif.sites,
         records.data,
         records.count(Mask.COPY | Mask.REPEAT, masks),
-        against=_against(records, order),
-        repeat=_is_repeat(motif, conserved, goal),
+        against=against,
+        repeat=_is_repeat(motif, conserved, goal) or records.lives_in_repeats(motif),
         _permutations=verdict.permutations,
         _shift=shift,
         _sites=sites,
@@ -285,14 +286,16 @@ def _oriented(data: Tilted, motif: Candidate, turn: bool) -> tuple[Candidate, Si
     return motif, Sites(data.blocks.to_letters(starts), strands, posterior, threshold)
 
 
-def _against(records: Records, order: int) -> str:
+def _against(records: Records, order: int, null: Null | None) -> str:
     if records.control is not None:
-        return f"{len(records.control.letters):,} letters of control"
+        coverage = null.coverage if isinstance(null, Controls) else 0.0
+        shortage = f", which without copies suffice for {coverage:.0%} of the data" if coverage < 0.99 else ""
+        return f"{len(records.control.letters):,} letters of control{shortage}"
     kept = ("base composition", "dinucleotides", "trinucleotides")
     return f"shuffles that keep the local {kept[order] if order < len(kept) else f'{order + 1}-mers'}"
 
 
-def _no_motif(records: Records, motif: Candidate, p_value: float) -> MotifFit:
+def _no_motif(records: Records, motif: Candidate, p_value: float, against: str) -> MotifFit:
     covariance, shift = no_knowledge(motif.width)
     return MotifFit(
         SiteModel(motif.pwm, motif.density, motif.background, motif.both_strands),
@@ -302,7 +305,7 @@ def _no_motif(records: Records, motif: Candidate, p_value: float) -> MotifFit:
         motif.sites,
         records.data,
         records.count(Mask.SHARED | Mask.REPEAT),
-        against=_against(records, motif.background.order),
+        against=against,
         repeat=False,
         _permutations=0,
         _shift=shift,

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections import Counter
 from enum import IntFlag
 
 import numpy as np
@@ -37,6 +38,7 @@ class Records:
     """The `data` and then any `control`, as one set of `letters` with `masks`. Both are masked alike."""
 
     def __init__(self, data: Sequences, control: Sequences | None) -> None:
+        control = None if control is None else _other_records(control, data)
         self.data, self.control, self.size = data, control, len(data.letters)
         self.letters, self.offsets = data.letters, data.offsets
         if control is not None:
@@ -131,6 +133,14 @@ class Records:
         gains = (counts * np.log((counts + 1e-9) / (expected + 1e-9))).sum(1)
         return int((gains > tuning.CONSERVED * counts.sum(1) + tuning.column_charge(self.size)).sum())
 
+    def lives_in_repeats(self, motif: Rods) -> bool:
+        """Whether masking repeats leaves under half as large a share of its sites as of the data."""
+        if not (hidden := self.count(Mask.REPEAT)):
+            return False
+        starts = Scan(self._unmasked, motif).sites(0.5)[0]
+        outside = self.masks[starts[starts < self.size]] & Mask.REPEAT.value == 0
+        return bool(2 * outside.sum() < len(outside) * (1 - hidden / self.size))
+
     def mask_repeat(self, motif: Rods) -> None:
         """Leave out every element of which `motif` is a part."""
         starts = Scan(self._unmasked, motif).sites(0.3)[0]
@@ -171,6 +181,19 @@ class Records:
         """Where the record of each letter begins and ends."""
         following = self.offsets.searchsorted(places, "right")
         return self.offsets[following - 1], self.offsets[following]
+
+
+def _other_records(control: Sequences, data: Sequences) -> Sequences:
+    """`control` less the data, if they are only a part of it, as when some promoters are set against all."""
+    if len(control) <= len(data) or not np.isin(data.lengths, control.lengths).all():
+        return control
+    unmatched, others = Counter(data), []
+    for i, record in enumerate(control):
+        if unmatched[record]:
+            unmatched[record] -= 1
+        else:
+            others.append(i)
+    return control if unmatched.total() else control.take(others)
 
 
 def is_periodic(pwm: Floats) -> bool:

@@ -140,7 +140,7 @@ class Controls(Null):
         width: int,
     ) -> None:
         starts, ends = cut(*data, longest=max(typical_length(control[1]), 2 * width))
-        self.blocks = blocks = Blocks(letters, starts, ends - starts)
+        self.blocks = blocks = Blocks(letters, starts, ends - starts, whole=True)
         count = min(tuning.rivals_in_search(blocks.bases), -(-control[1].sum() // blocks.bases))
         rng = fixed_stream()
         turns, stock = rng.permutation(len(starts)), rng.permutation(len(control[0]))
@@ -156,6 +156,11 @@ class Controls(Null):
     @property
     def rivals(self) -> Bytes:
         return self._rows[1:]
+
+    @property
+    def coverage(self) -> float:
+        """The share of the data's bases that were dealt a piece. The rest add nothing to the test."""
+        return int(np.count_nonzero(self._rows[1] != OTHER)) / self.blocks.bases
 
     def expected(self, shape: Shape, both_strands: bool) -> Singles:
         share = self.blocks.bases / np.count_nonzero(self._rows != OTHER)

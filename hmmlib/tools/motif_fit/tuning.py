@@ -21,6 +21,10 @@ HETEROGENEOUS = 2.0  # Blocks are tilted if they differ by so many standard erro
 COPY = 24  # An exact match of so many bases is a copy,
 SHORT_COPY = 14  # and so is a whole record of so many,
 CHANCE_COPY = 0.01  # unless the fitted motif expects it this often.
+NEAR_COPY = 2 * COPY  # So is a gapless match that scores more than two neighbouring sites could.
+MISMATCH = 2  # What an unequal pair of bases costs it, where an equal pair gains 1.
+NEAR_COPY_MATCH = 12  # It is looked for around at least so many equal bases in a row,
+DROP = 12  # until its score falls so far below its best.
 
 # Seeds
 KMERS = ((6, 0), (8, 0), (8, 2), (8, 4), (8, 6), (8, 8), (8, 10), (8, 12))  # letters, and the gap amid them

@@ -1,5 +1,7 @@
 """Small inputs for the parts of the motif fit."""
 
+import numpy as np
+
 import hmmlib
 from hmmlib.sites.runs import Runs
 from hmmlib.tools.motif_fit.blocks import Blocks
@@ -20,3 +22,9 @@ def varied(records, length, seed=0):
     return [
         seq for k, chain in enumerate(chains) for seq in chain.sample(length, records // 2, seed=[seed, k])
     ]
+
+
+def mutated(seqs, rate, seed):
+    """Each base is drawn afresh with this chance."""
+    rng = np.random.default_rng([seed, 1])
+    return ["".join("ACGT"[rng.integers(4)] if rng.random() < rate else base for base in seq) for seq in seqs]

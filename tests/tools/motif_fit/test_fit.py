@@ -6,8 +6,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import hmmlib
+from hmmlib.tools.motif_fit.masking import Records
 from tests.benchmarks.harness import threads
 from tests.sites.matching import correlation, overlay, rms_error
+from tests.tools.motif_fit.examples import mutated
 
 UNIFORM = hmmlib.MarkovBackground([0.25] * 4)
 
@@ -153,7 +155,35 @@ def test_what_controls_of_any_length_share_is_no_motif(length, records):
 
 
 def test_data_that_are_their_own_control_hold_no_motif(fit):
-    assert not hmmlib.fit_motif(fit.sequences[:60], control=fit.sequences[:60]).significant
+    found = hmmlib.fit_motif(fit.sequences[:60], control=fit.sequences[:60])
+    assert not found.significant and "suffice for 0% of the data" in repr(found)
+
+
+def test_a_control_that_holds_the_data_is_taken_without_them():
+    seqs, others = planted("RELA", 100), UNIFORM.sample(100, 300, seed=1)
+    found, plain = (hmmlib.fit_motif(seqs, control=control) for control in ([*seqs, *others], others))
+    assert found.significant and repr(found) == repr(plain) and found.against == "30,000 letters of control"
+
+
+def test_too_little_control_is_named():
+    found = hmmlib.fit_motif(planted("RELA", 50), control=UNIFORM.sample(100, 2, seed=1))
+    assert "suffice for 4% of the data" in repr(found)
+
+
+def test_near_copies_are_no_motif():
+    alarms = 0
+    for seed in range(8):
+        seqs = UNIFORM.sample(100, 40, seed=seed)
+        alarms += hmmlib.fit_motif([*seqs, *mutated(seqs, 0.1, seed)]).significant
+    assert alarms <= 2
+
+
+def test_a_motif_whose_sites_are_mostly_in_masked_repeats_lives_there():
+    element, elsewhere = (hmmlib.SiteModel(jaspar(name), 0.008) for name in ("REST", "RELA"))
+    records = Records(hmmlib.Sequences([*planted("REST", 50), *planted("RELA", 50, seed=1)]), None)
+    assert not records.lives_in_repeats(element)
+    records.mask_repeat(element)
+    assert records.lives_in_repeats(element) and not records.lives_in_repeats(elsewhere)
 
 
 def test_one_long_record_on_one_strand():

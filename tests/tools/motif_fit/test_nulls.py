@@ -3,7 +3,7 @@ from itertools import product
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from scipy.stats import chisquare
 
@@ -15,7 +15,7 @@ from hmmlib.tools.motif_fit.local_background import LocalBackground
 from hmmlib.tools.motif_fit.masking import Records
 from hmmlib.tools.motif_fit.nulls import Shuffles
 from hmmlib.tools.motif_fit.shuffles import shuffles
-from tests.tools.motif_fit.examples import blocks_of, spelled, varied
+from tests.tools.motif_fit.examples import blocks_of, mutated, spelled, varied
 
 UNIFORM = hmmlib.MarkovBackground([1, 1, 1, 1])
 
@@ -76,6 +76,7 @@ def test_the_contrast_is_that_of_the_reference():
     st.lists(st.integers(30, 500), min_size=1, max_size=8),
     st.lists(st.integers(30, 900), min_size=1, max_size=8),
 )
+@example([375], [400])  # One of its halves is long enough to be cut again.
 def test_each_piece_of_control_is_dealt_once_and_permutations_only_swap(lengths, control_lengths):
     control = UNIFORM.sample(control_lengths, seed=1)
     null = Records(UNIFORM.sample(lengths, seed=0), control).null(2, 4)
@@ -100,6 +101,23 @@ def test_later_copies_are_found_on_either_strand():
     runs = Runs([one, f"{other}N{turned}", one[:23], short, short.lower(), "ACGTACGA", "ACGTACGA"])
     copied = later_copies(runs.letters, runs.starts, runs.lengths)
     assert runs.letters[copied].tobytes().decode() == turned + short.lower()
+
+
+@pytest.mark.parametrize("turned", [False, True])
+def test_a_copy_with_a_change_in_every_fifteen_bases_is_found_and_nothing_else(turned):
+    first, other, left, right = UNIFORM.sample([90, 5000, 40, 40], seed=2)
+    changed = "".join("CGTA"["ACGT".index(base)] if i % 15 == 7 else base for i, base in enumerate(first))
+    changed = changed[::-1].translate(str.maketrans("ACGT", "TGCA")) if turned else changed
+    runs = Runs([first, other, left + changed + right])
+    copied = np.flatnonzero(later_copies(runs.letters, runs.starts, runs.lengths)) - (90 + 5000 + 40)
+    assert set(range(90)) <= set(copied) <= set(range(-5, 95))
+
+
+def test_of_a_family_of_near_copies_about_one_is_left():
+    family = mutated([UNIFORM.sample(200, seed=0)[0]] * 20, 0.05, 1)
+    runs = Runs(family)
+    copied = later_copies(runs.letters, runs.starts, runs.lengths)
+    assert not copied[:200].any() and copied[200:].mean() > 0.95
 
 
 def test_the_central_chain_is_free_of_the_dependence_that_pooling_makes():
