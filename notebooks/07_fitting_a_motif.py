@@ -163,8 +163,9 @@ print(repr(on_mixed).splitlines()[0])
 
 # %% [markdown]
 # Copies are a second trap. Five copies of one record, or a few dozen of Alu, a repeat that litters the human
-# genome, outscore many real sites. So `fit_motif` masks every later copy of 24 bases. And if its best
-# candidate is conserved over more than 30 columns, it masks that element and looks again.
+# genome, outscore many real sites. So `fit_motif` masks every later copy of 24 bases, and longer ones with a
+# few changes. And if its best candidate is conserved over more than 30 columns, it masks that element and
+# looks again.
 #
 # ## From curvature to error bars
 #
