@@ -106,7 +106,9 @@ show(independent, "- Z =", sp.expand(independent - Z))
 # The right variable is not $y$ but the Fermi function $f=y/(1+y)$, the probability that a window would hold a
 # site if it had no neighbours. Divide $Z$ by the product, and a simple meaning appears:
 #
-# $$\frac{Z}{\prod_x(1+y_x)} = P(\text{no clash, if each window is filled independently with probability } f_x).$$
+# $$\frac{Z}{\prod_x(1+y_x)} = P(\text{no clash}),$$
+#
+# if each window is filled independently with probability $f_x$.
 #
 # The log of this probability is everything that (19) leaves out. The probability has a recursion like that of
 # $Z$: the last window is empty, or it is filled and the $\ell$ before it are not. To sort the terms by order,

@@ -180,7 +180,7 @@ show(r"\begin{bmatrix} f_M \\ f_I \\ f_D \end{bmatrix} =", leaving)
 # What leaves one cell stands in another. A match or insert state writes the next letter $c = w_{j+1}$ of the word $w$ as it
 # is entered, and a delete state writes nothing:
 #
-# $$m(k+1,\, j+1) = q_{k+1,\,c}\; f_M(k, j), \qquad i(k,\, j+1) = p_c\; f_I(k, j), \qquad d(k+1,\, j) = f_D(k, j).$$
+# $$\begin{gathered} m(k+1,\, j+1) = q_{k+1,\,c}\; f_M(k, j), \\ i(k,\, j+1) = p_c\; f_I(k, j), \qquad d(k+1,\, j) = f_D(k, j). \end{gathered}$$
 #
 # Start with weight 1 in Begin. What leaves the last node towards End, after all $L$ letters, is the probability of the
 # word: $P(w) = f_M(n, L)$. We will prove this below. There are only $(n + 1)(L + 1)$ cells.

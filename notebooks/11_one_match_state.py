@@ -278,7 +278,7 @@ multiplier = sp.cancel(residuals[1].coeff(b9, -1) / residuals[0].coeff(b9, -1))
 combined = sp.expand(residuals[1] - multiplier * residuals[0])
 slope, constant = sp.factor(combined.coeff(b1)), sp.collect(combined.subs(b1, 0), list(names), sp.factor)
 show(r"(46) - (", multiplier, r") \times (45):")
-show((slope * b1).xreplace(names), "=", (-constant).xreplace(names))
+show(equal((slope * b1).xreplace(names), (-constant).xreplace(names)))
 
 # %% [markdown]
 # All of $b_9$ has gone. So the words give $\alpha_1$, unless $\alpha_2 = \alpha_6$ or $\gamma = \alpha_7$, which is $\alpha_3\alpha_5 = \alpha_1\alpha_7$.

@@ -10,6 +10,7 @@ from IPython.display import display
 from sympy.printing.latex import LatexPrinter
 
 from hmmlib.derivation.names import Named
+from hmmlib.derivation.widths import PAGE, width
 from hmmlib.display import markdown_table
 
 
@@ -27,11 +28,41 @@ class _Printer(LatexPrinter):
         return terms
 
 
+class _RowsPrinter(_Printer):
+    """Breaks each long sum into rows, which leave room for the other side of an equation."""
+
+    ROW = 0.65 * PAGE
+
+    def _print_Add(self, expr: Any, order: Any = None) -> str:
+        rows: list[str] = []
+        for term in self._as_ordered_terms(expr, order):
+            sign, size = ("-", -term) if term.could_extract_minus_sign() else ("+", term)
+            text = (
+                rf"\left({self._print(size)}\right)" if self._needs_add_brackets(size) else self._print(size)
+            )
+            if rows and width(f"{rows[-1]} {sign} {text}") <= self.ROW:
+                rows[-1] += f" {sign} {text}"
+            else:
+                rows.append(f"{sign} {text}" if rows or sign == "-" else text)
+        return rows[0] if len(rows) == 1 else r"\begin{aligned}&" + r" \\ &".join(rows) + r"\end{aligned}"
+
+
 def latex(value: Any) -> str:
-    """LaTeX for a sympy object, for LaTeX itself, or for a list of them, one a line."""
+    """LaTeX for a sympy object, for LaTeX itself, or for a list of them, one a line.
+
+    A statement that is too wide for a page is broken into rows.
+    """
+    if isinstance(value, sp.And):
+        return latex(value.args)
     if isinstance(value, list | tuple):
         return r"\begin{gathered}" + r" \\ ".join(map(latex, value)) + r"\end{gathered}"
-    return value if isinstance(value, str) else str(_Printer().doprint(value))
+    text = value if isinstance(value, str) else str(_Printer().doprint(value))
+    if not isinstance(value, sp.Rel) or width(text) <= PAGE:
+        return text
+    in_rows = str(_RowsPrinter().doprint(value))
+    if width(in_rows) <= PAGE or not isinstance(value, sp.Eq):
+        return in_rows.replace(r"= \begin{aligned}", r"= \begin{aligned}[t]")  # Level with the first row.
+    return latex([_RowsPrinter().doprint(value.lhs), "= " + _RowsPrinter().doprint(value.rhs)])
 
 
 def publish(bundle: dict[str, str], metadata: dict[str, Any] | None = None) -> None:
