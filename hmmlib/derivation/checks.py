@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, ValuesView
 from fractions import Fraction
 from numbers import Number
 from typing import Any
@@ -18,7 +18,7 @@ from hmmlib.derivation.prover.deciding import Finding, Plan, shortened
 from hmmlib.derivation.prover.facts import decide_exactly
 from hmmlib.derivation.prover.statements import written_out
 
-_SEQUENCES = list | tuple | range | sp.Tuple | sp.NDimArray
+_SEQUENCES = list | tuple | range | sp.Tuple | sp.NDimArray | Iterator | ValuesView
 
 
 class _Mismatch(Exception):
@@ -104,6 +104,9 @@ def _pairs(left: Any, right: Any, case: str) -> Iterator[tuple[str, Any, Any]]:
         for place, pair in enumerate(zip(left, right, strict=True)):
             yield from _pairs(*pair, f"{case}[{place}]")
     elif isinstance(left, list | Mapping) or isinstance(right, list | Mapping):
+        for side in left, right:
+            if not isinstance(side, list | Mapping | Number | sp.Expr | Boolean):
+                raise TypeError(f"same() cannot match the entries of {side!r} with others; pass a list")
         raise _Mismatch(f"different shapes{where}")
     else:
         yield case, sp.sympify(left, strict=True), sp.sympify(right, strict=True)
@@ -114,8 +117,8 @@ def _as_container(value: Any) -> Any:
         sp.sympify(n).is_Integer for n in value.shape
     ):
         return np.array(written_out(value).tolist(), object).reshape(value.shape)
-    if isinstance(value, np.ndarray | np.generic) and not value.ndim:
-        return value.item()
+    if hasattr(value, "__array__") and not isinstance(value, sp.Basic | sp.NDimArray):
+        return array if (array := np.asarray(value)).ndim else array.item()
     return list(value) if isinstance(value, _SEQUENCES) else value
 
 
@@ -314,7 +317,7 @@ def that(condition: Any, statement: str = "") -> Check:
 
 
 def _conditions(condition: Any, case: str) -> Iterator[tuple[str, Any]]:
-    if isinstance(condition, list | tuple | sp.Tuple):
+    if isinstance(condition, list | tuple | sp.Tuple | Iterator | ValuesView):
         for place, part in enumerate(condition):
             yield from _conditions(part, f"{case}[{place}]")
     elif hasattr(condition, "__array__") and not isinstance(condition, sp.Basic):

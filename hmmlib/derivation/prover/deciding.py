@@ -35,13 +35,14 @@ from hmmlib.derivation.prover.kernel.solver import Formula, joined, suggestion
 from hmmlib.derivation.prover.matching import Rule
 from hmmlib.derivation.prover.points import WILD, Inadmissible, Model, Point
 from hmmlib.derivation.prover.search import CHEAP, DEAREST, ProofSearch, instances_for
-from hmmlib.derivation.prover.statements import Problem, where_defined
+from hmmlib.derivation.prover.statements import Problem, by_zero_base, where_defined
 
 FIRST_POINTS = 6
 MORE_POINTS, MORE_POINTS_OF_A_MODEL = 120, 20
 SEEDS_A_POINT = 40
 FEWEST_POINTS, STEPS_A_SEARCH = 3, 12_000  # costly statements are evaluated at fewer points
 LONGEST_MESSAGE = 600
+LARGEST_CAP = 10**18
 
 
 @dataclass(frozen=True)
@@ -80,6 +81,10 @@ def derive(problem: Problem, plan: Plan) -> None:
         problem = replace(
             problem, given=tuple(dict.fromkeys((*problem.given, *where_defined(problem.statement))))
         )
+        if cases := list(by_zero_base(problem)):
+            for case in cases:
+                derive(case, plan)
+            return None
     # No rule shortens a word, so induction cannot help with a sum over words.
     inductions = [] if plan.induction or problem.statement.has(WordSum) else list(_inductions(problem, plan))
     # Without lemmas, the dear moves seldom help and a cheap induction often does, so that comes first.
@@ -95,6 +100,21 @@ def derive(problem: Problem, plan: Plan) -> None:
 
 def _root(problem: Problem, plan: Plan) -> Scope:
     return Scope(Theory(read, about, problem.declared, plan.lenient)).given(problem.given)
+
+
+def is_capped(problem: Problem) -> bool:
+    """Whether the hypotheses keep one of the integers from growing, so that only some sizes are covered."""
+    sizes = problem.sizes
+    given = [c for c in problem.given if variables(c) <= sizes and not entries(c)]
+    root = _root(replace(problem, given=tuple(given)), Plan())
+
+    def is_at_most(value: Any, cap: int) -> bool:
+        return root.shows(cap - root.read(value), ">=")
+
+    # What is at most 0 and has no lower bound takes all sizes, with the other sign.
+    return any(
+        is_at_most(k, LARGEST_CAP) and (is_at_most(-k, LARGEST_CAP) or not is_at_most(k, 0)) for k in sizes
+    )
 
 
 def _attempt(problem: Problem, plan: Plan) -> None:
@@ -130,12 +150,7 @@ def _inductions(problem: Problem, plan: Plan) -> Iterator[tuple[Any, Any]]:
         for argument in each.args
     ]
     counts += [place for entry in entries(statement) for place in places(entry) if plan.rules]
-    whole = {
-        k
-        for count in counts
-        for k in symbols_in(count) & varied
-        if k.is_integer or problem.declared.get(k) == 0
-    }
+    whole = {k for count in counts for k in symbols_in(count) & varied & problem.sizes}
     for k in sorted(whole, key=lambda k: (-sum(k in symbols_in(count) for count in counts), k.name))[:3]:
         lengths = [
             high - low
@@ -220,12 +235,22 @@ def decide(problem: Problem, plan: Plan) -> Finding:
         return first
     if problem.whole.has(Defined):
         return first
-    defined = tuple(where_defined(problem.statement)) if plan.lenient else ()
-    if is_empty(_root(replace(problem, given=problem.given + defined), plan)):
+    if _is_vacuous(problem, plan):
         return Finding(
             "undecided", "there is no point at which the hypotheses hold and the statement has a value"
         )
     return Finding("pass")
+
+
+def _is_vacuous(problem: Problem, plan: Plan) -> bool:
+    """Whether the hypotheses are shown to contradict each other, those on `every` included."""
+    defined = where_defined(problem.statement) if plan.lenient else ()
+    root = _root(replace(problem, given=(*problem.given, *defined)), plan)
+    atoms: list[Any] = []
+    for entry in entries(problem.whole):
+        with suppress(Stuck):
+            atoms += root.read(entry).atoms
+    return is_empty(root, atoms)
 
 
 def _suggestions(problem: Problem, plan: Plan, stuck: Stuck) -> Iterator[dict[Any, Any]]:

@@ -154,6 +154,15 @@ def _as_tuple(given: Any) -> tuple[Any, ...]:
     return (given,) if isinstance(given, sp.Basic | bool | Check) else tuple(given)
 
 
+def _require_sympy(*statements: Any) -> None:
+    for each in statements:
+        if isinstance(each, bool):
+            raise TypeError(
+                f"got Python's {each} for a statement. == and != only compare how formulas are written: "
+                "use equal(a, b) and sympy.Ne(a, b)"
+            )
+
+
 def decide_exactly(statement: Any, given: Iterable[Any], plan: Plan) -> Finding:
     """`decide`. A float may mean its binary value or its decimal digits, so both readings must agree."""
     if statement is sp.nan or (isinstance(statement, float) and statement != statement):
@@ -213,7 +222,8 @@ def prove(
     >>> prove(2**n >= n**2, given=[n >= 0]).point
     {n: 3}
     """
-    given, measures = _as_tuple(given), tuple(map(sp.sympify, _as_tuple(induction)))
+    _require_sympy(statement, *(given := _as_tuple(given)))
+    measures = tuple(map(sp.sympify, _as_tuple(induction)))
     cited = list(using(_hint)) if callable(using) else list(_as_tuple(using))
     facts = [each for each in cited if isinstance(each, Fact)]
     hints = [each for each in cited if isinstance(each, Hypothesis)]
@@ -296,7 +306,8 @@ def assume(
     """
     if not isinstance(name, str) or not name.strip():
         raise TypeError("an assumption needs a name: assume(name, statement, given)")
-    given, model = _as_tuple(given), dict(model or {})
+    _require_sympy(statement, *(given := _as_tuple(given)))
+    model = dict(model or {})
     problem = Problem.of(statement, given)
     if problem.whole.has(sp.Float):
         raise TypeError("an assumption must be exact; write its floats as Rationals")

@@ -229,6 +229,8 @@ class Point:
             parts = [(part, bound) for part in e.args]
         else:
             return self._slope_by_moving(e, variable, bound)
+        if e.is_Pow and _may_depend(e.base, variable) and not self._value(e.exp, bound).is_Integer:
+            _applied(sp.log, [self._value(e.base, bound)])  # at a branch point the chain rule says nothing
         slopes = [self._slope(part, variable, inner) for part, inner in parts]
         if e.is_Add or isinstance(e, sp.Sum) or not any(slopes):
             return sp.Add(*slopes)

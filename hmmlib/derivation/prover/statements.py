@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -16,6 +17,7 @@ from hmmlib.derivation.names import unfolded
 from hmmlib.derivation.prover.kernel.atoms import Kind
 from hmmlib.derivation.prover.kernel.language import (
     Defined,
+    Stuck,
     WordSum,
     conjuncts,
     entries,
@@ -137,6 +139,13 @@ class Problem:
         return sp.Tuple(self.statement, *self.given)
 
     @cached_property
+    def sizes(self) -> frozenset[Any]:
+        """The symbols that are integers, by their assumptions or by their use."""
+        return frozenset(
+            s for s in variables(self.whole) if s.is_integer or self.declared.get(s) == Kind.INTEGER
+        )
+
+    @cached_property
     def is_costly(self) -> bool:
         """Whether evaluating it takes brute force."""
         return bool(self.whole.has(Defined, WordSum))
@@ -177,6 +186,32 @@ def _counting_symbols(whole: Any) -> list[Any]:
     return list(found)
 
 
+def by_zero_base(problem: Problem) -> Iterator[Problem]:
+    """The cases b != 0 and b = 0, if a hypothesis says "b != 0 or e >= 0" of an e that may be complex.
+
+    In the second, e is real, and so is its symbol, if it is a rational multiple of one plus a rational.
+    """
+    reals: dict[Any, list[Any]] = {}
+    for each in problem.given:
+        parts = {type(part): part for part in each.args} if isinstance(each, sp.Or) else {}
+        if len(each.args) == 2 and parts.keys() == {sp.Ne, sp.Ge} and parts[sp.Ge].rhs == 0:
+            symbol = parts[sp.Ge].lhs.as_coeff_Add(rational=True)[1].as_coeff_Mul(rational=True)[1]
+            is_open = parts[sp.Ne] not in problem.given and every not in symbols_in(each)
+            if is_open and symbol.is_Symbol and not symbol.is_real and symbol not in problem.declared:
+                reals.setdefault(parts[sp.Ne], []).append(is_real(symbol))
+    for non_zero, conditions in list(reals.items())[:1]:
+        yield Problem(problem.statement, (*problem.given, non_zero))
+        yield Problem(
+            problem.statement, (*problem.given, relation(non_zero.lhs, "==", non_zero.rhs), *conditions)
+        )
+
+
+def _vanishes(e: Any, point: dict[Any, Any]) -> bool:
+    with suppress(Stuck, TypeError, ValueError):  # sympy's ways to say that it has no value there
+        return bool(put(e, point) == 0)
+    return False
+
+
 def where_defined(e: Any) -> Iterator[Any]:
     """Conditions that hold wherever `e` is defined. It need not find them all."""
     if isinstance(e, sp.Sum | sp.Product):
@@ -184,7 +219,14 @@ def where_defined(e: Any) -> Iterator[Any]:
             return
         body, index, low, high = outermost(e)
         yield from (*where_defined(low), *where_defined(high))
-        for each in where_defined(body):
+        of_terms = list(where_defined(body))
+        divisors = [each.lhs for each in of_terms if isinstance(each, sp.Ne)]
+        if not (high - low + 1).is_nonnegative and any(
+            _vanishes(each, {index: low - 1})
+            for each in (divisors if isinstance(e, sp.Sum) else [*divisors, body])
+        ):
+            yield relation(high, ">=", low - 1)  # a range that runs backwards would divide by that zero
+        for each in of_terms:
             if every not in symbols_in(each):
                 forwards, backwards = (low, high), (high + 1, low - 1)
                 for first, last in forwards, backwards:
@@ -206,8 +248,12 @@ def where_defined(e: Any) -> Iterator[Any]:
             yield relation(e.args[0], "!=")
     elif e.is_Pow and not e.exp.is_number and not e.base.is_nonzero and not e.exp.is_nonnegative:
         yield sp.Or(relation(e.base, "!="), relation(e.exp, ">="))
-    elif isinstance(e, sp.factorial | sp.harmonic | sp.gamma) and e.args[0].is_integer:
-        yield relation(e.args[0], ">" if isinstance(e, sp.gamma) else ">=")
+    elif isinstance(e, sp.factorial | sp.harmonic | sp.gamma):
+        no_pole = relation(u := e.args[0], ">" if isinstance(e, sp.gamma) else ">=")
+        if u.is_integer:
+            yield no_pole
+        elif not u.is_nonnegative:
+            yield sp.Implies(is_whole(u), no_pole, evaluate=False)
     elif isinstance(e, sp.tan | sp.sec | sp.cot | sp.csc):
         yield relation((sp.cos if isinstance(e, sp.tan | sp.sec) else sp.sin)(e.args[0]), "!=")
     elif isinstance(e, sp.Mod):

@@ -46,6 +46,14 @@ f = sp.Function("f")
 A, B = sp.symbols("A B", commutative=False)
 
 SAME = [
+    (Sum(1 / (plain_j * (plain_j + 1)), (plain_j, 1, plain_n)), plain_n / (plain_n + 1)),
+    (Product(plain_j, (plain_j, 1, plain_n)), factorial(plain_n)),
+    (Product(1 - 1 / j**2, (j, 2, n)), (n + 1) / (2 * n)),
+    (factorial(plain_n + 2), (plain_n + 2) * (plain_n + 1) * factorial(plain_n)),
+    (sp.gamma(u + 1), u * sp.gamma(u)),
+    (u**plain_n * u**v, u ** (plain_n + v)),
+    (Derivative(u**plain_n, u), plain_n * u ** (plain_n - 1)),
+    (Sum(j * binomial(N, j) * p**j * (1 - p) ** (N - j), (j, 0, N)), N * p),
     (Sum(c[j], (j, 1, n + 1)), Sum(c[j], (j, 1, n)) + c[n + 1]),
     (Sum(c[plain_j], (plain_j, 1, plain_n + 1)), Sum(c[plain_j], (plain_j, 1, plain_n)) + c[plain_n + 1]),
     (Sum(c[j], (j, 1, n)), Sum(c[k], (k, 1, n))),
@@ -205,6 +213,7 @@ NEITHER = [
     (Eq(Sum(r**j, (j, 0, n)), (1 - r ** (n + 1)) / (1 - r)), [n >= 0]),
     (Eq(Sum(1 / n, (j, 1, n)), 1), [n >= 1000, n < 0]),
     (u**2 + 1 > 0, []),
+    (Eq(Sum(a[j], (j, 1, N + 1)), 5), [a[every] > 1, a[every] < 0]),
     (equal(0.1 * x, x / 10), []),
     (equal(sp.Integral(exp(-(x**2)), (x, 0, 1)), 1), []),
 ]
@@ -288,3 +297,22 @@ def test_close_compares_each_entry_without_rounding(value, target, outcome):
 def test_close_states_the_tolerance_that_it_used():
     assert close(1000, 1400, rtol=0.5, atol=1e-12).evidence == "equal to within a relative 0.5 plus 1e-12"
     assert close(2**60, 2**60 + 1, rtol=0).failed
+
+
+def test_a_branch_point_refutes_no_derivative():
+    assert not same(Derivative(sqrt(u**2), u) ** 2, 1).failed
+
+
+def test_entries_may_come_from_any_iterator_but_a_set_has_no_order():
+    assert same((x * step for step in (1, 2)), {"one": x, "two": 2 * x}.values())
+    assert that(x**2 + step > 0 for step in (1, 2))
+    with pytest.raises(TypeError, match="pass a list"):
+        same(sp.FiniteSet(1, 2), [1, 2])
+
+
+@pytest.mark.parametrize(
+    ("statement", "given"), [(x != 1, []), (x * (x + 1) == x**2 + x, []), (x**2 > 0, [x != 0])]
+)
+def test_pythons_own_comparison_is_no_statement(statement, given):
+    with pytest.raises(TypeError, match="use equal"):
+        prove(statement, given)

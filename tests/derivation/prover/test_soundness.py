@@ -205,8 +205,25 @@ def test_random_rewritings_that_hold_only_on_part_of_the_plane():
         (x**2 >= x, []),
         (2 * x >= 1, [x > 0]),
         (2**n >= n**2, [n >= 0]),
+        # Only inside the sum is n not 0.
+        (Ne(Sum(Piecewise((1, equal(1 / n, x)), (0, True)), (j, 1, n)) + n, 0), [n >= 0]),
     ],
     ids=str,
 )
 def test_false_statements_that_tempt_a_rule(statement, given):
     assert not proves(statement, given)
+
+
+@pytest.mark.parametrize(
+    ("left", "right"),
+    [
+        ((u * v) ** (u + 1), u ** (u + 1) * v ** (u + 1)),
+        (u**v * 0**v, 0**v * 2),
+        (sp.gamma(u + 2), u * (u + 1) * sp.gamma(u + 1)),
+        (Sum(1 / (j + 5), (j, 1, n)) + Abs(n), Sum(1 / (j + 5), (j, 1, n)) + n),
+        (sp.Pow(-1, 2 * x), 1),
+    ],
+    ids=str,
+)
+def test_what_need_hold_only_where_it_is_defined_must_still_hold_there(left, right):
+    assert not proves(equal(left, right), lenient=True)

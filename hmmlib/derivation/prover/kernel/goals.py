@@ -24,7 +24,7 @@ from hmmlib.derivation.prover.kernel.language import (
 from hmmlib.derivation.prover.kernel.ratios import Ratio
 from hmmlib.derivation.prover.kernel.reading import kind_of
 from hmmlib.derivation.prover.kernel.scope import Note, Scope, Split, Test, Theory, Values, opposite
-from hmmlib.derivation.prover.kernel.solver import Formula
+from hmmlib.derivation.prover.kernel.solver import Formula, contradictory
 
 MOST_CASES = 500
 DEEPEST_CASE = 40
@@ -287,10 +287,11 @@ def settle(root: Scope, statement: Any, search: Callable[[Case], None]) -> None:
             raise LeftOver(case, reason)
 
 
-def is_empty(scope: Scope) -> bool:
-    """Whether the scope is shown to have no point."""
-    atoms = dict.fromkeys(atom for formula in scope.formulas for atom in formula.atoms)
-    return scope.entails(Formula("false", tuple(atoms)), deep=True)
+def is_empty(scope: Scope, about: Iterable[Any] = ()) -> bool:
+    """Whether the scope is shown to have no point, by its conditions and what it says of these atoms."""
+    atoms = dict.fromkeys([*about, *(atom for formula in scope.formulas for atom in formula.atoms)])
+    known = scope.near(Formula("true", tuple(atoms)), deep=True)
+    return contradictory([*known, *(formula for formula in scope.formulas if not formula.atoms)], scope.table)
 
 
 def equip(theory: Theory, closed_forms: Instances, inequalities: Instances) -> None:

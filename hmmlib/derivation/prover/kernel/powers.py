@@ -62,7 +62,7 @@ def _power_of_factor(scope: Scope, base: Ratio, exponent: Ratio) -> Ratio:
         else:
             kind = max(base.kind, Kind.REAL) if unit.kind == Kind.INTEGER else Kind.COMPLEX
             part = scope.atom(Power(base.expr, unit.expr), kind)
-        value *= part**whole
+        value *= part ** (whole % 2 if base == -1 and unit.kind == Kind.INTEGER else whole)
     return value
 
 

@@ -188,9 +188,8 @@ def factorial(scope: Scope, n: Ratio) -> Ratio:
     positive = n.kind == Kind.REAL and scope.shows(start + 1, ">") and scope.shows(n + 1, ">")
     if abs(extra) > 64 or not (positive or scope.theory.lenient):
         raise Stuck(f"there is no rule for the factorial of {n.expr}")
-    if not positive and not all(
-        scope.shows(start + k + 1, "!=") for k in range(min(extra, 0), max(extra, 0))
-    ):
+    holds = scope.shows if scope.depth else scope.decide  # outside sums, each pole is a case of its own
+    if not positive and not all(holds(start + k + 1, "!=") for k in range(min(extra, 0), max(extra, 0))):
         start, extra = n, 0
     value = scope.atom(
         sp.gamma(start.expr + 1, evaluate=False), Kind.REAL if n.kind == Kind.REAL else Kind.COMPLEX

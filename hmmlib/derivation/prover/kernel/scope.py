@@ -103,6 +103,9 @@ class Scope:
         for gap, operator in tests:
             if any(s.name[0] == "#" and int(s.name[1:]) > self.depth for s in symbols_in(gap.expr)):
                 raise Stuck("a test mentions an index outside its sum")
+            if not self.shows(gap.denominator, "!="):
+                # The test arose in a narrower scope. With its opposite, it must cover a zero divisor too.
+                gap = gap.numerator * (1 if operator in ("==", "!=") else gap.denominator)
             child.conditions.append(relation(gap.expr, operator))
             child.learn(gap, operator)
             if operator == "==":

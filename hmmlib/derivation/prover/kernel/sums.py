@@ -255,5 +255,5 @@ def _pieces(scope: Scope, stuck: Stuck, j: Ratio, low: Ratio, high: Ratio) -> li
 
 def _length(low: Ratio, high: Ratio) -> Ratio:
     if max(low.kind, high.kind) != Kind.INTEGER:
-        raise Stuck(f"the limits {low.expr} and {high.expr} may not be integers")
+        raise Stuck(f"the limits {low.expr} and {high.expr} may not be integers; declare their symbols so")
     return high - low + 1
