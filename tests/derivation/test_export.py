@@ -146,6 +146,7 @@ def test_what_has_no_array_code_is_refused_in_words(tmp_path, expression):
         x / (n - 7),
         1 / (n * x - sp.sqrt(70)),
         sp.sqrt(x - third),
+        sp.Sum(1 / (7 * x - k * sp.pi), (k, 1, n)),
     ],
     ids=str,
 )
@@ -230,3 +231,15 @@ def test_a_step_drifts_with_the_order_of_its_terms(tmp_path):
     Formulas("steps", "draft", tmp_path, write=True).export_step("f", x + y, equation="", doc="", u=x, v=y)
     with pytest.raises(AssertionError, match="differs"):
         Formulas("steps", "draft", tmp_path).export_step("f", x + y, equation="", doc="", last=[x], u=x, v=y)
+
+
+def test_lists_and_numpy_integers_give_the_formulas_value(tmp_path):
+    function = exported(tmp_path, n**20 + 2 * x)
+    assert function(0, 1, np.array([10])) == pytest.approx([1e20]) == function([0], 1, np.int64(10))
+    assert function([0, 1], 1, 1).tolist() == [1, 3]
+    assert function(0, 1, 10) == 10**20
+
+
+def test_digits_that_cancel_at_the_end_of_a_range_are_refused(export):
+    with pytest.raises(ValueError, match="wrong value at u = 1e-09"):
+        export((1 - sp.cos(x)) / x**2, low=1e-9)

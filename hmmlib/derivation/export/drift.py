@@ -29,8 +29,8 @@ def constants_in(source: str) -> set[float]:
 
 
 def miscomputed_point(function: Callable[..., Any], result: Any, box: Box) -> Points | None:
-    """A point well inside the box at which freshly printed code disagrees with sympy's own value."""
-    points = box.scattered(_PRECISE_POINTS)
+    """A point at which freshly printed code disagrees with sympy's own value. Digits cancel at the ends."""
+    points = np.vstack([box.scattered(_PRECISE_POINTS), box.low, box.high])
     wanted = np.array([_precisely(result, box, point) for point in points]).T
     floor = 1e-9 * np.abs(wanted).max(axis=1, keepdims=True, initial=0, where=np.isfinite(wanted))
     wrong = np.abs(values_at(function, points) - wanted) > 1e-6 * np.abs(wanted) + floor + 1e-13

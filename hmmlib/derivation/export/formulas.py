@@ -19,7 +19,7 @@ from hmmlib.derivation.export import modules
 from hmmlib.derivation.export.box import Argument, Box, entries, values_at
 from hmmlib.derivation.export.drift import constants_in, drift, miscomputed_point
 from hmmlib.derivation.export.poles import find_pole
-from hmmlib.derivation.export.printing import array_body
+from hmmlib.derivation.export.printing import array_body, as_floats
 from hmmlib.derivation.export.steps import step_body, type_of
 from hmmlib.derivation.showing import show_markdown
 
@@ -191,6 +191,8 @@ class Formulas:
             statements, is_exact = array_body(result, box.symbols)
         except NotImplementedError as gap:
             raise ValueError(f"{name} cannot be exported: {str(gap).splitlines()[0]}") from None
+        if not modules.is_in_library(self.path):  # The library's are also compiled, and called in loops.
+            statements = [*as_floats(box.symbols, is_exact), *statements]
         source = self._function(name, map(str, box.symbols), returns, equation, doc, statements)
         if not is_exact:
             source = f"@OnSymbols({sp.sstr(result)!r})\n{source}"

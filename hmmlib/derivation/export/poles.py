@@ -8,8 +8,10 @@ import sympy as sp
 from scipy.optimize import least_squares
 
 from hmmlib.derivation.export.box import Box, Points, values_at
+from hmmlib.derivation.prover.kernel.language import outermost, put
 
 _STARTS = 3
+_TERMS = 12  # of a sum or a product
 _ROUNDING = 1e-13
 
 
@@ -42,7 +44,11 @@ def _relative_size(divisor: Any, box: Box) -> Callable[[Points], Points]:
 def _divisors(node: Any, applies: Any) -> Iterator[tuple[Any, Any]]:
     """Each factor that must not vanish, with the condition under which it is evaluated."""
     if isinstance(node, sp.Sum | sp.Product):
-        return  # Its terms have a bound index, and are left to the probes.
+        term, index, low, high = outermost(node)
+        for step in range(_TERMS):
+            if (is_there := low + step <= high) is not sp.false:
+                yield from _divisors(put(term, {index: low + step}), applies & is_there)
+        return
     if isinstance(node, sp.Piecewise):
         for piece, condition in node.args:
             yield from _divisors(piece, applies & condition)

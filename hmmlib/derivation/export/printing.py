@@ -43,6 +43,12 @@ def array_body(result: Any, symbols: Sequence[Any]) -> tuple[list[str], bool]:
     return statements, is_plain and all(number.is_Integer for number in whole.atoms(sp.Rational))
 
 
+def as_floats(symbols: Sequence[Any], is_exact: bool) -> list[str]:
+    """Statements after which no argument is a list, or a NumPy integer that could overflow unseen."""
+    exact_stay = ' if numpy.ndim({0}) or hasattr({0}, "dtype") else {0}' if is_exact else ""
+    return [("{0} = numpy.divide({0}, 1)" + exact_stay).format(symbol) for symbol in symbols]
+
+
 class _TimesLog(sp.Function):
     """x log(y), taken as 0 where x is 0."""
 
