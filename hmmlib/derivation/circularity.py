@@ -2,7 +2,7 @@
 
 This guards against a slip and is no part of what makes a proof sound, so it may judge by numbers. It sees
 through renamed and shifted variables, moved terms, common factors and a function of both sides. It cannot see
-a conclusion that is spread over several premises: for that, each claim lists what it rests on.
+a conclusion that is spread over several equations: for that, each claim lists what it rests on.
 """
 
 import itertools
@@ -22,12 +22,16 @@ _MOST_RENAMED = 4
 
 
 def is_reworded(premise: Any, conclusion: Any) -> bool:
-    """Whether one instance of `premise` is `conclusion`, but for algebra."""
+    """Whether one instance of `premise` is `conclusion`, or one half of that equation, but for algebra."""
     premise, conclusion = unfolded(premise), unfolded(conclusion)
-    if isinstance(premise, sp.And):
-        return any(is_reworded(part, conclusion) for part in premise.args)
     if premise == conclusion:
         return True
+    if isinstance(premise, sp.And | sp.Implies):
+        return any(is_reworded(part, conclusion) for part in _asserted(premise))
+    if isinstance(conclusion, sp.And | sp.Implies):
+        return any(is_reworded(premise, part) for part in _asserted(conclusion))
+    if {type(premise), type(conclusion)} in ({sp.Eq, sp.Ge}, {sp.Eq, sp.Le}):
+        premise, conclusion = (sp.Eq(*each.args, evaluate=False) for each in (premise, conclusion))
     if not _are_comparable(premise, conclusion) or _heads(premise) != _heads(conclusion):
         return False
     for renaming in _renamings(premise, conclusion):
@@ -45,11 +49,17 @@ def is_reworded(premise: Any, conclusion: Any) -> bool:
 def is_restated(hypothesis: Any, conclusion: Any) -> bool:
     """Whether `hypothesis` is `conclusion` with its terms moved or scaled."""
     hypothesis, conclusion = unfolded(hypothesis), unfolded(conclusion)
+    if isinstance(hypothesis, sp.And) and hypothesis != conclusion:
+        return any(is_restated(part, conclusion) for part in hypothesis.args)
     return hypothesis == conclusion or (
         _are_comparable(hypothesis, conclusion)
         and hypothesis.free_symbols == conclusion.free_symbols
         and _is_multiple(_gap(hypothesis), _gap(conclusion), isinstance(hypothesis, sp.Equality))
     )
+
+
+def _asserted(statement: Any) -> tuple[Any, ...]:
+    return tuple(statement.args[1:] if isinstance(statement, sp.Implies) else statement.args)
 
 
 def _are_comparable(*relations: Any) -> bool:

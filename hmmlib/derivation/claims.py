@@ -15,6 +15,7 @@ from hmmlib.derivation.ledger import OWN_RESULTS, VERDICTS, Entry, Premise
 from hmmlib.derivation.outcome import Check
 from hmmlib.derivation.showing import latex
 
+_LONGEST_SHOWN_INSTEAD = 400  # characters of LaTeX
 _METHODS = {
     "proved": "Proved by machine",
     "exact": "Exact arithmetic",
@@ -140,7 +141,8 @@ def claim(
 
         is_written = argued is not None and verdict != "refuted" and not affirmed.is_checked
         strength = "written" if is_written else affirmed.strength
-        proved = _proved_steps(affirmed)
+        proved = _checked_instead(affirmed) if strength == "exact" else []
+        proved = proved or _proved_steps(affirmed)
         shown = [part for form in (stated, repair, *proved) if form for part in (*form.lines, *form.given)]
         premises = (premise for check in made.values() for premise in check.rests_on)
         enter(
@@ -276,8 +278,9 @@ def _objection(form: Form, is_argued: bool) -> str:
             for premise in leaf.rests_on:
                 if is_reworded(premise.statement, line):
                     return f"the assumption {premise.name!r}, {premise.statement}, is the conclusion reworded"
-            for hypothesis in leaf.given:
-                if is_restated(hypothesis, line):
+            *premises, conclusion = line.args if isinstance(line, sp.Implies) else [line]
+            for hypothesis in (*leaf.given, *premises):
+                if is_restated(hypothesis, conclusion):
                     return f"the hypothesis {hypothesis} is the conclusion reworded"
     return ""
 
@@ -286,6 +289,15 @@ def _proved_steps(form: Form) -> list[Form]:
     """What was proved, where that is not what is displayed."""
     leaves = () if form.check is None or form.is_checked else form.check.leaves
     return [form_of(leaf, None, None) for leaf in leaves if leaf.strength == "proved"]
+
+
+def _checked_instead(form: Form) -> list[Form]:
+    """The statements that passed beside a display that is not checked, if all are short enough to show."""
+    leaves = () if form.check is None or form.is_checked or not form.check.passed else form.check.leaves
+    if not all(stated_lines(leaf) for leaf in leaves):
+        return []
+    forms = [form_of(leaf, None, None) for leaf in leaves]
+    return forms if sum(len(_latex_of(each.lines)) for each in forms) <= _LONGEST_SHOWN_INSTEAD else []
 
 
 def _condition(condition: Any, stated: Form, lacking: Check | None) -> str:

@@ -9,13 +9,15 @@ from functools import reduce
 from typing import Any
 
 import sympy as sp
+from sympy.core.function import AppliedUndef
 from sympy.logic.boolalg import Boolean, BooleanAtom
 
 from hmmlib.derivation.checks import same
 from hmmlib.derivation.names import Named
 from hmmlib.derivation.outcome import WEAKEST_FIRST, Check
+from hmmlib.derivation.prover.deciding import is_capped
 from hmmlib.derivation.prover.facts import Fact
-from hmmlib.derivation.prover.kernel.language import variables
+from hmmlib.derivation.prover.kernel.language import Defined, variables
 from hmmlib.derivation.prover.showing import hypotheses
 
 Test = Callable[[Any], Check]
@@ -62,7 +64,9 @@ class Form:
     def sizes(self) -> list[Any]:
         """The integers that are symbols in the statements and their hypotheses."""
         parts = (part for leaf in self.own_checks for part in [*stated_lines(leaf), *leaf.given])
-        return sorted({x for part in parts for x in variables(part) if x.is_integer}, key=str)
+        by_use = (x for leaf in self.own_checks if isinstance(leaf, Fact) for x in leaf.problem.sizes)
+        named = {x for part in parts for x in variables(part)}
+        return sorted({x for x in named if x.is_integer} | named.intersection(by_use), key=str)
 
     @property
     def strength(self) -> str:
@@ -94,13 +98,19 @@ def form_of(shown: Any, check: Check | None, test: Test | None) -> Form:
     form = Form(lines, joined([_run(test, shown), *checks]))
     if form.is_stated_by_check or form.check is None or not form.check.passed:
         return form
+
+    def rejects_one(place: int, versions: Iterable[Any]) -> bool:
+        if isinstance(shown, list | tuple):
+            versions = ([*parts[:place], wrong, *parts[place + 1 :]] for wrong in versions)
+        return any(_rejects(test, version) for version in versions)
+
     for place, part in enumerate(parts):
-        variants = (
-            [*parts[:place], wrong, *parts[place + 1 :]] if isinstance(shown, list | tuple) else wrong
-            for wrong in _wrong_versions(part)
-        )
-        if not isinstance(part, str) and not any(_rejects(test, variant) for variant in variants):
+        if not isinstance(part, str) and not rejects_one(place, _wrong_versions(part)):
             raise AssertionError(f"the test cannot fail: it also passes wrong versions of {part}")
+        if _is_false_as_written(part):
+            for wrong in _wrong_left_sides(part), _wrong_right_sides(part):
+                if not rejects_one(place, wrong):
+                    raise AssertionError(f"the test reads only one side of {part}, and the sides differ")
     return Form(lines, form.check, probed=True)
 
 
@@ -118,7 +128,7 @@ def conflict(form: Form, is_argued: bool) -> str:
     """Why the display of a form that passed cannot stand beside its check, if that can be seen."""
     leaves = () if form.check is None else form.check.leaves
     for line in (line for line in form.lines if not isinstance(line, str)):
-        if line is sp.true or (isinstance(line, sp.Equality) and line.lhs == line.rhs):
+        if _is_trivial(line):
             return "it compares a thing with itself"
         if line is sp.false or (isinstance(line, sp.Rel) and _is_absurd(line)):
             return f"it displays {line}, which is false"
@@ -182,19 +192,30 @@ def _is_line(line: Any, stated: Any) -> bool:
 
 def _reach(leaf: Check) -> Any:
     """A proof whose hypotheses cap one of its integers covers those sizes only."""
-    if leaf.strength == "proved" and not isinstance(leaf, Fact):
+    if leaf.strength != "proved":
+        return leaf.strength
+    if not isinstance(leaf, Fact):
         raise TypeError("only prove() makes a proof")
-    for condition in leaf.given if leaf.strength == "proved" else ():
-        if isinstance(condition, sp.Equality):
-            pairs = [condition.args, condition.args[::-1]]
-        else:
-            pairs = [(condition.lts, condition.gts)] if hasattr(condition, "lts") else []
-        if any(
-            isinstance(size, sp.Symbol) and size.is_integer and cap.is_Number and cap > 0
-            for size, cap in pairs
-        ):
-            return "exact"
-    return leaf.strength
+    return "exact" if is_capped(leaf.problem) else "proved"
+
+
+def _is_trivial(line: Any) -> bool:
+    return line is sp.true or (isinstance(line, sp.Eq | sp.Ge | sp.Le) and line.lhs == line.rhs)
+
+
+def _is_false_as_written(line: Any) -> bool:
+    """Whether an equation is between two formulas in the same symbols, and they differ."""
+    if not isinstance(line, sp.Equality) or line.has(AppliedUndef, Defined, sp.Derivative, sp.Float):
+        return False
+    if line.lhs.is_Atom or line.lhs.free_symbols != line.rhs.free_symbols:
+        return False
+    return _differ(*line.args)
+
+
+def _differ(one: Any, other: Any) -> bool:
+    agreement = same(one, other)
+    agreement.consume()
+    return agreement.failed
 
 
 def _is_absurd(line: Any) -> bool:
@@ -213,9 +234,7 @@ def _contradicts(line: Any, stated: Any) -> bool:
             sp.Float
         )
         if line.lhs == checked.lhs and not line.lhs.is_Atom and comparable:
-            agreement = same(line.rhs, checked.rhs)
-            agreement.consume()
-            return agreement.failed
+            return _differ(line.rhs, checked.rhs)
     return False
 
 
@@ -233,10 +252,18 @@ def _rejects(test: Test, wrong: Any) -> bool:
         return True
 
 
+def _wrong_left_sides(line: Any) -> Iterator[Any]:
+    return (sp.Eq(wrong, line.rhs, evaluate=False) for wrong in _wrong_versions(line.lhs))
+
+
+def _wrong_right_sides(line: Any) -> Iterator[Any]:
+    return (sp.Eq(line.lhs, wrong, evaluate=False) for wrong in _wrong_versions(line.rhs))
+
+
 def _wrong_versions(line: Any) -> Iterator[Any]:
     if isinstance(line, sp.Equality):
-        yield from (sp.Eq(line.lhs, wrong, evaluate=False) for wrong in _wrong_versions(line.rhs))
-        yield from (sp.Eq(wrong, line.rhs, evaluate=False) for wrong in _wrong_versions(line.lhs))
+        yield from _wrong_right_sides(line)
+        yield from _wrong_left_sides(line)
     elif isinstance(line, Boolean) and not isinstance(line, sp.Symbol | BooleanAtom):
         yield sp.Not(line)
     elif isinstance(line, sp.MatrixBase):

@@ -156,7 +156,7 @@ class Entry:
         if self.has_unchecked_display:
             blocks.append(f"*{UNCHECKED_DISPLAY}*")
         if self.steps:
-            blocks.append("Steps that are proved:")
+            blocks.append("Checked in its place:" if self.strength == "exact" else "Steps that are proved:")
         for step, given in zip_longest(self.steps, self.steps_given, fillvalue=()):
             blocks += [f"$${step}$$", *where(given)]
         if self.names:

@@ -31,8 +31,10 @@ def text_summary(entries: Sequence[Entry]) -> str:
     if asserting := [entry for entry in entries if entry.verdict != "definition"]:
         lines += _heading(f"Strength of the {len(asserting)} claims that assert something")
         for strength, meaning in STRENGTHS.items():
-            if count := sum(entry.strength == strength for entry in asserting):
-                lines.append(_row(f"{strength:12}{count:3}", meaning))
+            if alike := [entry for entry in asserting if entry.strength == strength]:
+                typed = sum(entry.has_unchecked_display for entry in alike)
+                remark = f"; {typed} with a display that is not checked" if typed else ""
+                lines.append(_row(f"{strength:12}{len(alike):3}", meaning + remark))
         if sizeless := sum(entry.strength == "proved" and not entry.sizes for entry in asserting):
             lines.append(f"Proved statements that have no size to vary: {sizeless}.")
         unchecked = sum(entry.has_unchecked_display for entry in asserting)

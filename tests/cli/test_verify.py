@@ -118,6 +118,7 @@ def test_no_failure_can_be_hidden(tmp_path, capsys, monkeypatch):
         "excused": f'# %% tags=["raises-exception"]\n{FALSE_CLAIM}',
         "skipped": f'# %% tags=["skip-execution"]\n{FALSE_CLAIM}',
         "shown": "# %%\nsame(x, x + 1)",
+        "both": "# %%\nsame(x, x + 1) and same(x, x)",
         "lemma": "# %%\nprove(sp.Eq(x, x + x))",
         "dropped": "# %%\nunused = close(1, 2) & same(x, x)\n# %%\nassert same(1, 1)",
         "widget": f"# %%\nimport ipywidgets\nwith ipywidgets.Output():\n    {FALSE_CLAIM}",
@@ -131,7 +132,7 @@ def test_no_failure_can_be_hidden(tmp_path, capsys, monkeypatch):
     assert f"Not verified: 0 of {len(cells)} notebooks" in report
     for name in "excused", "skipped", "widget", "plain":
         assert f"FAILED {name}, cell 2: AssertionError" in report
-    for name in "shown", "lemma", "dropped":
+    for name in "shown", "both", "lemma", "dropped":
         assert f"FAILED {name}, a check that nothing asserts fails" in report
 
 

@@ -13,6 +13,7 @@ from hmmlib.derivation.errata import slips_by_kind
 from hmmlib.derivation.journal import standing
 from hmmlib.derivation.ledger import METADATA_KEY, VERDICTS, Entry, entries_of
 from hmmlib.derivation.outcome import Assumption
+from hmmlib.derivation.summary import text_summary
 
 x, y = sp.symbols("x y", positive=True)
 n, T = sp.Symbol("n", integer=True), defined("T", lambda value, n: sum(range(n + 1)))
@@ -93,6 +94,10 @@ def test_a_proof_displays_its_own_statement_hypotheses_and_assumptions():
         ({"printed": RIGHT, "test": lambda shown: close(float(shown.rhs.subs(n, 3)), 6)}, "numeric", True),
         ({"printed": proof(RIGHT, [n >= 0, n <= 4])}, "exact", True),
         ({"printed": proof(RIGHT, [sp.Eq(n, 3)])}, "exact", True),
+        ({"printed": proof(RIGHT, [(n >= 0) & (2 * n <= 8)])}, "exact", True),
+        ({"printed": proof(RIGHT, [sp.Eq(n, 0) | sp.Eq(n, 1)])}, "exact", True),
+        ({"printed": proof(sp.Implies(n**2 < 9, RIGHT))}, "exact", True),
+        ({"printed": proof(RIGHT, [n <= 0])}, "proved", True),
         ({"printed": (x + 1) * y, "derived": x * y + y}, "exact", True),
         ({"printed": RIGHT, "as_printed": against_counting(RIGHT)}, "exact", False),
         ({"printed": "1 = 2", "as_printed": same(x, x), "method": "Proved for all sizes"}, "exact", False),
@@ -121,6 +126,18 @@ def test_a_real_proof_shows_what_its_symbols_assume_and_whether_it_has_a_size():
         made("holds", printed=prove(RIGHT, [n >= 0], [shifted.at(k=n - 1)]))
     with pytest.raises(TypeError, match="only prove"):
         made("holds", printed=Check("pass", "trust me", "proved", RIGHT))
+
+
+def test_a_plain_symbol_that_counts_is_a_size():
+    j, last = sp.symbols("j last")
+    entry = made("holds", printed=prove(sp.Eq(sp.Sum(2 * j - 1, (j, 1, last)), last**2), [last >= 0]))
+    assert entry.reach == "proved for all sizes"
+
+
+def test_a_typed_display_stands_above_what_was_checked_instead():
+    entry = made("holds", printed="1 = 2", as_printed=same(x, x))
+    assert "Checked in its place:\n>\n> $$x = x$$" in entry.markdown()
+    assert "points; 1 with a display that is not checked" in text_summary([entry])
 
 
 def test_a_name_cannot_hide_what_was_checked():
@@ -191,6 +208,10 @@ UNDECIDED = Check("undecided", "no rule applies", statement=WRONG, point={n: 1})
         ("holds", {"printed": sp.Eq(1, 2), "as_printed": YES}, "false"),
         ("holds", {"printed": sp.Eq(1, 2, evaluate=False), "as_printed": YES}, "false"),
         ("holds", {"printed": same(x, x)}, "with itself"),
+        ("holds", {"printed": proof(sp.Ge(T(n), T(n), evaluate=False))}, "with itself"),
+        ("holds", {"printed": sp.Eq(x**2, x + 1), "test": lambda e: same(e.rhs, x + 1)}, "only one side"),
+        ("holds", {"printed": proof(sp.Implies(2 * y < 2 * x, x > y))}, "reworded"),
+        ("holds", {"printed": proof(x > y, [(2 * y < 2 * x) & (n > 0)])}, "reworded"),
         ("holds", {"printed": WRONG, "test": lambda shown: YES}, "cannot fail"),
         (
             "holds",
@@ -225,6 +246,8 @@ k = sp.Symbol("k", integer=True)
         sp.Eq(T(n) / n, (n + 1) / 2),
         sp.Eq(sp.log(T(n)), sp.log(n) + sp.log(n + 1) - sp.log(2)),
         sp.And(RIGHT, n >= 0),
+        sp.Implies(n >= 0, RIGHT),
+        RIGHT.lhs <= RIGHT.rhs,
     ],
 )
 def test_an_assumption_that_is_the_conclusion_reworded_is_refused(assumed):
