@@ -105,8 +105,11 @@ def _pairs(left: Any, right: Any, case: str) -> Iterator[tuple[str, Any, Any]]:
             yield from _pairs(*pair, f"{case}[{place}]")
     elif isinstance(left, list | Mapping) or isinstance(right, list | Mapping):
         for side in left, right:
-            if not isinstance(side, list | Mapping | Number | sp.Expr | Boolean):
-                raise TypeError(f"same() cannot match the entries of {side!r} with others; pass a list")
+            is_one_value = isinstance(side, sp.Expr | Boolean) and not side.has(sp.MatrixExpr)
+            if not (is_one_value or isinstance(side, list | Mapping | Number)):
+                raise TypeError(
+                    f"same() cannot match the entries of {side!r} with others; pass a list or a Matrix"
+                )
         raise _Mismatch(f"different shapes{where}")
     else:
         yield case, sp.sympify(left, strict=True), sp.sympify(right, strict=True)

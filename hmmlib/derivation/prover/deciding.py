@@ -220,7 +220,7 @@ def decide(problem: Problem, plan: Plan) -> Finding:
     first = evaluate(problem, plan.model, FEWEST_POINTS + 1 if problem.is_costly else FIRST_POINTS)
     if first.point is not None:
         return first
-    constant = not symbols_in(problem.whole) and not entries(problem.whole)
+    constant = not (variables(problem.whole) or entries(problem.whole) or every in symbols_in(problem.whole))
     if constant and first.points and Point(problem, {}, 0).truth(problem.statement):
         return first
     try:

@@ -41,6 +41,7 @@ Model = Mapping[Any, Callable[..., Any]]
 MOST_STEPS = 20_000  # at one point
 LARGEST_EXPONENT = 5000
 MOST_WORDS = 32
+HIGHEST_DRAWN_ORDER = 3  # of a derivative, whose cost grows exponentially with it
 ATTEMPTS = 12
 WILD = 200  # the first seed that leaves the small, ordinary values
 _KINKED = (sp.Abs, sp.sign, sp.Max, sp.Min, sp.floor, sp.ceiling, sp.Mod, sp.Heaviside, sp.KroneckerDelta)
@@ -157,9 +158,12 @@ class Point:
             words = product(map(sp.Integer, range(1, letters + 1)), repeat=length)
             return sp.Add(*(self._value(e.args[0], {**bound, e.args[1]: word}) for word in words))
         if isinstance(e, sp.Derivative):
-            return self._derivative(
-                e.expr, [v for v, n in e.variable_count for _ in range(self._integer(n, bound))], bound
-            )
+            orders = [(v, self._integer(n, bound)) for v, n in e.variable_count]
+            if not e.derivative_count.is_Integer and not all(
+                0 <= n <= HIGHEST_DRAWN_ORDER for _, n in orders
+            ):
+                raise Inadmissible
+            return self._derivative(e.expr, [v for v, n in orders for _ in range(n)], bound)
         if isinstance(e, sp.Subs):
             at = {old: self._value(new, bound) for old, new in zip(e.variables, e.point, strict=True)}
             return self._value(e.expr, {**bound, **at})

@@ -46,6 +46,7 @@ f = sp.Function("f")
 A, B = sp.symbols("A B", commutative=False)
 
 SAME = [
+    (Sum(1 / j, (j, 1, 300)), sp.harmonic(300)),
     (Sum(1 / (plain_j * (plain_j + 1)), (plain_j, 1, plain_n)), plain_n / (plain_n + 1)),
     (Product(plain_j, (plain_j, 1, plain_n)), factorial(plain_n)),
     (Product(1 - 1 / j**2, (j, 2, n)), (n + 1) / (2 * n)),
@@ -213,6 +214,7 @@ NEITHER = [
     (Eq(Sum(r**j, (j, 0, n)), (1 - r ** (n + 1)) / (1 - r)), [n >= 0]),
     (Eq(Sum(1 / n, (j, 1, n)), 1), [n >= 1000, n < 0]),
     (u**2 + 1 > 0, []),
+    (equal(Derivative(exp(2 * x), (x, N)), 2**N * exp(2 * x)), []),
     (Eq(Sum(a[j], (j, 1, N + 1)), 5), [a[every] > 1, a[every] < 0]),
     (equal(0.1 * x, x / 10), []),
     (equal(sp.Integral(exp(-(x**2)), (x, 0, 1)), 1), []),
@@ -308,6 +310,8 @@ def test_entries_may_come_from_any_iterator_but_a_set_has_no_order():
     assert that(x**2 + step > 0 for step in (1, 2))
     with pytest.raises(TypeError, match="pass a list"):
         same(sp.FiniteSet(1, 2), [1, 2])
+    with pytest.raises(TypeError, match="pass a list"):
+        same(Sum(Matrix([2, 1]) * a[j], (j, 1, 1)), Matrix([2 * a[1], a[1]]))
 
 
 @pytest.mark.parametrize(
