@@ -32,7 +32,8 @@ def test_a_sound_claim_has_no_survivor(verdict, evidence):
 
 
 def test_a_loose_tolerance_lets_the_slight_corruption_survive():
+    area = sp.Eq(sp.Symbol("A"), SQUARE.rhs)
     (survivor,) = survivors(
-        "holds", printed=SQUARE, test=lambda shown: close(shown.rhs.subs(x, 2), 9, rtol=0.05)
+        "holds", printed=area, test=lambda shown: close(shown.rhs.subs(x, 2), 9, rtol=0.05)
     )
     assert "1% larger" in survivor
