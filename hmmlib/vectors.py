@@ -147,16 +147,6 @@ def exceeds(_: Any, vector: Any, limit: Any) -> Any:
 
 
 @intrinsic
-def greater_bits(_: Any, left: Any, right: Any) -> Any:
-    """A byte whose bit j says whether lane j of `left` is above that of `right`, for vectors of eight."""
-
-    def emit(_: Any, builder: Any, __: Any, args: Any) -> Any:
-        return builder.bitcast(builder.fcmp_ordered(">", *args), ir.IntType(8))
-
-    return types.uint8(Vector(8), Vector(8)), emit
-
-
-@intrinsic
 def exponent(_: Any, vector: Any) -> Any:
     """The whole part of log2 of positive values."""
 
