@@ -10,7 +10,7 @@ The exported steps use only + and *, so they run unchanged on these types. On `m
 import math
 import operator
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from llvmlite import ir
@@ -25,6 +25,7 @@ intrinsic: Callable[..., Any] = extending.intrinsic  # whose first argument call
 LANES = 8  # the records that a profile's recursion takes side by side
 # A float this large has integers in its last bits. Before AVX-512 no instruction converts a vector of them.
 _UNIT_PLACES = 2.0**52
+Lanes: TypeAlias = Any  # a value of the numba type `Vector`, which exists only in compiled code
 
 
 class Vector(types.Type):
@@ -192,7 +193,7 @@ _deal_pairs = _shuffler([0, 1, 4, 5, 8, 9, 12, 13], [2, 3, 6, 7, 10, 11, 14, 15]
 
 
 @inlined
-def transpose_pairs(a: Any, b: Any, c: Any, d: Any) -> Any:
+def transpose_pairs(a: Lanes, b: Lanes, c: Lanes, d: Lanes) -> tuple[Lanes, Lanes, Lanes, Lanes]:
     """Transpose four vectors of eight, seen as a 4 x 4 matrix of pairs."""
     (even, odd), (later_even, later_odd) = _deal_pairs(a, b), _deal_pairs(c, d)
     (a, c), (b, d) = _deal_pairs(even, later_even), _deal_pairs(odd, later_odd)

@@ -17,7 +17,7 @@ from hmmlib.compiling import inlined, kernel
 from hmmlib.profiles.inference.tables import Floats, Indices, forward_step
 from hmmlib.profiles.parameters import D, I, M
 from hmmlib.threads import map_threads
-from hmmlib.vectors import aligned, load16, store
+from hmmlib.vectors import Lanes, aligned, load16, store
 
 _PRIMES_AT_ONCE = 16
 _PRIME_BITS = 26  # a float then holds a sum of three products exactly
@@ -26,7 +26,7 @@ _ROUNDER = 1.5 * 2.0**52  # adding it rounds a float to a whole number
 
 
 @inlined
-def _reduced(value: Any, prime: Any, inverse: Any) -> Any:
+def _reduced(value: Lanes, prime: Lanes, inverse: Lanes) -> Lanes:
     """The residue that is nearest to 0."""
     return value - prime * (value * inverse + _ROUNDER - _ROUNDER)
 

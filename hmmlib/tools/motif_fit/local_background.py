@@ -8,7 +8,7 @@ A block and its shuffles have the same counts, and so the same chain.
 from __future__ import annotations
 
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,7 +20,7 @@ from hmmlib.sites.dna import OTHER, complement
 from hmmlib.sites.runs import Bytes, Floats, Integers, Singles
 from hmmlib.tools.motif_fit.blocks import Blocks
 from hmmlib.tools.motif_fit.tuning import HETEROGENEOUS
-from hmmlib.vectors import load4, store
+from hmmlib.vectors import Lanes, load4, store
 
 _TILTED_KMERS = 3
 ALL = np.empty(0, np.float32)  # as `shares`: every base belongs to the background
@@ -235,5 +235,5 @@ def _add_moments(count: int, folded: Floats, moments: Floats, stage: int) -> Non
 
 
 @inlined
-def _total(four: Any) -> float:
+def _total(four: Lanes) -> float:
     return four[0] + four[1] + four[2] + four[3]
