@@ -126,7 +126,7 @@ def _divergence(weights: Floats, log_ratios: Floats) -> float:
     terms = planning.divergence_term(np.expm1(clipped)) / np.exp(clipped) + (log_ratios - clipped)
     terms, control = weights * terms, weights * np.expm1(-clipped)
     spread = control - control.mean()
-    if control.sum() ** 2 > _SURPRISE**2 * (spread @ spread):
+    if abs(control.sum()) > _SURPRISE * np.linalg.norm(spread) + 1e-12 * len(control):  # beyond rounding too
         # Among packed sites, the draws of small R that the mean of 1 / R rests on are too rare to meet.
         return max(float((weights * log_ratios).mean()), 0.0)
     slope = terms @ spread / max(spread @ spread, 1e-300)

@@ -95,7 +95,7 @@ def test_a_table_reads_as_itself_or_not_at_all(tmp_path_factory, matrices, layou
     found = outcome(tmp_path_factory.getbasetemp(), text)
     if found is not None:
         assert_same(found, matrices, text)
-    elif layout["labels"] == "cells" and not stray and not layout["one_heading"]:
+    elif layout["labels"] == "cells" and place is None and not layout["one_heading"]:
         # Labels leave no doubt, unless the counts pass for energies: no base stands out.
         assert any(matrix.max(axis=1).sum() < 0.55 * matrix.sum() for matrix in matrices), text
 
