@@ -52,6 +52,7 @@ from hmmlib.derivation import (
     same,
     show,
     table,
+    that,
     unfolded,
     verified,
 )
@@ -314,7 +315,7 @@ claim(
 # shell. Its square grows in proportion to the data. Writing $\tilde r^2$ for the squared distance per base,
 # $r^2=L\tilde r^2$, so this sets a least length $L$.
 #
-# The idea is sound, but the threshold is not. Grant for now that the problem is **regular**: the truth lies
+# The idea is sound, but how far beyond? Grant for now that the problem is **regular**: the truth lies
 # inside the range of the parameters, and the information there has an inverse. Then $r^2$ is a sum of $n$
 # squared Gaussians, whose law is called $\chi^2_n$. How often does noise alone pass the threshold?
 
@@ -333,34 +334,35 @@ table(
 )
 
 # %% [markdown]
-# The first row is the lost half again, which we have counted already. The fault of the criterion itself is in
-# the second. Even the true shell is passed half of the time, since it is the middle of the noise and not its
-# edge.
+# The first row is the lost half again, which we have counted already. The second shows what the criterion needs.
+# Even the true shell is passed half of the time, since it is the middle of the noise and not its edge. So a motif
+# must lie well beyond it. Our copy of (39) has lost its relation sign, and the paper may well say just that.
+
 
 # %% jupyter={"source_hidden": true}
 per_base = sp.Symbol(r"\tilde{r}", positive=True) ** 2
-criterion = sp.Ge(L * per_base, sp.together((n - 1) / 2))
+criterion = sp.Eq(L * per_base, sp.together((n - 1) / 2))  # where the two sides meet
 
 
-def false_alarms(rule):
-    """The share of fits that pass its threshold, when that is doubled to make up for the lost half."""
-    return np.mean(distances**2 >= float(2 * rule.rhs.subs(n, 30)))
+def false_alarms(times):
+    """The share of fits whose squared distance is at least `times` that of the true shell."""
+    return np.mean(distances**2 >= times * 29)
 
 
 claim(
     "binding",
     39,
-    "refuted",
-    printed=criterion,
-    test=lambda rule: close(round(false_alarms(rule), 2), 0, "the share of false alarms", atol=0.1),
-    counterexample=f"With 30 parameters, and the lost 1/2 of (34) put back, noise alone passes the threshold in {false_alarms(criterion):.0%} of fits.",
-    error="The threshold for detection is the middle of the noise",
-    method="4,000 simulated fits, in a regular problem where the Gaussian law holds.",
-    note=r"Our copy has lost the relation's sign, and we read $\ge$. A $\gg$ would be sound, but would set no threshold. The threshold was meant to make false alarms negligible. Where the Gaussian law (34) holds, it must be an upper quantile of $\chi^2_n$. At zero energy the HMM's information is singular, so even that law fails.",
+    "conditional",
+    printed=r"L\,\tilde r^2 \gg \frac{n-1}{2}",
+    as_printed=that(false_alarms(2) < 0.01, "noise passes twice the shell in under 1% of fits"),
+    condition=r"The relation is read as $\gg$. Our copy has lost its sign, so this is not counted as an error.",
+    without_condition=that(false_alarms(1) < 0.05, "noise passes the shell itself in under 5% of fits"),
+    method="4,000 simulated fits of 30 parameters, in a regular problem where the Gaussian law holds, with the lost 1/2 of (34) put back.",
+    note=rf"Read as $\ge$, it lets noise through in {false_alarms(1):.0%} of fits. Where the Gaussian law (34) holds, the threshold is an upper quantile of $\chi^2_n$. At zero energy the HMM's information is singular, so even that law fails.",
 )
 
 # %% [markdown]
-# That much could be mended with a better constant. The deeper trouble is on the left side, so we now derive
+# That much is settled by a better constant. The deeper trouble is on the left side, so we now derive
 # $\tilde r^2$ as the paper does.
 #
 # ## The distance of a motif from no motif
@@ -550,7 +552,7 @@ claim(
 )
 
 # %% [markdown]
-# We export the rule just as printed, with (39) solved for $L$, so that the library can report the paper's
+# We export the rule just as printed, with the two sides of (39) set equal, so that the library can report the paper's
 # figure beside its own.
 
 
@@ -902,7 +904,7 @@ assert falls["REST"] < 20 < 70 < falls["ZNF354C"]
 # ## What this notebook verified
 #
 # Once a factor of one half is restored, noise carries a regular fit to a distance near $\sqrt{n-1}$. The
-# paper's threshold is the middle of that noise, not its edge. Its distance (40) follows from the virial likelihood, but not
+# shell is the middle of that noise, so a motif must lie well beyond it. The paper's distance (40) follows from the virial likelihood, but not
 # from the HMM, whose information has rank 3 where there is no motif. A rule for the amount of sequence has to
 # rest on the evidence at the motif itself.
 

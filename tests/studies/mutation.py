@@ -19,7 +19,7 @@ from joblib import Parallel, delayed
 import hmmlib.formulas
 from hmmlib.derivation.course import find_notebooks
 from hmmlib.derivation.runner import execute
-from tests.report import markdown_table, publish
+from tests.report import markdown_table
 
 CORRUPTION = """
 def corrupt(module, name):
@@ -92,8 +92,7 @@ def main(chosen):
     )
     rows = [[f"`{key[0]}`", int(key[1][:2]), f"{hits[key]} / {total}"] for key, total in totals.items()]
     rows = [*sorted(rows, key=lambda row: row[1]), ["all", "", f"{len(caught)} / {len(errors)}"]]
-    if not chosen:
-        publish("contributing.md", "mutation", markdown_table(["Module", "Notebook", "Caught"], rows))
+    print(markdown_table(["Module", "Notebook", "Caught"], rows))
     return len(caught) < len(errors)
 
 
