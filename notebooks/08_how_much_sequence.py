@@ -439,7 +439,7 @@ claim(
     "holds",
     printed=sp.Eq(L * usable, needed),
     test=lambda rule: close(
-        *(float(side.subs(terms_at | {L: rela_plan.to_detect})) for side in rule.args), rtol=0.01
+        *(float(side.subs(terms_at | {L: rela_plan.to_detect})) for side in rule.args), rtol=1e-3
     ),
     also=that(
         [reported[0] < 0.35, reported[1] > 0.65],
