@@ -16,9 +16,9 @@ import matplotlib.pyplot as plt
 import numpy as np
 
 import hmmlib
-from hmmlib.tools.motif_fit.tuning import FINALISTS, STARTS
 from tests.benchmarks.harness import Row, best_time, costs, duration, faster, timed, within
 from tests.sites.matching import correlation, rms_error
+from tests.studies.crossing import searched
 from tests.studies.fit_data import peak_sets
 
 PWM = 0.98 * hmmlib.data.motif("CTCF").pwm + 0.005
@@ -91,20 +91,20 @@ def at_scale():
     yield costs("`fit_motif`, 50,000 x 200 bp", large, "a tenth of that", small, 12)
     yield within("the same: memory", peak_memory(full), "bytes a base", math.ceil(peak_memory(tenth)))
     (small, small_peak), (large, large_peak) = (without_motif(records) for records in (5000, 50_000))
-    yield costs("the same without a motif, for each search", large, "a tenth of that", small, 12)
+    yield costs(
+        "the same without a motif, one search and one permutation", large, "a tenth of that", small, 12
+    )
     yield within("the same: memory", large_peak, "bytes a base", math.ceil(small_peak))
 
 
 def without_motif(records):
-    """The seconds for each search, since the number of permutations is random; and the bytes a base."""
-    noise, stages = UNIFORM.sample(200, records, seed=0), []
+    """The seconds for fixed work, since the number of permutations is random; and bytes a base."""
+    noise = UNIFORM.sample(200, records, seed=0)
     tracemalloc.start()
-    seconds = best_time(lambda: hmmlib.fit_motif(noise, WIDTH, progress=stages.append), 1, False)
+    seconds = best_time(lambda: searched(noise, WIDTH, rng=np.random.default_rng(0)), 1, False)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    return seconds / (1 + stages.count("comparing with noise") / (STARTS + FINALISTS)), peak / len(
-        noise.letters
-    )
+    return seconds, peak / len(noise.letters)
 
 
 def hard_cases():
