@@ -7,6 +7,7 @@ from collections import Counter
 from enum import IntFlag
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hmmlib.compiling import kernel
 from hmmlib.sequences import Sequences
@@ -20,6 +21,7 @@ from hmmlib.tools.motif_fit.copies import later_copies
 from hmmlib.tools.motif_fit.joint import Tilted
 from hmmlib.tools.motif_fit.local_background import LocalBackground
 from hmmlib.tools.motif_fit.nulls import Controls, Null, Shuffles, fixed_stream, partitions
+from hmmlib.tools.motif_fit.overlapping_ends import overlapping_ends
 
 
 class Mask(IntFlag):
@@ -47,14 +49,14 @@ class Records:
         self.masks = np.zeros(len(self.letters), np.uint8)
         self._unmasked = runs = self._runs(Mask(0))
         own = runs.starts < self.size
-        copied = later_copies(self.letters, runs.starts[own], runs.lengths[own])
+        copied = self._copied(runs.starts[own], runs.lengths[own])
         self.masks[copied] = Mask.COPY
         if control is not None:
             # Taking turns in proportion gives neither side more of the first copies.
             middles = runs.starts + runs.lengths / 2
             shares = np.where(own, middles / self.size, (middles - self.size) / len(control.letters))
             turns = np.argsort(shares, kind="stable")
-            copied = later_copies(self.letters, runs.starts[turns], runs.lengths[turns])
+            copied = self._copied(runs.starts[turns], runs.lengths[turns])
         self.masks[copied] |= np.uint8(Mask.SHARED)
 
     def count(self, hidden: Mask, masks: Bytes | None = None) -> int:
@@ -165,6 +167,12 @@ class Records:
         drawn = _draw_placement(starts, posterior, motif.width, fixed_stream().random(len(starts)))
         starts = blocks.to_letters(starts[drawn])
         _mark(self.masks, starts, starts + motif.width, Mask.SITE.value, 0)
+
+    def _copied(self, starts: Integers, lengths: Integers) -> NDArray[np.bool_]:
+        """Which letters of these runs repeat those of an earlier one."""
+        copied = later_copies(self.letters, starts, lengths)
+        copied[overlapping_ends(self.letters, starts, lengths)] = True
+        return copied
 
     def _runs(self, hidden: Mask, masks: Bytes | None = None) -> Runs:
         masks = self.masks if masks is None else masks

@@ -14,6 +14,7 @@ from hmmlib.tools.motif_fit.copies import later_copies
 from hmmlib.tools.motif_fit.local_background import LocalBackground
 from hmmlib.tools.motif_fit.masking import Records
 from hmmlib.tools.motif_fit.nulls import Shuffles
+from hmmlib.tools.motif_fit.overlapping_ends import overlapping_ends
 from hmmlib.tools.motif_fit.shuffles import shuffles
 from tests.tools.motif_fit.examples import blocks_of, mutated, spelled, varied
 
@@ -125,3 +126,11 @@ def test_the_central_chain_is_free_of_the_dependence_that_pooling_makes():
     background = LocalBackground.fit(blocks, blocks.codes, 2)
     pooled, central = (np.abs(chain.transitions - 0.25).max() for chain in background[:2])
     assert pooled > 0.06 and central < 0.03
+
+
+def test_short_overlaps_are_found_at_the_ends_of_records():
+    (source,) = UNIFORM.sample(300, seed=0)
+    turned = source[165:260][::-1].translate(str.maketrans("ACGT", "TGCA"))
+    runs = Runs([source[:100], source[88:180], turned, source[:20] + source[270:]])
+    masked = np.sort(overlapping_ends(runs.letters, runs.starts, runs.lengths))
+    assert runs.letters[masked].tobytes().decode() == source[88:100] + turned[-15:]
