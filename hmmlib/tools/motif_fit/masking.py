@@ -171,7 +171,9 @@ class Records:
     def _copied(self, starts: Integers, lengths: Integers) -> NDArray[np.bool_]:
         """Which letters of these runs repeat those of an earlier one."""
         copied = later_copies(self.letters, starts, lengths)
-        copied[overlapping_ends(self.letters, starts, lengths)] = True
+        # Runs that are copies already must not raise the length that an overlap needs.
+        new = ~(copied[starts] & copied[starts + lengths - 1])
+        copied[overlapping_ends(self.letters, starts[new], lengths[new])] = True
         return copied
 
     def _runs(self, hidden: Mask, masks: Bytes | None = None) -> Runs:
