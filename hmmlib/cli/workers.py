@@ -18,12 +18,15 @@ def map_processes(
     if not worthwhile or len(tasks) < 2:
         return map(work, tasks)
 
-    from joblib import Parallel, delayed, parallel_config
+    from joblib.parallel import Parallel, delayed, get_active_backend, parallel_config
 
     from hmmlib.threads import cores
 
+    jobs = map(delayed(work), tasks)
+    if not get_active_backend()[0].supports_inner_max_num_threads:  # The user's own, such as a cluster.
+        return Parallel(-1, return_as="generator")(jobs)
     with parallel_config("loky", inner_max_num_threads=1):
-        return Parallel(min(len(tasks), cores()), return_as="generator")(map(delayed(work), tasks))
+        return Parallel(min(len(tasks), cores()), return_as="generator")(jobs)
 
 
 def supervise(
