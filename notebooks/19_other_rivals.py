@@ -872,7 +872,7 @@ twice = ProfileHMM([*longer.transitions[:-1], *second_tail], [*longer.match, ins
 assert twice.length == 5 and growth(twice) == 3 and equivalent(twice, standard)
 
 # %% [markdown]
-# **Exercise 2 (moderate).** Theorem L3 needs positive rivals. Build a Plan7 twin of `gallery["Plan7, $n=3$"]` with
+# **Exercise 2 (moderate).** Theorem L3 needs positive rivals. Build a Plan7 twin of the gallery's Plan7 profile for $n=3$, with
 # four match states, in which some transitions are zero.
 
 # %% tags=["solution"] jupyter={"source_hidden": true, "outputs_hidden": true}

@@ -73,6 +73,7 @@ def test_run_slide_edit_and_save(page, address, tmp_path):
     page.locator(".jp-Cell.jp-mod-active .noUi-handle").press("ArrowRight")
     expect(picture).not_to_have_attribute("src", before, timeout=30_000)
 
+    command("notebook:show-cell-code")  # Plotting code is folded.
     page.locator(".jp-Cell.jp-mod-active .cm-content").click()
     page.keyboard.press("Control+Home")
     page.keyboard.type("# my edit\n")
