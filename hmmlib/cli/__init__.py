@@ -7,17 +7,16 @@ import os
 import sys
 import warnings
 from collections.abc import Sequence
-from concurrent.futures import BrokenExecutor
+from types import ModuleType
 
-from hmmlib.cli import fit, identify, lab, plan, verify
 from hmmlib.display import printable
 
 _COMMANDS = {
-    "verify": (verify, "re-run the derivations and print the ledger"),
-    "lab": (lab, "copy the notebooks to a folder and open JupyterLab"),
-    "fit": (fit, "find a motif in sequences, with error bars"),
-    "plan": (plan, "say how much sequence a motif needs"),
-    "identify": (identify, "say whether HMMER models are identifiable"),
+    "verify": "re-run the derivations and print the ledger",
+    "lab": "copy the notebooks to a folder and open JupyterLab",
+    "fit": "find a motif in sequences, with error bars",
+    "plan": "say how much sequence a motif needs",
+    "identify": "say whether HMMER models are identifiable",
 }
 
 
@@ -49,7 +48,11 @@ def main(argv: Sequence[str] | None = None) -> int:
         say("out of memory; try a smaller input, or fewer threads with NUMBA_NUM_THREADS")
     except ImportError as error:  # A limit on memory shows first when a compiled library is mapped.
         say(f"a library is missing, or memory is too short to load it: {error}")
-    except BrokenExecutor:
+    except RuntimeError as error:
+        from concurrent.futures import BrokenExecutor
+
+        if not isinstance(error, BrokenExecutor):
+            raise
         say("a worker process was killed, most likely for want of memory; try NUMBA_NUM_THREADS=1")
     except OSError as error:
         say(f"{error.filename}: {error.strerror}" if error.filename else error)
@@ -65,9 +68,10 @@ def _run(words: list[str]) -> int:
         prog="hmmlib", description="Binding-site and profile hidden Markov models."
     )
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
-    for name, (module, summary) in _COMMANDS.items():
+    for name, summary in _COMMANDS.items():
         command = commands.add_parser(name, help=summary, description=summary)
         if words[:1] == [name]:
+            module = _module(name)
             module.add_arguments(command)
             command.set_defaults(run=module.run)
     arguments = parser.parse_args(words)
@@ -76,6 +80,12 @@ def _run(words: list[str]) -> int:
     ):  # A name that the terminal cannot show must not cost a result.
         sys.stdout.reconfigure(errors="backslashreplace")
     return int(arguments.run(arguments))
+
+
+def _module(command: str) -> ModuleType:
+    from hmmlib.cli import fit, identify, lab, plan, verify  # Not before, so that `--help` is quick.
+
+    return {"verify": verify, "lab": lab, "fit": fit, "plan": plan, "identify": identify}[command]
 
 
 def _discard_output() -> None:

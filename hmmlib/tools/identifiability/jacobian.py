@@ -17,7 +17,6 @@ from hmmlib.profiles.fields import residue
 from hmmlib.profiles.parameters import KEYS, STATES, D, I, M, Row
 from hmmlib.tools.equivalence.modular import Residues, primes
 from hmmlib.tools.equivalence.reachable import Reachable
-from hmmlib.tools.identifiability.rank import PRIME_BITS, rank_modulo
 
 MAX_DIRECTIONS = 4_500
 _LETTER_DIRECTIONS, _SPARE_TRIALS = 3, 4
@@ -33,6 +32,8 @@ def direction_count(ours: Reachable) -> int:
 
 def missing_rank(ours: Reachable) -> int:
     """How far the rank falls short of `direction_count`. Zero proves that no nearby rival is a twin."""
+    from hmmlib.tools.identifiability.rank import PRIME_BITS, rank_modulo  # Most verdicts need no numba.
+
     for prime in primes(PRIME_BITS):
         with suppress(ZeroDivisionError):
             return direction_count(ours) - rank_modulo(_jacobian(ours, prime), prime)
