@@ -8,7 +8,8 @@ from joblib.externals.loky.process_executor import TerminatedWorkerError
 from hmmlib.cli import main, plan
 
 PRINTS = (
-    "import sys, hmmlib.cli as cli; cli.plan.run = lambda _: print('é\\n' * {}) or 0; sys.exit(cli.main())"
+    "import sys; from hmmlib.cli import main, plan\n"
+    "plan.run = lambda _: print('é\\n' * {}) or 0; sys.exit(main())"
 )
 WORDS = ["plan", "motifs", "--density", "0.1"]
 
