@@ -7,8 +7,9 @@ from xml.etree import ElementTree
 
 import numpy as np
 
+from hmmlib.io.counts import ROUNDING, Floats
 from hmmlib.io.lines import NUMBER, PADDING, Line, grid, is_row
-from hmmlib.io.matrices import ROUNDING, Cells, Floats, Table
+from hmmlib.io.matrices import Cells, Table
 
 _KEYWORD = re.compile(
     r"(?P<title>MOTIF\b)|(?P<alphabet>ALPHABET\b)|(?i:(?P<subtitle>(?:BL\W+)?motif\b)|(?P<strands>strands\b)"

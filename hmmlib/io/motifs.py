@@ -14,6 +14,7 @@ from hmmlib.io.transfac import transfac_tables
 __all__ = ["Motif", "read_motifs"]
 
 _EXTENSIONS = re.compile(r"\.[^.]*(\.gz|\.bz2|\.xz)?$")
+_OF_COUNTS = re.compile(r"(?i)\.(?:pfm|pcm|jaspar)")
 _MEME = re.compile(r'\n[ \t,;"]*(?i:MEME\W+version|letter.probability)')
 _TRANSFAC_HEADER = re.compile(r'\n[ \t,;"]*P[O0]\W+[A-Za-z]')
 _TRANSFAC_TAG = re.compile(r'\n[ \t,;"]*(?:(?:AC|ID|NA|XX)\b|//)')
@@ -47,14 +48,17 @@ def read_motifs(path: FilePath) -> list[Motif]:
     """
     with reading(path) as handle:
         text = handle.read()
-        default_name = _EXTENSIONS.sub("", Path(path).name, count=1)
-        motifs = make_motifs(_tables(text, default_name), str(path))
+        tables = _tables(text, name := Path(path).name)
+        if "counts" in name.lower():  # One word then serves a whole database.
+            tables = (t if t.heading is None else t._replace(heading=f"counts {t.heading}") for t in tables)
+        motifs = make_motifs(tables, str(path))
         if not motifs:
             raise ValueError("no motif found" if text.strip() else "the file is empty")
     return motifs
 
 
-def _tables(text: str, default_name: str) -> Iterator[Table]:
+def _tables(text: str, file_name: str) -> Iterator[Table]:
+    default_name = _EXTENSIONS.sub("", file_name, count=1)
     if (opening := text.lstrip()).startswith("<"):
         return meme_xml_tables(opening)
     lines = "\n" + text
@@ -64,4 +68,4 @@ def _tables(text: str, default_name: str) -> Iterator[Table]:
         return meme_text_tables(lines_of(text), default_name)
     if ("P0" in text or "PO" in text) and _TRANSFAC_HEADER.search(lines) and _TRANSFAC_TAG.search(lines):
         return transfac_tables(lines_of(text), default_name)
-    return plain_tables(list(lines_of(text)), default_name)
+    return plain_tables(list(lines_of(text)), default_name, bool(_OF_COUNTS.search(file_name)))

@@ -34,10 +34,11 @@ _SPACING = re.compile(r"[_e](?<=[^_e].)(?<![^_e]..)(?=[^_e](?![^_e]))")  # betwe
 
 _EVEN = 0.021  # how far apart totals may be, and still count as the same
 _WIDTH = re.compile(r"(?i)\b(?:w|width|len|length)\W+(\d+)\b")
+_JASPAR_NAME, _JASPAR_ROW = re.compile(r"(?:MA|UN)\d{4}"), re.compile(r"\W*A\W*\[")
 _HOMER = re.compile(rf"([ACGTURYSWKMBDHVN]+)(?:\t([^\t]+)\t|[ ,;]+(\S+?)[ ,;]+){NUMBER}(?:[\s,;]|$)")
 
 
-def plain_tables(lines: list[Line], default_name: str) -> Iterator[Table]:
+def plain_tables(lines: list[Line], default_name: str, filed_as_counts: bool) -> Iterator[Table]:
     """Every matrix of the file, in order."""
     kinds = "".join(map(_kind, lines))
     if spacing := {blank.start() for blank in _SPACING.finditer(kinds)}:
@@ -64,7 +65,11 @@ def plain_tables(lines: list[Line], default_name: str) -> Iterator[Table]:
                 order = stated_order(above) or order or stated_order(footnotes) or range(4)
                 unordered = _the_reading(rows, bool(homer))
                 cells = [unordered[place] for place in order]
-        yield Table(" ".join(title.split()) or default_name, cells, rows, heading)
+        name = " ".join(title.split()) or default_name
+        filed = filed_as_counts or bool(
+            _JASPAR_ROW.match(rows[0][1] if rows else "") or _JASPAR_NAME.search(name)
+        )
+        yield Table(name, cells, rows, heading, filed_as_counts=filed)
 
 
 def _order_of(header: Line) -> tuple[int, ...] | None:
@@ -181,7 +186,7 @@ def _reads(marks: str, above: list[Line], rows: list[Line], as_counts: bool = Fa
         return False
     for cells in readings:
         try:
-            return not as_counts or bool([*judged([Table("", cells, heading="")])])
+            return not as_counts or bool([*judged([Table("", cells, heading="", filed_as_counts=True)])])
         except ValueError:
             continue
     return False

@@ -52,7 +52,7 @@ def _record_tables(lines: list[Line], default_name: str) -> Iterator[Table]:
         raise ValueError(f"motif {_name(names[-1])!r} has no P0 line to name its columns")
     for tags, (header, *rows) in zip(names, matrices, strict=False):
         name = _name(tags)
-        yield Table(name or default_name, under_header(header, rows), rows, name)
+        yield Table(name or default_name, under_header(header, rows), rows, name, filed_as_counts=True)
 
 
 def _name(tags: dict[str, str]) -> str:

@@ -214,7 +214,7 @@ def test_each_of_several_matrices_has_its_own_name(tmp_path, text):
     ("text", "consensus"),
     [
         ("01 70 10 10 10\n02 10 60 20 10\n03 5 5 10 80\n04 10 10 70 10\n", "ACTG"),
-        ("A 80 0 900\nC 0 70 0\nG 9 30 5\nT 3 1 40\n", "ACA"),  # Real counts have unequal totals.
+        ("A 80 2 900\nC 0 70 0\nG 9 30 5\nT 3 1 40\n", "ACA"),  # Real counts have unequal totals.
         ("30 20 25 25\n20 35 25 20\n", "AC"),  # Weak counts have equal ones.
         (">m w=6\n" + f"{ROWS}\n{ROWS}", "ACTACT"),
         (">ACTACT\tm\t6.1\n" + f"{ROWS}\n{ROWS}", "ACTACT"),
@@ -225,7 +225,7 @@ def test_each_of_several_matrices_has_its_own_name(tmp_path, text):
         ("8 0 0 0\n0 9 0 0\n0 0 10 0\n1 0 0 9\n0 7 0 0\n5 0 1 0\n", "ACGTCA"),
         ("7.25 .25 .25 .25\n.25 9.25 .25 .25\n.25 .25 9.25 .25\n", "ACG"),  # with pseudocounts
         (".9 0 0 0\n0 .9 0 .1\n.1 0 .9 0\n.4 .3 .2 .2\n0 0 0 1\n", "ACGAT"),
-        (">Hoxd9_high_scores\n" + "80 0 9 3\n0 70 30 1\n900 0 5 40\n", "ACA"),
+        (">Hoxd9_high_scores\n" + "80 0 9 3\n2 70 30 1\n900 0 5 40\n", "ACA"),
         ("66.667 33.333 0 0\n0 0 100 0\n", "AG"),
     ],
 )
@@ -250,6 +250,28 @@ def test_a_table_that_only_looks_doubtful_is_read(tmp_path, text, consensus):
 def test_the_words_of_a_title_leave_plain_counts_as_they_are(tmp_path, title):
     (motif,) = read(tmp_path, f">{title}\n97 1 1 1\n0 50 25 25\n10 20 30 40\n")
     np.testing.assert_allclose(motif.pwm, PWM)
+
+
+SEEDED = "A 34 25 239 4\nC 75 10 0 239\nG 109 86 5 0\nT 239 239 0 0\n"  # as SELEX gives, and as log-odds do
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("m.pfm", SEEDED),
+        ("my_counts.txt", SEEDED),
+        ("MA0001.1.txt", SEEDED),
+        ("m.txt", f">MA0001.1 m\n{SEEDED}"),
+        ("m.txt", f">m, counts\n{SEEDED}"),
+        ("m.txt", "".join(f"{row[0]} [{row[1:]} ]\n" for row in SEEDED.splitlines())),
+        ("m.txt", "ID m\nP0 A C G T\n1 34 75 109 239\n2 25 10 86 239\n3 239 0 5 0\n4 4 239 0 0\n//\n"),
+    ],
+)
+def test_what_may_be_counts_or_log_odds_is_read_if_it_is_filed_as_counts(tmp_path, name, text):
+    with pytest.raises(ValueError, match=r"shifted log-odds would give it.*write 'counts'"):
+        read(tmp_path, SEEDED)
+    (tmp_path / name).write_text(text)
+    assert read_motifs(tmp_path / name)[0].consensus == "TTAC"
 
 
 def test_a_blank_line_parts_rows_that_cannot_be_one_matrix(tmp_path):

@@ -4,7 +4,7 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hmmlib import read_motifs
+from hmmlib import data, read_motifs
 
 MARKS = ["#DIV/0!", "#N/A", "NaN", "NA", "n/a", "inf", "-", "?", "O.5", "####", "1.200"]
 
@@ -110,6 +110,28 @@ def test_double_spacing_changes_nothing(tmp_path_factory, matrices, layout, endi
     )
     assert (clean is None) == (spaced is None), text
     assert_same(spaced or [], clean or [], text)
+
+
+@settings(max_examples=300)
+@given(
+    st.sampled_from(data.motifs()),
+    st.sampled_from([1, 10, 100, -1, -10, -100]),
+    st.floats(0.35, 0.65),
+    st.floats(0.001, 0.02),
+    st.sampled_from(["least", "least of each position", "best of each position", "beyond"]),
+)
+def test_shifted_log_odds_and_energies_are_not_read_as_counts(
+    tmp_path_factory, motif, scale, gc, lift, shift
+):
+    scores = scale * np.log2((motif.pwm + lift) / [1 - gc, gc, gc, 1 - gc])
+    scores -= scores.max(axis=1, keepdims=True) if shift == "best of each position" else 0
+    scores -= scores.min(axis=1, keepdims=True) if shift == "least of each position" else scores.min()
+    scores = (scores + abs(scale) * (shift == "beyond")).round(2 if abs(scale) == 1 else 0)
+    text = "A C G T\n" + "".join(" ".join(f"{x:g}" for x in row) + "\n" for row in scores)
+    # Where every position is as sharp as the next, the totals are equal, and these are some sites' counts.
+    totals = scores.sum(axis=1)
+    has_even_totals = np.mean(abs(totals / np.median(totals) - 1) < 0.02) > 0.5
+    assert outcome(tmp_path_factory.getbasetemp(), text) is None or (has_even_totals and scale > 0), text
 
 
 def meme(cells):
