@@ -1,13 +1,13 @@
 """Matrices that are plain tables: JASPAR, HOMER, CIS-BP, UniPROBE, HOCOMOCO and spreadsheets.
 
 Each line is given a letter for its kind, and one pattern parts those letters into headings and rows, so no
-line goes unaccounted for. Where the rows leave a choice, of where a matrix ends or which way round it lies,
-the readings are tried against what counts must satisfy. If two are left, the file is refused.
+line goes unaccounted for. Where the rows leave a choice of where a matrix ends, each way is tried against
+what counts must satisfy. If two are left, the file is refused.
 """
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import chain, islice, product
+from itertools import chain, islice
 
 from hmmlib.io.base_order import stated_order
 from hmmlib.io.lines import (
@@ -15,15 +15,21 @@ from hmmlib.io.lines import (
     NUMBER,
     NUMERALS,
     PADDING,
-    Fields,
     Line,
     counts_up,
     find_bases,
-    grid,
     is_row,
     quoted,
 )
-from hmmlib.io.matrices import Cells, Table, judged, numbers
+from hmmlib.io.matrices import Table, judged
+from hmmlib.io.readings import (
+    beside_labels,
+    numbers_columns,
+    readings_of,
+    the_reading,
+    under_header,
+    without_consensus,
+)
 
 # The kinds: > title, h header of bases, t text, # remark, _ blank, e empty cells, r row, b row of one base.
 _SECTION = re.compile(
@@ -32,7 +38,6 @@ _SECTION = re.compile(
 _RUN = re.compile(r"([t#_e]*)(r+|b)")
 _SPACING = re.compile(r"[_e](?<=[^_e].)(?<![^_e]..)(?=[^_e](?![^_e]))")  # between two lines that stand alone
 
-_EVEN = 0.021  # how far apart totals may be, and still count as the same
 _WIDTH = re.compile(r"(?i)\b(?:w|width|len|length)\W+(\d+)\b")
 _JASPAR_NAME, _JASPAR_ROW = re.compile(r"(?:MA|UN)\d{4}"), re.compile(r"\W*A\W*\[")
 _HOMER = re.compile(rf"([ACGTURYSWKMBDHVN]+)(?:\t([^\t]+)\t|[ ,;]+(\S+?)[ ,;]+){NUMBER}(?:[\s,;]|$)")
@@ -54,7 +59,7 @@ def plain_tables(lines: list[Line], default_name: str, filed_as_counts: bool) ->
         title = _title(marks, above, several)
         heading = title if marks == ">" else "\n".join([line[1] for line in above])
         if "h" not in marks and (rows[0][2][0] in BASES or rows[len(rows) // 2][2][0] in BASES):
-            cells = _beside_labels(rows)
+            cells = beside_labels(rows)
         else:
             if homer := ">" in marks and _HOMER.match(title):
                 title = heading = homer[2] or homer[3]
@@ -63,7 +68,7 @@ def plain_tables(lines: list[Line], default_name: str, filed_as_counts: bool) ->
                 cells, order = under_header(header, rows), _order_of(header)
             else:
                 order = stated_order(above) or order or stated_order(footnotes) or range(4)
-                unordered = _the_reading(rows, bool(homer))
+                unordered = the_reading(rows, bool(homer))
                 cells = [unordered[place] for place in order]
         name = " ".join(title.split()) or default_name
         filed = filed_as_counts or bool(
@@ -143,7 +148,7 @@ def _ends(
     left: int,
 ) -> bool:
     """Whether a matrix ends with `rows`. After the `gap` come the `following` rows, and `left` in all."""
-    first, last, label = rows[0][2], _without_consensus(rows[-1:])[0][2], following[0][2][0]
+    first, last, label = rows[0][2], without_consensus(rows[-1:])[0][2], following[0][2][0]
     if last[0] in BASES:
         numbered_on = len(rows) > 4 and label not in BASES and counts_up(first[-1], label)
         untitled = ">" in marks and not gap_marks.strip("_e")
@@ -156,7 +161,7 @@ def _ends(
     numbered = (len(last) == 5 or (len(last) > 5 and "h" in marks)) and counts_up(
         *[row[2][0] for row in rows[-2:]]
     )
-    only_numbering = len(rows) == 1 and "h" not in marks and _numbers_columns(first, len(first) - 1)
+    only_numbering = len(rows) == 1 and "h" not in marks and numbers_columns(first, len(first) - 1)
     if (
         not gap
         or only_numbering
@@ -181,7 +186,9 @@ def _ends(
 def _reads(marks: str, above: list[Line], rows: list[Line], as_counts: bool = False) -> bool:
     """Whether `rows` can be one matrix, and if asked, one of counts or probabilities."""
     try:
-        readings = [under_header(above[marks.index("h")], rows)] if "h" in marks else _readings(rows).values()
+        readings = (
+            [under_header(above[marks.index("h")], rows)] if "h" in marks else readings_of(rows).values()
+        )
     except ValueError:
         return False
     for cells in readings:
@@ -208,108 +215,3 @@ def _title(marks: str, above: list[Line], several: bool) -> str:
             return f"{keyed['Motif']} {keyed.get('TF Name', keyed['TF'])}"
         return above[marks.rindex("t")][1].strip(PADDING)
     return above[marks.rindex("#")][1].strip(PADDING + "#") if several and "#" in marks else ""
-
-
-def _numbers_columns(fields: Fields, width: int) -> bool:
-    """Whether `fields` number `width` columns, perhaps after words or a number over the rows' labels."""
-    fits = len(fields) - width in (0, 1) or (len(fields) > width and not is_row(fields[:-width]))
-    return fits and fields[0] not in BASES and counts_up(*fields[-width:])
-
-
-def _without_consensus(rows: list[Line]) -> list[Line]:
-    for _, _, fields in rows:
-        if len(fields) < 5 or len(fields[-1]) > 1 or not fields[-1].isalpha():
-            return rows
-    return [(number, text, fields[:-1]) for number, text, fields in rows]
-
-
-def under_header(header: Line, rows: list[Line]) -> Cells:
-    """Rows below a line that names the bases. Each may begin with its position and end with a letter."""
-    number, _, labels = header
-    places = find_bases(*labels)
-    if not places or min(places) > 1:
-        raise ValueError(f"line {number}: expected the columns A, C, G and T")
-    if not rows:
-        return []
-    first, after = min(places), len(labels) - max(places) - 1
-    rows = rows if after else _without_consensus(rows)
-    start = int(first or len(rows[0][2]) > len(labels))
-    columns = [*zip(*grid(rows, start + 4 + after, start), strict=True)]
-    if start and not counts_up(*columns[0]):
-        raise ValueError(f"the positions below line {number} do not count up by one")
-    if not start and _begins_with_numbering(columns[:4]):
-        raise ValueError(f"line {number}: this table has a numbering and only three bases")
-    return [columns[start + place - first] for place in places]
-
-
-def _beside_labels(rows: list[Line]) -> Cells:
-    """A row for each base, perhaps below a row that numbers the positions."""
-    if len(rows) > 4 and _numbers_columns(rows[0][2], len(rows[1][2]) - 1):
-        rows = rows[1:]
-    places = find_bases(*[fields[0] for _, _, fields in rows])
-    if not places or len(rows) != 4:
-        number = next((line for line in rows if line[2][0] not in BASES), rows[0])[0]
-        raise ValueError(f"line {number}: expected one row for each of A, C, G and T")
-    by_row = grid(rows, len(rows[0][2]), 1)
-    return [by_row[place][1:] for place in places]
-
-
-def _the_reading(rows: list[Line], is_homer: bool) -> Cells:
-    """The one reading of rows without labels, or the one that gives every position the same total."""
-    readings = _readings(rows)
-    if len(readings) > 1:
-        readings = {way: cells for way, cells in readings.items() if _are_numbers(cells)} or dict(
-            [readings.popitem()]
-        )
-    if len(readings) == 1:
-        return readings.popitem()[1]
-    even = {way: cells for way, cells in readings.items() if _is_even(cells)}
-    chosen = [cells for way, cells in even.items() if is_homer and way.startswith("a row")] or [
-        *even.values()
-    ]
-    if len({numbers([Table("", cells)]).tobytes() for cells in chosen}) != 1:
-        raise ValueError(
-            f"line {rows[0][0]}: this table reads either way ({', or '.join(even or readings)});"
-            " label its rows or columns A, C, G, T"
-        )
-    return chosen[0]
-
-
-def _readings(rows: list[Line]) -> dict[str, Cells]:
-    """Each way to find four bases in `rows`, whose first row and first column may be numbering."""
-    rows, readings = _without_consensus(rows), dict[str, Cells]()
-    fault = f"line {rows[0][0]}: a matrix needs 4 rows or 4 columns, not {len(rows)} x {len(rows[0][2])}"
-    for top, left in product(range(min(len(rows), 2)), range(2)):
-        body, width = rows[top:], len(rows[top][2])
-        if width == left or (top and not _numbers_columns(rows[0][2], width - left)):
-            continue
-        if left and not counts_up(*[fields[0] for _, _, fields in body]):
-            continue
-        try:
-            by_row = [fields[left:] for fields in grid(body, width, left)]
-        except ValueError as error:
-            fault = str(error)
-            continue
-        numbering = ["", " after a numbering", " below a numbering", " within numberings"][2 * top + left]
-        ways: dict[str, Cells] = {"row": [*zip(*by_row, strict=True)], "column": by_row}
-        for way, cells in ways.items():
-            if len(cells) == 4 and _begins_with_numbering(cells):
-                fault = f"line {rows[0][0]}: this table has a numbering and only three bases"
-            elif len(cells) == 4:
-                readings[f"a {way} for each position{numbering}"] = cells
-    if not readings:
-        raise ValueError(fault)
-    return readings
-
-
-def _begins_with_numbering(cells: Cells) -> bool:
-    return len(cells[0]) > 2 and counts_up(*cells[0]) and not (_are_numbers(cells) and _is_even(cells))
-
-
-def _are_numbers(cells: Cells) -> bool:
-    return all(re.fullmatch(NUMBER, cell) and 0 <= float(cell) < 1e300 for base in cells for cell in base)
-
-
-def _is_even(cells: Cells) -> bool:
-    totals = numbers([Table("", cells)]).sum(axis=0)
-    return bool(totals.min() >= (1 - _EVEN) * totals.max())

@@ -5,7 +5,7 @@ from string import ascii_uppercase, digits
 
 from hmmlib.io.lines import PADDING, Line, is_row, quoted
 from hmmlib.io.matrices import Table
-from hmmlib.io.tables import under_header
+from hmmlib.io.readings import under_header
 
 _NAMING, _HEADER = ("AC", "ID", "NA"), ("P0", "PO")
 _TAGS = {first + second for first in ascii_uppercase for second in ascii_uppercase + digits}

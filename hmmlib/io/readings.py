@@ -1,0 +1,123 @@
+"""Where the four bases lie in the rows of one table: as its labels say, or the one way that gives counts."""
+
+import re
+from itertools import product
+
+from hmmlib.io.lines import (
+    BASES,
+    NUMBER,
+    Fields,
+    Line,
+    counts_up,
+    find_bases,
+    grid,
+    is_row,
+)
+from hmmlib.io.matrices import Cells, Table, numbers
+
+_EVEN = 0.021  # how far apart totals may be, and still count as the same
+
+
+def numbers_columns(fields: Fields, width: int) -> bool:
+    """Whether `fields` number `width` columns, perhaps after words or a number over the rows' labels."""
+    fits = len(fields) - width in (0, 1) or (len(fields) > width and not is_row(fields[:-width]))
+    return fits and fields[0] not in BASES and counts_up(*fields[-width:])
+
+
+def without_consensus(rows: list[Line]) -> list[Line]:
+    for _, _, fields in rows:
+        if len(fields) < 5 or len(fields[-1]) > 1 or not fields[-1].isalpha():
+            return rows
+    return [(number, text, fields[:-1]) for number, text, fields in rows]
+
+
+def under_header(header: Line, rows: list[Line]) -> Cells:
+    """Rows below a line that names the bases. Each may begin with its position and end with a letter."""
+    number, _, labels = header
+    places = find_bases(*labels)
+    if not places or min(places) > 1:
+        raise ValueError(f"line {number}: expected the columns A, C, G and T")
+    if not rows:
+        return []
+    first, after = min(places), len(labels) - max(places) - 1
+    rows = rows if after else without_consensus(rows)
+    start = int(first or len(rows[0][2]) > len(labels))
+    columns = [*zip(*grid(rows, start + 4 + after, start), strict=True)]
+    if start and not counts_up(*columns[0]):
+        raise ValueError(f"the positions below line {number} do not count up by one")
+    if not start and _begins_with_numbering(columns[:4]):
+        raise ValueError(f"line {number}: this table has a numbering and only three bases")
+    return [columns[start + place - first] for place in places]
+
+
+def beside_labels(rows: list[Line]) -> Cells:
+    """A row for each base, perhaps below a row that numbers the positions."""
+    if len(rows) > 4 and numbers_columns(rows[0][2], len(rows[1][2]) - 1):
+        rows = rows[1:]
+    places = find_bases(*[fields[0] for _, _, fields in rows])
+    if not places or len(rows) != 4:
+        number = next((line for line in rows if line[2][0] not in BASES), rows[0])[0]
+        raise ValueError(f"line {number}: expected one row for each of A, C, G and T")
+    by_row = grid(rows, len(rows[0][2]), 1)
+    return [by_row[place][1:] for place in places]
+
+
+def the_reading(rows: list[Line], is_homer: bool) -> Cells:
+    """The one reading of rows without labels, or the one that gives every position the same total."""
+    readings = readings_of(rows)
+    if len(readings) > 1:
+        readings = {way: cells for way, cells in readings.items() if _are_numbers(cells)} or dict(
+            [readings.popitem()]
+        )
+    if len(readings) == 1:
+        return readings.popitem()[1]
+    even = {way: cells for way, cells in readings.items() if _is_even(cells)}
+    chosen = [cells for way, cells in even.items() if is_homer and way.startswith("a row")] or [
+        *even.values()
+    ]
+    if len({numbers([Table("", cells)]).tobytes() for cells in chosen}) != 1:
+        raise ValueError(
+            f"line {rows[0][0]}: this table reads either way ({', or '.join(even or readings)});"
+            " label its rows or columns A, C, G, T"
+        )
+    return chosen[0]
+
+
+def readings_of(rows: list[Line]) -> dict[str, Cells]:
+    """Each way to find four bases in `rows`, whose first row and first column may be numbering."""
+    rows, readings = without_consensus(rows), dict[str, Cells]()
+    fault = f"line {rows[0][0]}: a matrix needs 4 rows or 4 columns, not {len(rows)} x {len(rows[0][2])}"
+    for top, left in product(range(min(len(rows), 2)), range(2)):
+        body, width = rows[top:], len(rows[top][2])
+        if width == left or (top and not numbers_columns(rows[0][2], width - left)):
+            continue
+        if left and not counts_up(*[fields[0] for _, _, fields in body]):
+            continue
+        try:
+            by_row = [fields[left:] for fields in grid(body, width, left)]
+        except ValueError as error:
+            fault = str(error)
+            continue
+        numbering = ["", " after a numbering", " below a numbering", " within numberings"][2 * top + left]
+        ways: dict[str, Cells] = {"row": [*zip(*by_row, strict=True)], "column": by_row}
+        for way, cells in ways.items():
+            if len(cells) == 4 and _begins_with_numbering(cells):
+                fault = f"line {rows[0][0]}: this table has a numbering and only three bases"
+            elif len(cells) == 4:
+                readings[f"a {way} for each position{numbering}"] = cells
+    if not readings:
+        raise ValueError(fault)
+    return readings
+
+
+def _begins_with_numbering(cells: Cells) -> bool:
+    return len(cells[0]) > 2 and counts_up(*cells[0]) and not (_are_numbers(cells) and _is_even(cells))
+
+
+def _are_numbers(cells: Cells) -> bool:
+    return all(re.fullmatch(NUMBER, cell) and 0 <= float(cell) < 1e300 for base in cells for cell in base)
+
+
+def _is_even(cells: Cells) -> bool:
+    totals = numbers([Table("", cells)]).sum(axis=0)
+    return bool(totals.min() >= (1 - _EVEN) * totals.max())
