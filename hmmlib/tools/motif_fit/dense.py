@@ -8,26 +8,27 @@ from dataclasses import replace
 
 import numpy as np
 
+from hmmlib.sites.background import MarkovBackground
 from hmmlib.sites.inference.scan import Scan
 from hmmlib.sites.runs import Floats
 from hmmlib.tools.motif_fit import tuning
 from hmmlib.tools.motif_fit.blocks import Blocks
 from hmmlib.tools.motif_fit.climb import Candidate, to_pwm
-from hmmlib.tools.motif_fit.frames import FLANK, surroundings
+from hmmlib.tools.motif_fit.frames import FLANK, best_frame, faintness, surroundings
 from hmmlib.tools.motif_fit.joint import Tilted, climb_jointly, fit_jointly, has_faded, specificity
 from hmmlib.tools.motif_fit.sample import Sample, runs_of
+from hmmlib.tools.motif_fit.search import Goal
 
 _CYCLES = 3
 _OTHER_COLUMN = 0.25  # Matrices with an entry so far apart are not the same motif in the same frame.
 
 
-def share_in_sites(motif: Candidate, blocks: Blocks) -> float:
-    """The share of the bases that lie in sites."""
-    return motif.sites * motif.width / blocks.bases
+def is_dense(motif: Candidate, blocks: Blocks) -> bool:
+    return motif.sites * motif.width >= tuning.DENSE * blocks.bases
 
 
 def is_packed(motif: Candidate, blocks: Blocks) -> bool:
-    return share_in_sites(motif, blocks) > tuning.PACKED
+    return motif.sites * motif.width > tuning.PACKED * blocks.bases
 
 
 def lies_among(motif: Candidate, packed: Candidate, sample: Sample) -> bool:
@@ -38,19 +39,27 @@ def lies_among(motif: Candidate, packed: Candidate, sample: Sample) -> bool:
     return bool(posterior @ overlap >= posterior.sum() / 2)
 
 
-def fit_in_best_frame(blocks: Blocks, found: Candidate) -> tuple[Tilted, Candidate, bool]:
-    """As `fit_jointly`, but dense sites may move. The flag says that packed ones fit another frame as well.
+def fit_in_best_frame(blocks: Blocks, found: Candidate, goal: Goal) -> tuple[Tilted, Candidate, bool]:
+    """As `fit_jointly`, but the frame may move. The flag says that packed sites fit another one as well.
 
     A chain can stand in for any column of sites that lie end to end, so a near tie goes to the sharpest.
     """
     data, motif = fit_jointly(blocks, found)
-    if share_in_sites(motif, blocks) < tuning.DENSE:
+    if goal.known is not None or (goal.width and not is_dense(motif, blocks)):
         return data, motif, False
-    composition = to_pwm(data.runs.transition_counts(0))[0]
+    composition, charge = to_pwm(data.runs.transition_counts(0))[0], tuning.column_charge(blocks.bases)
+
+    def merit(frame: Candidate) -> float:
+        gains = (frame.counts * np.log(frame.pwm / composition)).sum(1)
+        return data.log_likelihood(frame) - (
+            0 if goal.width else (charge + faintness(frame.counts, gains)).sum()
+        )
+
     for _ in range(tuning.MOVES):
-        frames = [motif, *_other_frames(data, motif)]
-        heights = np.array([data.log_likelihood(frame) for frame in frames])
-        tied = [frames[i] for i in np.flatnonzero(heights > heights.max() - tuning.FRAME_TIE)]
+        frames = [motif, *_other_frames(data, motif, goal.widths(blocks), composition)]
+        merits = np.array([merit(frame) for frame in frames])
+        near = (frames[i] for i in np.flatnonzero(merits > merits.max() - tuning.FRAME_TIE))
+        tied = [frame for frame in near if frame.width == frames[merits.argmax()].width]
         best = max(tied, key=lambda frame: specificity(frame.pwm, composition))
         if best is motif:
             break
@@ -59,18 +68,33 @@ def fit_in_best_frame(blocks: Blocks, found: Candidate) -> tuple[Tilted, Candida
     return data, motif, is_open
 
 
-def _other_frames(data: Tilted, motif: Candidate) -> list[Candidate]:
-    """A column to either side, or for packed sites every rotation, each a few steps up its own peak."""
+def _other_frames(data: Tilted, motif: Candidate, widths: range, composition: Floats) -> list[Candidate]:
+    """The frames that may be better, each a few steps up its own peak."""
     blocks, width = data.blocks, motif.width
-    counts, _ = surroundings(
+    counts, gains = surroundings(
         blocks.codes, data.chances(motif.background), width, *data.scan(motif).sites(0.01)
     )
-    reach = min((width + 1) // 2, FLANK) if is_packed(motif, blocks) else 1
-    windows = (counts[FLANK + shift :][:width] for shift in range(-reach, reach + 1) if shift)
-    # Records that end with their sites leave no room to move.
-    starts = (to_pwm(window) for window in windows if window.sum(1).min() > motif.sites / 2)
-    frames = (climb_jointly(data, replace(motif, pwm=pwm), _CYCLES) for pwm in starts)
-    return [frame for frame in frames if not has_faded(frame, motif)]
+    gains -= tuning.column_charge(blocks.bases) + faintness(counts, gains)
+    own = gains[FLANK:-FLANK]
+    if is_dense(motif, blocks):
+        # Packed sites may be in any rotation, and a frame of free width may hold several.
+        reach = min((width + 1) // 2, FLANK) if is_packed(motif, blocks) else 1
+        ends = {(shift, shift + width) for shift in range(-reach, reach + 1)}
+        ends |= {best_frame(own, part, part) for part in range(widths[0], width)}
+        ends |= {(-1, width), (0, width + 1)}
+    else:
+        ends = {best_frame(own, widths[0], width)}
+    plain = MarkovBackground(np.tile(composition, (4**data.order, 1)))
+    frames = []
+    for left, right in sorted(ends - {(0, width)}):
+        window = counts[FLANK + left : FLANK + right]
+        # Records that end with their sites leave no room to move.
+        if len(window) in widths and window.sum(1).min() > motif.sites / 2:
+            start = replace(motif, pwm=to_pwm(window), counts=motif.counts * (width + 1) / (len(window) + 1))
+            if len(window) != width and is_dense(motif, blocks):
+                start = replace(start, background=plain)
+            frames.append(climb_jointly(data, start, _CYCLES))
+    return [frame for frame in frames if frame.width != width or not has_faded(frame, motif)]
 
 
 def _is_same(pwm: Floats, motif: Candidate) -> bool:

@@ -13,6 +13,7 @@ import numpy as np
 from hmmlib.sites.runs import Bytes, Floats, Singles
 from hmmlib.threads import map_threads
 from hmmlib.tools.motif_fit import tuning
+from hmmlib.tools.motif_fit.blocks import Blocks
 from hmmlib.tools.motif_fit.climb import Candidate, climb, to_pwm
 from hmmlib.tools.motif_fit.frames import FLANK, best_frame, faintness, surroundings, symmetrised
 from hmmlib.tools.motif_fit.nulls import Controls, Null
@@ -21,6 +22,7 @@ from hmmlib.tools.motif_fit.seeds import Shape, Start, distinct, seeds, shapes
 
 _THREADS_FROM = 50_000  # bases
 Task = TypeVar("Task")
+Progress = Callable[[str], object]
 
 
 class Goal(NamedTuple):
@@ -34,10 +36,8 @@ class Goal(NamedTuple):
     def narrowest(self) -> int:
         return self.width or tuning.WIDTHS[0]
 
-    @property
-    def can_slide(self) -> bool:
-        """Whether the frame is of a given width, but not in a given place."""
-        return self.width is not None and self.known is None
+    def widths(self, blocks: Blocks) -> range:
+        return range(self.narrowest, (self.width or min(tuning.WIDTHS[-1], int(blocks.lengths.max()))) + 1)
 
 
 class Found(NamedTuple):
@@ -50,16 +50,13 @@ class Found(NamedTuple):
 class Search:
     """A search that involves no chance, and treats the data and their permutations alike."""
 
-    def __init__(
-        self, null: Null, goal: Goal, progress: Callable[[str], object] = lambda stage: None
-    ) -> None:
+    def __init__(self, null: Null, goal: Goal, progress: Progress = lambda stage: None) -> None:
         self.null, self.goal, self.progress = null, goal, progress
         self.charge = tuning.column_charge(null.blocks.bases)
         self._rank_charge = self.charge
         if isinstance(null, Controls):
             self._rank_charge *= tuning.share_of_charge(len(null.rivals))
-        widest = goal.width or min(tuning.WIDTHS[-1], int(null.blocks.lengths.max()))
-        self.widths = range(goal.narrowest, widest + 1)
+        self.widths = goal.widths(null.blocks)
 
     @cached_property
     def _expected(self) -> dict[Shape, Singles]:

@@ -1,0 +1,206 @@
+"""The stages of a fit: the search behind repeats, the test, the final fit, and the check of the order."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from hmmlib.sites.background import MarkovBackground
+from hmmlib.sites.dna import reverse_complement
+from hmmlib.sites.model import SiteModel
+from hmmlib.sites.rods import Rods
+from hmmlib.tools.motif_fit import tuning
+from hmmlib.tools.motif_fit.climb import Candidate
+from hmmlib.tools.motif_fit.covariance import errors, no_knowledge
+from hmmlib.tools.motif_fit.dense import fit_in_best_frame, is_dense, is_packed, lies_among
+from hmmlib.tools.motif_fit.dependence import order_that_explains
+from hmmlib.tools.motif_fit.fitted import MotifFit, Sites
+from hmmlib.tools.motif_fit.joint import Tilted
+from hmmlib.tools.motif_fit.masking import Mask, Records, is_periodic
+from hmmlib.tools.motif_fit.nulls import Controls, Null
+from hmmlib.tools.motif_fit.search import Goal, Progress, Search
+from hmmlib.tools.motif_fit.significance import LEVEL, Significance, significance
+
+_FEWEST_SITES = 1.5  # One site is no pattern, whatever the permutations say.
+
+
+class Tested(NamedTuple):
+    """A search's winner, its `verdict` and what that is `against`, and over how many columns it is alike."""
+
+    motif: Candidate
+    verdict: Significance
+    against: str
+    conserved: int = 0
+
+
+class Finder:
+    """Fits a motif to what is not yet masked in `records`. Without an `order`, it chooses one."""
+
+    def __init__(
+        self, records: Records, goal: Goal, order: int | None, rng: np.random.Generator, progress: Progress
+    ) -> None:
+        self.records, self.goal, self.rng, self.progress = records, goal, rng, progress
+        self.packed = self._unmask_packed_sites()
+        self.order_is_free = order is None and records.control is None
+        self.order = records.usual_order() if order is None else int(order)
+
+    def fit(self, sandwich: bool) -> MotifFit:
+        """The best motif, at the lowest order whose next does not explain it."""
+        records, order = self.records, self.order
+        while True:
+            tested = self._test(order)
+            if tested.verdict.p_value >= LEVEL:
+                return self._no_motif(tested)
+            self.progress("fitting the background")
+            masks = records.masks_given(tested.motif)
+            data, motif, frame_is_open = fit_in_best_frame(
+                records.blocks(masks=masks), tested.motif, self.goal
+            )
+            if motif.sites < _FEWEST_SITES:
+                return self._no_motif(Tested(motif, Significance(1.0), tested.against))
+            gain = data.log_likelihood(motif) - MarkovBackground.fit(data.runs, order).log_likelihood(
+                data.runs
+            )
+            if not (self.order_is_free and (higher := order_that_explains(data, motif, gain))):
+                break
+            order = higher
+            del data
+        motif, sites = _oriented(data, motif, turn=self.goal.known is None)
+        covariance, shift = errors(data, motif, sandwich)
+        is_repeat = _is_repeat(motif, tested.conserved, self.goal) or records.lives_in_repeats(motif)
+        return MotifFit(
+            _model(motif),
+            covariance,
+            tested.verdict.p_value,
+            gain,
+            motif.sites,
+            records.data,
+            records.count(Mask.COPY | Mask.REPEAT, masks),
+            against=tested.against,
+            repeat=frame_is_open or is_repeat,
+            _permutations=tested.verdict.permutations,
+            _shift=shift,
+            _sites=sites,
+            _frame_is_open=frame_is_open,
+        )
+
+    def move_past(self, found: Rods, goal: Goal) -> None:
+        """Mask the sites of a motif that was `found`, to look for `goal` next."""
+        self.records.mask_sites(found)
+        self.goal, self.packed = goal, None
+
+    def _unmask_packed_sites(self) -> Candidate | None:
+        """Sites that lie end to end look like copies of each other, which would leave too few to be found.
+
+        Their motif is returned, if it explains most of the copies.
+        """
+        records, goal = self.records, self.goal
+        if 4 * (copied := records.count(Mask.COPY)) < records.size:
+            return None
+        null = records.null(0, goal.narrowest, share=tuning.PACKED_TRIAL / records.size, hidden=Mask(0))
+        if null is None:
+            return None
+        motif = Search(null, goal, self.progress).winner()
+        if is_dense(motif, null.blocks) and not (goal.width and is_packed(motif, null.blocks)):
+            motif = fit_in_best_frame(null.blocks, motif, goal)[1]  # A wrong frame holds only some sites.
+        if not is_packed(motif, null.blocks):
+            return None
+        records.masks = records.masks_given(motif)
+        return motif if 2 * records.count(Mask.COPY) < copied else None
+
+    def _test(self, order: int) -> Tested:
+        """Search, looking behind repeated elements, and test the winner."""
+        for families_left in range(tuning.REPEAT_FAMILIES, -1, -1):
+            if (null := self.records.null(order, self.goal.narrowest)) is None:
+                flat = np.full((self.goal.narrowest, 4), 0.25)
+                chain = MarkovBackground.fit(self.records.data, order)
+                nothing = Candidate(flat, 1e-12, chain, self.goal.both_strands, 0.0, 0 * flat)
+                return Tested(nothing, Significance(1.0), self._against(order, null))
+            search = Search(null, self.goal, self.progress)
+            motif = self._winner(search, order)
+            conserved = self._conserved_columns(search, motif)
+            if not (families_left and self._is_element(search, motif, conserved)):
+                break
+            self.progress("looking behind repeats")
+            self.records.mask_repeat(motif)
+        motif = search.refine(motif)
+        conserved = max(conserved, self._conserved_columns(search, motif))
+        verdict = significance(search, motif, self.rng)
+        # A chain can imitate packed sites so well that the winner is a scrap of them.
+        if (
+            verdict.p_value < LEVEL
+            and self.packed is not None
+            and lies_among(motif, self.packed, search.sample)
+        ):
+            motif = search.adopt(self.packed)
+        return Tested(motif, verdict, self._against(order, null), conserved)
+
+    def _winner(self, search: Search, order: int) -> Candidate:
+        """That of a small part of large data, if it is beyond doubt; else that of all."""
+        if self.goal.known is None and (bases := search.null.blocks.bases) >= 3 * tuning.PILOT:
+            pilot = self.records.null(order, self.goal.narrowest, share=tuning.PILOT / bases)
+            if pilot is not None and (motif := Search(pilot, self.goal, self.progress).clear_winner()):
+                return search.adopt(motif)
+        return search.winner()
+
+    def _conserved_columns(self, search: Search, motif: Candidate) -> int:
+        starts, strands, _ = search.sample.sites(motif, 0.5)
+        return self.records.conserved_columns(motif, search.null.blocks.to_letters(starts), strands)
+
+    def _is_element(self, search: Search, motif: Candidate, conserved: int) -> bool:
+        """Whether the sites are parts of something longer, which is neither asked for nor all there is."""
+        if self.goal.known is not None or self.packed is not None or is_packed(motif, search.null.blocks):
+            return False
+        return conserved > max(tuning.WIDTHS[-1], motif.width)
+
+    def _against(self, order: int, null: Null | None) -> str:
+        if (control := self.records.control) is not None:
+            share = null.coverage if isinstance(null, Controls) else 0.0
+            shortage = f", which without copies suffice for {share:.0%} of the data" if share < 0.99 else ""
+            return f"{len(control.letters):,} letters of control{shortage}"
+        kept = ("base composition", "dinucleotides", "trinucleotides")
+        return f"shuffles that keep the local {kept[order] if order < len(kept) else f'{order + 1}-mers'}"
+
+    def _no_motif(self, tested: Tested) -> MotifFit:
+        motif = tested.motif
+        covariance, shift = no_knowledge(motif.width)
+        return MotifFit(
+            _model(motif),
+            covariance,
+            tested.verdict.p_value,
+            motif.log_ratio,
+            motif.sites,
+            self.records.data,
+            self.records.count(Mask.SHARED | Mask.REPEAT),
+            against=tested.against,
+            repeat=self.packed is not None,
+            _permutations=0,
+            _shift=shift,
+            _sites=Sites.none(),
+        )
+
+
+def _model(motif: Candidate) -> SiteModel:
+    return SiteModel(motif.pwm, motif.density, motif.background, motif.both_strands)
+
+
+def _is_repeat(motif: Candidate, conserved: int, goal: Goal) -> bool:
+    """Whether it is long and conserved beyond its frame, or chosen long and sharp throughout, or periodic."""
+    overflows = conserved >= max(tuning.ELEMENT, motif.width + 1)
+    is_sharp = not goal.width and motif.width >= tuning.ELEMENT and motif.pwm.max(1).mean() > tuning.SHARP
+    return bool(overflows or is_sharp or is_periodic(motif.pwm))
+
+
+def _oriented(data: Tilted, motif: Candidate, turn: bool) -> tuple[Candidate, Sites]:
+    """`motif` and its sites. With `turn`, its reverse complement if that has more of them on the + strand."""
+    threshold = 0.5
+    starts, strands, posterior = data.scan(motif).sites(threshold)
+    if not len(starts):
+        threshold = data.scan(motif).sites(motif.density / 2)[2].max(initial=0) / 2
+        starts, strands, posterior = data.scan(motif).sites(threshold)
+    if turn and posterior @ strands > posterior.sum() / 2:
+        pwm, counts = (reverse_complement(table).copy() for table in (motif.pwm, motif.counts))
+        motif, strands = replace(motif, pwm=pwm, counts=counts), 1 - strands
+    return motif, Sites(data.blocks.to_letters(starts), strands, posterior, threshold)

@@ -1,0 +1,17 @@
+import numpy as np
+import pytest
+
+import hmmlib
+from tests.sites.matching import correlation
+
+
+def sharp(consensus, share=0.9):
+    return np.array([[share if base == each else (1 - share) / 3 for each in "ACGT"] for base in consensus])
+
+
+@pytest.mark.parametrize("consensus", ["CACGTG", "ATCAATCAA", "TCTGAAAACGTC"])
+@pytest.mark.parametrize("filled", [0.25, 0.5, 0.8, 0.95, 0.999])
+def test_dense_sites_get_their_own_width(consensus, filled):
+    pwm = sharp(consensus, 0.96)
+    found = hmmlib.fit_motif(hmmlib.SiteModel(pwm, filled / (len(pwm) + 1)).sample(4000, seed=0))
+    assert found.significant and found.width == len(pwm) and correlation(found.pwm, pwm) > 0.99
