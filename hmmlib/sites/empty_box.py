@@ -102,7 +102,9 @@ def best_rate(lengths: Integers, counts: Integers, width: int, sites: float) -> 
             curvature += counts[i] * curvatures[i]
         low, high = (logit, high) if mean < sites else (low, logit)
         step = np.log(sites / mean) / (1 + curvature / mean) * rate_slope(rate, width) / (rate * (1 - rate))
-        if abs(step) < 1e-7 or high - low < 1e-7:
+        if abs(step) < 1e-7:
             return 1 / (1 + np.exp(-min(max(logit + step, low), high)))
+        if high - low < 1e-7:  # In full runs the number of sites has no variance, and the step is 0 / 0.
+            break
         logit = logit + step if low < logit + step < high else (low + high) / 2
     return rate

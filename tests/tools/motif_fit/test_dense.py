@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 import hmmlib
+from hmmlib.sites.empty_box import best_rate
 from tests.sites.matching import correlation
 
 
@@ -15,3 +16,11 @@ def test_dense_sites_get_their_own_width(consensus, filled):
     pwm = sharp(consensus, 0.96)
     found = hmmlib.fit_motif(hmmlib.SiteModel(pwm, filled / (len(pwm) + 1)).sample(4000, seed=0))
     assert found.significant and found.width == len(pwm) and correlation(found.pwm, pwm) > 0.99
+
+
+@pytest.mark.parametrize("width", [5, 6, 8, 12])
+@pytest.mark.parametrize("records", [10, 50, 200])
+def test_runs_that_are_full_to_rounding_error_have_a_rate(width, records):
+    lengths, counts = np.array([width]), np.array([records])
+    for excess in range(-8, 9):
+        assert 0.5 < best_rate(lengths, counts, width, records * (1 + excess * 2.0**-52)) < 1
