@@ -74,16 +74,16 @@ def _other_frames(data: Tilted, motif: Candidate, widths: range, composition: Fl
     counts, gains = surroundings(
         blocks.codes, data.chances(motif.background), width, *data.scan(motif).sites(0.01)
     )
-    gains -= tuning.column_charge(blocks.bases) + faintness(counts, gains)
-    own = gains[FLANK:-FLANK]
     if is_dense(motif, blocks):
         # Packed sites may be in any rotation, and a frame of free width may hold several.
         reach = min((width + 1) // 2, FLANK) if is_packed(motif, blocks) else 1
         ends = {(shift, shift + width) for shift in range(-reach, reach + 1)}
-        ends |= {best_frame(own, part, part) for part in range(widths[0], width)}
+        information = (motif.pwm * np.log(motif.pwm / composition)).sum(1)
+        ends |= {best_frame(information, part, part) for part in range(widths[0], width)}
         ends |= {(-1, width), (0, width + 1)}
     else:
-        ends = {best_frame(own, widths[0], width)}
+        gains -= tuning.column_charge(blocks.bases) + faintness(counts, gains)
+        ends = {best_frame(gains[FLANK:-FLANK], widths[0], width)}
     plain = MarkovBackground(np.tile(composition, (4**data.order, 1)))
     frames = []
     for left, right in sorted(ends - {(0, width)}):

@@ -141,9 +141,17 @@ class Search:
         return self._off_ridge(sample, motif)
 
     def _by_contrast(self) -> list[tuple[float, Candidate]]:
+        """The finalists and their contrasts less the charge for width, best first.
+
+        A block has only so much contrast to give, so a column of a strong motif adds little to it. Among
+        those that can pay in full, the charge shrinks in step, or half of a long motif would beat the whole.
+        """
         motifs = self.found.finalists
-        scores = self._contrasts(motifs, self.sample.codes, self.null.rivals)
-        scores -= [self._rank_charge * motif.width for motif in motifs]
+        contrasts = self._contrasts(motifs, self.sample.codes, self.null.rivals)
+        widths, log_ratios = np.array([(motif.width, max(motif.log_ratio, 1)) for motif in motifs]).T
+        in_full = contrasts - self._rank_charge * widths
+        in_step = contrasts * (1 - self.charge * widths / log_ratios)
+        scores = np.where(in_full > 0, np.maximum(in_full, in_step), in_full)
         return [(scores[i], motifs[i]) for i in np.argsort(-scores.round(6), kind="stable")]
 
     def _contrasts(self, motifs: list[Candidate], codes: Bytes, rivals: Bytes) -> Floats:

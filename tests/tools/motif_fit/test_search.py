@@ -1,10 +1,11 @@
 import numpy as np
 import pytest
 
-from hmmlib import MarkovBackground
+from hmmlib import MarkovBackground, SiteModel, fit_motif
 from hmmlib.tools.motif_fit.masking import Records
 from hmmlib.tools.motif_fit.search import Goal, Search
 from hmmlib.tools.motif_fit.seeds import Shape, block_counts, chain_counts
+from tests.sites.matching import correlation
 
 
 @pytest.mark.parametrize("both_strands", [False, True])
@@ -25,3 +26,11 @@ def test_the_statistic_of_a_given_width_is_taken_after_the_frame_has_slid():
         refined = search.refine(search.found.finalists[0])
         gains.append(refined.log_ratio - 20 * search.charge - search.found.statistic)
     assert np.mean(gains) < 0.5
+
+
+def test_the_whole_of_a_long_motif_beats_its_half():
+    pwm = 0.03 + 0.88 * np.eye(4)[["ACGT".index(base) for base in "AGGTCACGTAGAGGTCA"]]
+    pwm[6:11] = 0.25
+    half = SiteModel(pwm[:6], 0.004).sample(100, 60, seed=1)
+    found = fit_motif([*SiteModel(pwm, 0.007).sample(100, 60, seed=0), *half])
+    assert correlation(found.pwm, pwm) > 0.9
