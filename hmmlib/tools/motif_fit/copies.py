@@ -19,6 +19,7 @@ from hmmlib.tools.motif_fit.tuning import (
     GRACE,
     LEAST_GAIN,
     MATCH,
+    MAX_WIDTH,
     MISMATCH,
     NEIGHBOURS_ALIKE,
     THOROUGH,
@@ -35,20 +36,23 @@ _WIDEST = WIDTHS[-1]
 
 
 class Copies(NamedTuple):
-    """Ranges of letters that repeat earlier ones, and the `evidence` for each, in nats against chance."""
+    """Ranges of letters that repeat earlier ones, and for each a `surplus` of evidence, in nats.
+
+    Sites that make its letters so much likelier would explain it.
+    """
 
     starts: Integers
     ends: Integers
-    evidence: Floats
+    surplus: Floats
 
     def take(self, chosen: NDArray[np.bool_]) -> Copies:
-        return Copies(self.starts[chosen], self.ends[chosen], self.evidence[chosen])
+        return Copies(self.starts[chosen], self.ends[chosen], self.surplus[chosen])
 
     def joined(self, other: Copies) -> Copies:
         return Copies(
             np.append(self.starts, other.starts),
             np.append(self.ends, other.ends),
-            np.append(self.evidence, other.evidence),
+            np.append(self.surplus, other.surplus),
         )
 
 
@@ -63,7 +67,35 @@ def later_copies(letters: Bytes, starts: Integers, lengths: Integers) -> Copies:
     table = lane_array(1 + bases // (3 if is_small else 6 * stride)).ravel().view(np.uint32)
     table[:] = 0
     first, end, evidence = _matches(letters, starts, lengths, size, stride, table, *needed).T
-    return Copies(first.astype(np.int64), end.astype(np.int64), evidence)
+    # A match could be with any place, and lie in many ways around a site.
+    return Copies(
+        first.astype(np.int64), end.astype(np.int64), evidence - math.log(bases * COPY / CHANCE_COPY)
+    )
+
+
+def are_duplicates(letters: Bytes, starts: Integers, lengths: Integers) -> NDArray[np.bool_]:
+    """Which runs equal an earlier one on either strand, and are too long to be one site."""
+    again = lengths > MAX_WIDTH
+    again[
+        np.flatnonzero(again)[
+            np.unique(_hashes(letters, starts[again], lengths[again]), return_index=True)[1]
+        ]
+    ] = False
+    return again
+
+
+@kernel
+def _hashes(letters: Bytes, starts: Integers, lengths: Integers) -> NDArray[np.uint64]:
+    """Of each run, and the same for its reverse complement."""
+    hashes = np.empty(len(starts), np.uint64)
+    for i in range(len(starts)):
+        run = letters[starts[i] : starts[i] + lengths[i]]
+        plus = minus = _MIXER
+        for x in range(len(run)):
+            plus = (plus ^ plus >> _HALF ^ np.uint64(CODES[run[x]])) * _MIXER
+            minus = (minus ^ minus >> _HALF ^ np.uint64(complement(CODES[run[len(run) - 1 - x]]))) * _MIXER
+        hashes[i] = min(plus, minus)
+    return hashes
 
 
 @kernel

@@ -77,13 +77,14 @@ class Finder:
             gain,
             motif.sites,
             records.data,
-            records.count(Mask.COPY | Mask.REPEAT, masks),
+            records.left_out(Mask.COPY | Mask.REPEAT, masks),
             against=tested.against,
             repeat=frame_is_open or is_repeat,
             _permutations=tested.verdict.permutations,
             _shift=shift,
             _sites=sites,
             _frame_is_open=frame_is_open,
+            adapters=records.adapters,
         )
 
     def move_past(self, found: Rods, goal: Goal) -> None:
@@ -111,7 +112,7 @@ class Finder:
         return motif if 2 * records.count(Mask.COPY) < copied else None
 
     def _test(self, order: int) -> Tested:
-        """Search, looking behind repeated elements, and test the winner."""
+        """Search, looking behind repeated elements and relatives, and test the winner."""
         for families_left in range(tuning.REPEAT_FAMILIES, -1, -1):
             if (null := self.records.null(order, self.goal.narrowest)) is None:
                 flat = np.full((self.goal.narrowest, 4), 0.25)
@@ -128,13 +129,15 @@ class Finder:
         motif = search.refine(motif)
         conserved = max(conserved, self._conserved_columns(search, motif))
         verdict = significance(search, motif, self.rng)
-        # A chain can imitate packed sites so well that the winner is a scrap of them.
-        if (
-            verdict.p_value < LEVEL
-            and self.packed is not None
-            and lies_among(motif, self.packed, search.sample)
-        ):
-            motif = search.adopt(self.packed)
+        if verdict.p_value < LEVEL:
+            # A chain can imitate packed sites so well that the winner is a scrap of them.
+            if self.packed is not None and lies_among(motif, self.packed, search.sample):
+                motif = search.adopt(self.packed)
+            elif not is_packed(motif, search.null.blocks) and self.records.mask_relatives(
+                motif, search.sample, verdict.p_value > tuning.DOUBTFUL
+            ):
+                del null, search
+                return self._test(order)
         return Tested(motif, verdict, self._against(order, null), conserved)
 
     def _winner(self, search: Search, order: int) -> Candidate:
@@ -173,12 +176,13 @@ class Finder:
             motif.log_ratio,
             motif.sites,
             self.records.data,
-            self.records.count(Mask.SHARED | Mask.REPEAT),
+            self.records.left_out(Mask.SHARED | Mask.REPEAT),
             against=tested.against,
             repeat=self.packed is not None,
             _permutations=0,
             _shift=shift,
             _sites=Sites.none(),
+            adapters=self.records.adapters,
         )
 
 

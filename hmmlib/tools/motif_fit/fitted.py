@@ -62,12 +62,14 @@ class MotifFit(Summary):
     sequences : Sequences
         The data.
     masked : int
-        How many of their bases were left out as copies or repeats.
+        How many of their bases were left out as adapters, copies or repeats.
     against : str
         What `p_value` compares the data with.
     repeat : bool
         Whether the motif looks like a simple repeat, or like part of a longer repeated element. If the fit
         is not significant, whether the data are mostly a tandem repeat.
+    adapters : tuple of str
+        The adapters or primers that were left out, each read from its end of the record inwards.
 
     References
     ----------
@@ -89,6 +91,7 @@ class MotifFit(Summary):
     masked: int
     against: str
     repeat: bool
+    adapters: tuple[str, ...]
     _permutations: int  # The searches that `p_value` rests on, if any.
     _shift: Floats  # How far the estimate may be biased; intervals are stretched by it.
     _sites: Sites
@@ -285,7 +288,10 @@ class MotifFit(Summary):
         records = "1 record" if len(self.sequences) == 1 else f"{len(self.sequences):,} records"
         rows = {"data": f"{len(self.sequences.letters):,} letters in {records}, {strands}"}
         if self.masked:
-            rows["left out"] = f"{self.masked:,} bases of copies and repeats"
+            kinds = "adapters, copies and repeats" if self.adapters else "copies and repeats"
+            rows["left out"] = f"{self.masked:,} bases of {kinds}"
+        if self.adapters:
+            rows["adapters"] = ", ".join(self.adapters)
         rows["background"] = f"Markov order {self.model.background.order}, for each block"
         rows["p-value"] = shown_p_value(self.p_value)
         if self.marginal:

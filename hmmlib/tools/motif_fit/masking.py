@@ -1,27 +1,36 @@
-"""Which letters a search leaves out: copies, repeated elements, and the sites of motifs already found."""
+"""Which letters a search leaves out: adapters, copies, repeats, and the sites of motifs already found."""
 
 from __future__ import annotations
 
 import math
 from collections import Counter
+from collections.abc import Callable
 from enum import IntFlag
+from functools import partial
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hmmlib.compiling import kernel
 from hmmlib.sequences import Sequences
+from hmmlib.sites.background import MarkovBackground
 from hmmlib.sites.dna import CODES, LETTERS, OTHER, complement
 from hmmlib.sites.inference.scan import Scan
 from hmmlib.sites.rods import Rods
 from hmmlib.sites.runs import Bytes, Floats, Integers, Runs
 from hmmlib.tools.motif_fit import tuning
+from hmmlib.tools.motif_fit.adapters import without_adapters
 from hmmlib.tools.motif_fit.blocks import Blocks, cut, typical_length, usual_order
-from hmmlib.tools.motif_fit.copies import Copies, later_copies
+from hmmlib.tools.motif_fit.copies import Copies, are_duplicates, later_copies
 from hmmlib.tools.motif_fit.joint import Tilted
 from hmmlib.tools.motif_fit.local_background import LocalBackground
 from hmmlib.tools.motif_fit.nulls import Controls, Null, Shuffles, fixed_stream, partitions
+from hmmlib.tools.motif_fit.relatives import later_relatives, relatives_of_sites
+from hmmlib.tools.motif_fit.sample import Sample
 from hmmlib.tools.motif_fit.short_copies import short_copies
+
+_UNIFORM = MarkovBackground(np.ones(4))
 
 
 class Mask(IntFlag):
@@ -42,22 +51,16 @@ class Records:
     def __init__(self, data: Sequences, control: Sequences | None) -> None:
         control = None if control is None else _other_records(control, data)
         self.data, self.control, self.size = data, control, len(data.letters)
-        self.letters, self.offsets = data.letters, data.offsets
+        (self.letters, self.adapters), self.offsets = without_adapters(data), data.offsets
+        self._trimmed = 0
+        if self.adapters:
+            self._trimmed = int(np.count_nonzero(CODES[self.letters] != CODES[data.letters]))
         if control is not None:
-            self.letters = np.concatenate([data.letters, control.letters])
+            self.letters = np.concatenate([self.letters, without_adapters(control)[0]])
             self.offsets = np.concatenate([data.offsets, self.size + control.offsets[1:]])
         self.masks = np.zeros(len(self.letters), np.uint8)
-        self._unmasked = runs = self._runs(Mask(0))
-        own = runs.starts < self.size
-        self._copies = {Mask.COPY: self._copied(runs.starts[own], runs.lengths[own])}
-        if control is None:
-            self._copies[Mask.SHARED] = self._copies[Mask.COPY]
-        else:
-            # Taking turns in proportion gives neither side more of the first copies.
-            middles = runs.starts + runs.lengths / 2
-            shares = np.where(own, middles / self.size, (middles - self.size) / len(control.letters))
-            turns = np.argsort(shares, kind="stable")
-            self._copies[Mask.SHARED] = self._copied(runs.starts[turns], runs.lengths[turns])
+        self._unmasked = self._runs(Mask(0))
+        self._copies, self._rounds = self._in_turn(self._copied), 0
         for mask, copies in self._copies.items():
             _mark(self.masks, copies.starts, copies.ends, mask.value)
 
@@ -65,6 +68,10 @@ class Records:
         """How many bases of the data are `hidden`."""
         places = np.flatnonzero((self.masks if masks is None else masks)[: self.size] & hidden.value)
         return int(np.count_nonzero(CODES[self.letters[places]] != OTHER))
+
+    def left_out(self, hidden: Mask, masks: Bytes | None = None) -> int:
+        """As `count`, with the adapters."""
+        return self.count(hidden, masks) + self._trimmed
 
     def usual_order(self) -> int:
         """The order of the chains, if none is given."""
@@ -76,6 +83,8 @@ class Records:
         """The null for a `share` of what is not `hidden`, unless that has no room for a site."""
         runs = self._runs(hidden)
         data, control = ((runs.starts[side], runs.lengths[side]) for side in self._sides(runs))
+        if self._rounds:
+            data, control = (_without_scraps(*side) for side in (data, control))
         if share < 1:
             starts, ends = cut(*data)
             chosen = fixed_stream().random(len(starts)) < share
@@ -94,22 +103,40 @@ class Records:
 
     def masks_given(self, motif: Rods) -> Bytes:
         """`masks`, without the copies that are alike only because they hold sites of `motif`."""
-        masks, chain = self.masks.copy(), LocalBackground.even(motif.background)
-        # A match could be with any place, and lie in many ways around a site.
-        unlikely = math.log(self.size * tuning.COPY / tuning.CHANCE_COPY)
+        masks = self.masks.copy()
         for mask, copies in self._copies.items():
             if len(copies.starts):
-                blocks = Blocks(self.letters, copies.starts, copies.ends - copies.starts)
-                model = motif.pwm, motif.fugacity
-                logs = np.log(
-                    partitions(blocks, chain, [model], motif.both_strands, blocks.codes[None])[0, 0]
-                )
-                # The sites make a copy's letters so much likelier, and with that a second of its kind.
-                raised = np.add.reduceat(logs, blocks.starts.searchsorted(blocks.heads[:-1]))
-                left = copies.take(copies.evidence - raised > unlikely)
+                left = self._unexplained(copies, motif)
                 masks &= ~np.uint8(mask)
                 _mark(masks, left.starts, left.ends, mask.value)
         return masks
+
+    def mask_relatives(self, motif: Rods, sample: Sample, is_marginal: bool) -> bool:
+        """Leave out relatives, if the verdict on `motif` may rest on them, and say whether it may.
+
+        They are looked for around its sites, which is cheap. Data that prove related are searched throughout.
+        """
+        if self._rounds == tuning.KIN_ROUNDS:
+            return False
+        starts, strands, posterior = sample.sites(motif, 0.3)
+        starts = sample.blocks.to_letters(starts)
+        chosen = np.sort(np.argsort(-posterior, kind="stable")[: tuning.sites_compared(is_marginal)])
+
+        def matters(hidden: int, sites: int) -> bool:
+            return hidden > (0 if is_marginal else tuning.RELATED_SITES * sites)
+
+        kin = relatives_of_sites(self.letters, self._unmasked, motif, starts, strands, chosen)
+        found = [dict.fromkeys(self._copies, kin)] if matters(len(kin.starts), len(chosen)) else []
+        if not self._rounds and (found or self._overlap_widely(motif)):
+            found.append(self._in_turn(partial(later_relatives, self.letters)))
+        if not found:
+            return False
+        self._rounds += 1
+        for mask, copies in chain.from_iterable(each.items() for each in found):
+            self._copies[mask] = self._copies[mask].joined(copies)
+            _mark(self.masks, copies.starts, copies.ends, mask.value)
+        hidden = self.masks[starts + motif.width // 2] & Mask.SHARED.value
+        return matters(len(kin.starts), len(chosen)) or matters(int(np.count_nonzero(hidden)), len(starts))
 
     def conserved_columns(self, motif: Rods, starts: Integers, strands: Integers) -> int:
         """Over how many columns the sites at these letters look like copies of one element, masked or not."""
@@ -160,12 +187,70 @@ class Records:
         starts = blocks.to_letters(starts[drawn])
         _mark(self.masks, starts, starts + motif.width, Mask.SITE.value)
 
+    def _in_turn(self, find: Callable[[Integers, Integers], Copies]) -> dict[Mask, Copies]:
+        """The copies that `find` sees in the runs of the data, and in those of data and control together."""
+        runs = self._unmasked
+
+        def among(chosen: Integers) -> Copies:
+            # Duplicates are set aside first, so that they move no threshold.
+            starts, lengths = runs.starts[chosen], runs.lengths[chosen]
+            again = are_duplicates(self.letters, starts, lengths)
+            duplicates = Copies(starts, starts + lengths, np.full(len(starts), np.inf)).take(again)
+            return find(starts[~again], lengths[~again]).joined(duplicates)
+
+        own = runs.starts < self.size
+        copies = among(np.flatnonzero(own))
+        if self.control is None:
+            return {Mask.COPY: copies, Mask.SHARED: copies}
+        # Taking turns in proportion gives neither side more of the first copies.
+        middles = runs.starts + runs.lengths / 2
+        shares = np.where(own, middles / self.size, (middles - self.size) / len(self.control.letters))
+        turns = np.argsort(shares, kind="stable")
+        return {Mask.COPY: copies, Mask.SHARED: among(turns)}
+
     def _copied(self, starts: Integers, lengths: Integers) -> Copies:
         """What in these runs repeats an earlier one."""
         copies = later_copies(self.letters, starts, lengths)
         # Runs that are copies already must not raise the length that an overlap needs.
         new = ~(np.isin(starts, copies.starts) & np.isin(starts + lengths, copies.ends))
         return copies.joined(short_copies(self.letters, starts[new], lengths[new]))
+
+    def _unexplained(self, copies: Copies, motif: Rods) -> Copies:
+        """Sites make a copy's letters likelier, and with that a second of its kind."""
+
+        def log_z(part: Copies, pwm: Floats, background: MarkovBackground) -> Floats:
+            if not len(part.starts):
+                return np.zeros(0)
+            blocks, even = (
+                Blocks(self.letters, part.starts, part.ends - part.starts),
+                LocalBackground.even(background),
+            )
+            z = partitions(blocks, even, [(pwm, motif.fugacity)], motif.both_strands, blocks.codes[None])[
+                0, 0
+            ]
+            return np.add.reduceat(np.log(z), blocks.starts.searchsorted(blocks.heads[:-1]))
+
+        # A copy that may be all site is judged by its probability, which is Z over the mean Z.
+        is_short = copies.ends - copies.starts < tuning.COPY
+        short, raised, flat = copies.take(is_short), np.empty(len(is_short)), np.full((motif.width, 4), 0.25)
+        raised[is_short] = log_z(short, motif.pwm, _UNIFORM) - log_z(short, flat, _UNIFORM)
+        raised[~is_short] = log_z(copies.take(~is_short), motif.pwm, motif.background)
+        return copies.take(copies.surplus > raised)
+
+    def _is_whole(self, copies: Copies) -> NDArray[np.bool_]:
+        runs = self._unmasked
+        run = runs.starts.searchsorted(copies.starts, "right") - 1
+        return copies.ends - copies.starts == runs.lengths[run]
+
+    def _overlap_widely(self, motif: Rods) -> bool:
+        """Whether much of the data, duplicates apart, is known to be copied. Then more will be, unseen."""
+        copies = self._copies[Mask.COPY]
+        lengths, is_whole = copies.ends - copies.starts, self._is_whole(copies)
+        least = tuning.RELATED_BASES * (self.size - self._trimmed - lengths[is_whole].sum())
+        if lengths[~is_whole].sum() <= least:
+            return False
+        parts = self._unexplained(copies.take(~is_whole), motif)
+        return bool((parts.ends - parts.starts).sum() > least)
 
     def _runs(self, hidden: Mask, masks: Bytes | None = None) -> Runs:
         masks = self.masks if masks is None else masks
@@ -182,6 +267,10 @@ class Records:
         """Where the record of each letter begins and ends."""
         following = self.offsets.searchsorted(places, "right")
         return self.offsets[following - 1], self.offsets[following]
+
+
+def _without_scraps(starts: Integers, lengths: Integers) -> tuple[Integers, Integers]:
+    return starts[lengths >= tuning.SCRAP], lengths[lengths >= tuning.SCRAP]
 
 
 def _other_records(control: Sequences, data: Sequences) -> Sequences:

@@ -32,8 +32,36 @@ NEIGHBOURS_ALIKE = 9  # A match is followed if so many of the 16 bases around a 
 MATCH, MISMATCH = 3, 2  # with these gains and costs for a pair of bases,
 DROP = 20  # until its score falls so far below its best,
 LEAST_GAIN, GRACE = 1, 100  # or it gains less than this for each base after so many.
+CHANCE_AGAIN = 0.1  # A short record may come as often as its sites would make it with this chance.
 PACKED = 2 / 3  # Sites that cover this share of the data are what the data are, and no repeat in them.
 PACKED_TRIAL = 3000  # bases in which such sites are looked for, if a quarter of the data are copies
+
+# Relatives
+KINSHIPS = (
+    (0.92, 0.04),
+    (0.45, 0.01),
+)  # close and remote: the chance to inherit a base, and to slip each way
+LONG_GAP = 0.005  # the chance to jump to any diagonal nearby
+STOP = 8.0  # nats that a match pays on each side where both records go on
+KIN_REACH = 100  # A match is followed for so many bases each way,
+HOPELESS = 0.005  # or until its ratio falls to this.
+CHANCE_RELATIVE = 0.05  # bounds the chance that any of a motif's sites gets a false relative,
+CHANCE_AMONG_RELATIVES = 0.5  # and this that a record does, once the data are known to be related.
+SCRAP = 12  # A shorter piece of such data cannot show its relatives, and is not searched.
+PARTNERS = 3  # of each k-mer
+RELATED_SITES = (
+    0.25  # A clear motif is doubted if relatives hold this share of its sites, a marginal one for any.
+)
+RELATED_BASES = 0.1  # Data with this share of partial copies are related, whatever the sites show.
+DOUBTFUL = 1e-6  # the p-value above which it counts as marginal here
+KIN_ROUNDS = 8  # the most searches that follow
+
+# Adapters
+ADAPTER_SAMPLE, ADAPTER_REACH = 128, 150  # They are looked for in so many records, so far from each end.
+SHORTEST_ADAPTER, ADAPTER_SHARE = 6, 1 / 3  # So many bases must be exact in this share of the records.
+CONSTANT = 0.75  # the least share of reads that agree in each column
+INSERT, INSERTS_ALIKE = 8, 3 / 8  # In so many bases after an adapter, most pairs share no more than this,
+FLAT = 0.31  # and the mean pair no more than this if a whole record could be a site.
 
 # Seeds
 KMERS = ((6, 0), (8, 0), (8, 2), (8, 4), (8, 6), (8, 8), (8, 10), (8, 12))  # letters, and the gap amid them
@@ -82,6 +110,11 @@ def rivals_in_search(bases: int) -> int:
 def rivals_in_test(bases: int) -> int:
     """How many shuffles the evidence is taken against. A block gives at most the log of one more."""
     return min(max(2_000_000 // bases, 4), 255)
+
+
+def sites_compared(is_marginal: bool) -> int:
+    """How many of a motif's likeliest sites are tested for kinship. Only large families make a clear one."""
+    return 64 if is_marginal else 24
 
 
 def column_charge(bases: int) -> float:

@@ -1,0 +1,152 @@
+"""Adapters and primers: constant DNA that lies between a variable insert and an end of many records.
+
+A site has variable DNA on its outer side too, or in a list of aligned sites on neither.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+
+from hmmlib.compiling import kernel
+from hmmlib.sequences import Sequences
+from hmmlib.sites.dna import CODES, LETTERS, OTHER, complement
+from hmmlib.sites.runs import Bytes, Integers
+from hmmlib.tools.motif_fit.nulls import fixed_stream
+from hmmlib.tools.motif_fit.tuning import (
+    ADAPTER_REACH,
+    ADAPTER_SAMPLE,
+    ADAPTER_SHARE,
+    CONSTANT,
+    FLAT,
+    INSERT,
+    INSERTS_ALIKE,
+    SHORTEST_ADAPTER,
+    WIDTHS,
+)
+
+_BEYOND = OTHER + 1  # the code past a record's end
+_FEWEST = 5  # records that can show a column to be constant
+_IN_STEP = 3  # A read that has the last so many bases right has not slipped.
+_GAP, _SURE = (
+    2,
+    4,
+)  # The cost of a gap and the score that shows an adapter, if a pair of bases scores 1 or -1.
+
+
+def without_adapters(seqs: Sequences) -> tuple[Bytes, tuple[str, ...]]:
+    """The letters with N for every adapter, and the adapters, each read from its record's end inwards."""
+    chosen = np.arange(len(seqs))
+    if len(seqs) > ADAPTER_SAMPLE:
+        chosen = fixed_stream().choice(len(seqs), ADAPTER_SAMPLE, replace=False)
+    adapters = _adapters(_ends(seqs.letters, seqs.offsets[chosen], seqs.offsets[chosen + 1], ADAPTER_REACH))
+    if not adapters:
+        return seqs.letters, ()
+    starts, ends = seqs.offsets[:-1], seqs.offsets[1:]
+    reach = min(2 * max(map(len, adapters)), int(seqs.lengths.max()))
+    inwards = _ends(seqs.letters, starts, ends, reach)
+    scores, cuts = np.array([_align(inwards, adapter) for adapter in adapters]).transpose(1, 0, 2)
+    cuts = np.take_along_axis(cuts, scores.argmax(0)[None], 0)[0]
+    left, right = np.where(scores.max(0) >= _SURE, cuts, 0).reshape(2, -1)
+    for side in left, right:  # Where most reads are cut alike, so are those with too many errors to tell.
+        if 2 * (counts := np.bincount(side)).max() > len(side):
+            side[side == 0] = counts.argmax()
+    first = np.minimum(starts + left, ends)
+    bounds = np.column_stack([starts, first, np.maximum(ends - right, first), ends])
+    is_insert = np.repeat(np.tile([False, True, False], len(seqs)), np.diff(bounds).ravel())
+    names = tuple(LETTERS[adapter].tobytes().decode() for adapter in adapters)
+    return np.where(is_insert, seqs.letters, LETTERS[OTHER]), names
+
+
+def _adapters(ends: Bytes) -> list[Bytes]:
+    """Each k-mer that many `ends` hold is followed both ways, for as long as they agree."""
+    kmers, holders = _kmers(ends)
+    common = np.flatnonzero(holders >= max(ADAPTER_SHARE * len(ends) / 2, _FEWEST))
+    padded = np.pad(ends, ((0, 0), (ADAPTER_REACH, ADAPTER_REACH)), constant_values=_BEYOND)
+    adapters, seen = [], set[int]()
+    for kmer in common[np.argsort(-holders[common], kind="stable")]:
+        if kmer in seen:
+            continue
+        rows = np.flatnonzero((is_kmer := kmers == kmer).any(1))
+        around = np.lib.stride_tricks.sliding_window_view(padded, 2 * ADAPTER_REACH, 1)
+        around = around[rows, is_kmer[rows].argmax(1)]
+        outer, reaches_end = _constant(around[:, ADAPTER_REACH + SHORTEST_ADAPTER - 1 :: -1])
+        inner, _ = _constant(around[:, ADAPTER_REACH:])
+        word = np.concatenate([outer[SHORTEST_ADAPTER:][::-1], inner])
+        seen.update(_kmers(word[None])[0][0])
+        may_be_sites = np.median((around < _BEYOND).sum(1)) <= WIDTHS[-1]
+        if reaches_end and _is_variable(around[:, ADAPTER_REACH + len(inner) :][:, :INSERT], may_be_sites):
+            adapters.append(word)
+    return adapters
+
+
+def _is_variable(inserts: Bytes, may_be_sites: bool) -> bool:
+    """Whether most reads have so long an insert, and those are little alike.
+
+    The weak columns of a site must not pass, while a library of a few inserts must, if it can be told apart.
+    """
+    whole = inserts[(inserts < OTHER).sum(1) == INSERT]
+    if len(whole) < max(len(inserts) / 2, _FEWEST):
+        return False
+    one, other = np.triu_indices(len(whole), 1)
+    alike = (whole[one] == whole[other]).mean(1)
+    return bool(alike.mean() <= FLAT if may_be_sites else np.median(alike) <= INSERTS_ALIKE)
+
+
+@kernel
+def _constant(rows: Bytes) -> tuple[Bytes, bool]:
+    """The consensus of the first columns, as far as they are constant; and whether most rows have ended."""
+    consensus, right = np.empty(rows.shape[1], np.uint8), np.full(len(rows), _IN_STEP)
+    for column in range(rows.shape[1]):
+        counts = np.zeros(_BEYOND + 1)
+        for i in range(len(rows)):
+            counts[rows[i, column]] += right[i] >= _IN_STEP
+        consensus[column], present = counts[:OTHER].argmax(), counts[:_BEYOND].sum()
+        if present < _FEWEST or counts[consensus[column]] < CONSTANT * present:
+            return consensus[:column], (rows[:, column] == _BEYOND).mean() > 0.5
+        for i in range(len(rows)):
+            right[i] = right[i] + 1 if rows[i, column] == consensus[column] else 0
+    return consensus, False
+
+
+@kernel
+def _ends(letters: Bytes, starts: Integers, ends: Integers, reach: int) -> Bytes:
+    """The left end of each record, and then each right end on the other strand, so that all read inwards."""
+    codes = np.full((2 * len(starts), reach), _BEYOND, np.uint8)
+    for i in range(len(starts)):
+        for x in range(min(reach, ends[i] - starts[i])):
+            last = CODES[letters[ends[i] - 1 - x]]
+            codes[i, x] = CODES[letters[starts[i] + x]]
+            codes[len(starts) + i, x] = last if last == OTHER else complement(last)
+    return codes
+
+
+@kernel
+def _kmers(rows: Bytes) -> tuple[Integers, Integers]:
+    """The k-mer that begins at each place, or -1; and how many rows hold each k-mer."""
+    kmers, holders = np.full(rows.shape, -1), np.zeros(4**SHORTEST_ADAPTER, np.int64)
+    latest = np.full(len(holders), -1)
+    for i in range(len(rows)):
+        kmer = run = 0
+        for x in range(rows.shape[1]):
+            kmer, run = (4 * kmer + rows[i, x]) & len(holders) - 1, run + 1 if rows[i, x] < OTHER else 0
+            if run >= SHORTEST_ADAPTER:
+                kmers[i, x + 1 - SHORTEST_ADAPTER] = kmer
+                holders[kmer] += latest[kmer] != i
+                latest[kmer] = i
+    return kmers, holders
+
+
+@kernel
+def _align(ends: Bytes, adapter: Bytes) -> Integers:
+    """For each end, the best score of its first letters with the last of `adapter`, and their number."""
+    best, row = np.zeros((2, len(ends)), np.int64), np.empty(len(adapter) + 1, np.int64)
+    for i in range(len(ends)):
+        row[:] = 0
+        for x in range(min(ends.shape[1], 2 * len(adapter))):
+            diagonal, row[0] = row[0], row[0] - _GAP
+            for j in range(len(adapter)):
+                paired = diagonal + (1 if ends[i, x] == adapter[j] else -1)
+                diagonal, row[j + 1] = row[j + 1], max(paired, max(row[j], row[j + 1]) - _GAP)
+            if row[-1] > best[0, i]:
+                best[0, i], best[1, i] = row[-1], x + 1
+    return best
