@@ -23,12 +23,17 @@ _CYCLES = 3
 _OTHER_COLUMN = 0.25  # Matrices with an entry so far apart are not the same motif in the same frame.
 
 
+def _share(motif: Candidate, blocks: Blocks) -> float:
+    """The share of the bases that lie in sites."""
+    return motif.sites * motif.width / blocks.bases
+
+
 def is_dense(motif: Candidate, blocks: Blocks) -> bool:
-    return motif.sites * motif.width >= tuning.DENSE * blocks.bases
+    return _share(motif, blocks) >= tuning.DENSE
 
 
 def is_packed(motif: Candidate, blocks: Blocks) -> bool:
-    return motif.sites * motif.width > tuning.PACKED * blocks.bases
+    return _share(motif, blocks) > tuning.PACKED
 
 
 def lies_among(motif: Candidate, packed: Candidate, sample: Sample) -> bool:
@@ -50,10 +55,8 @@ def fit_in_best_frame(blocks: Blocks, found: Candidate, goal: Goal) -> tuple[Til
     composition, charge = to_pwm(data.runs.transition_counts(0))[0], tuning.column_charge(blocks.bases)
 
     def merit(frame: Candidate) -> float:
-        gains = (frame.counts * np.log(frame.pwm / composition)).sum(1)
-        return data.log_likelihood(frame) - (
-            0 if goal.width else (charge + faintness(frame.counts, gains)).sum()
-        )
+        costs = charge + faintness(frame.counts, _information(frame, composition))
+        return data.log_likelihood(frame) - (0 if goal.width else costs.sum())
 
     for _ in range(tuning.MOVES):
         frames = [motif, *_other_frames(data, motif, goal.widths(blocks), composition)]
@@ -74,27 +77,38 @@ def _other_frames(data: Tilted, motif: Candidate, widths: range, composition: Fl
     counts, gains = surroundings(
         blocks.codes, data.chances(motif.background), width, *data.scan(motif).sites(0.01)
     )
-    if is_dense(motif, blocks):
-        # Packed sites may be in any rotation, and a frame of free width may hold several.
+    gains -= tuning.column_charge(blocks.bases) + faintness(counts, gains)
+    ends = {best_frame(gains[FLANK:-FLANK], widths[0], width)}
+    if is_dense(motif, blocks):  # Packed sites may be in any rotation.
         reach = min((width + 1) // 2, FLANK) if is_packed(motif, blocks) else 1
-        ends = {(shift, shift + width) for shift in range(-reach, reach + 1)}
-        information = (motif.pwm * np.log(motif.pwm / composition)).sum(1)
+        ends |= {(shift, shift + width) for shift in range(-reach, reach + 1)}
+    if is_crowded := _share(motif, blocks) >= tuning.CROWDED:  # The frame may hold parts of other sites.
+        information = _information(motif, composition)
         ends |= {best_frame(information, part, part) for part in range(widths[0], width)}
         ends |= {(-1, width), (0, width + 1)}
-    else:
-        gains -= tuning.column_charge(blocks.bases) + faintness(counts, gains)
-        ends = {best_frame(gains[FLANK:-FLANK], widths[0], width)}
     plain = MarkovBackground(np.tile(composition, (4**data.order, 1)))
     frames = []
     for left, right in sorted(ends - {(0, width)}):
         window = counts[FLANK + left : FLANK + right]
         # Records that end with their sites leave no room to move.
         if len(window) in widths and window.sum(1).min() > motif.sites / 2:
-            start = replace(motif, pwm=to_pwm(window), counts=motif.counts * (width + 1) / (len(window) + 1))
-            if len(window) != width and is_dense(motif, blocks):
-                start = replace(start, background=plain)
+            start = replace(motif, pwm=to_pwm(window))
+            if len(window) != width and is_crowded:
+                # The sites cover as much as before, and the chain must not stand in for the new ones.
+                start = replace(
+                    start, background=plain, counts=motif.counts * (width + 1) / (len(window) + 1)
+                )
             frames.append(climb_jointly(data, start, _CYCLES))
-    return [frame for frame in frames if frame.width != width or not has_faded(frame, motif)]
+    return [
+        frame
+        for frame in frames
+        if frame.width != width or not has_faded(frame, motif, tuning.SPECIFICITY_KEPT)
+    ]
+
+
+def _information(motif: Candidate, composition: Floats) -> Floats:
+    """What each column gains in all sites together, in nats against bases of this composition."""
+    return (motif.counts * np.log(motif.pwm / composition)).sum(1)
 
 
 def _is_same(pwm: Floats, motif: Candidate) -> bool:

@@ -26,27 +26,25 @@ def order_that_explains(data: Tilted, motif: Rods, gain: float) -> int | None:
     def excesses_of(counts: Floats) -> dict[int, float]:
         return {order: _excess_variance(_counts_at(counts, order)) for order in orders}
 
-    def scatter(excesses: dict[int, float]) -> float:
-        """How many times more than by chance the counts scatter, and so how many times more noise gains.
-
-        If the data are a chain, its order is the highest that they show, so that one is the measure.
-        """
-        return 1 + next(filter(None, reversed(excesses.values())), 0)
+    def noise_gain(excesses: dict[int, float]) -> float:
+        """About the most that a search gains on a chain whose counts scatter so much."""
+        added = (tuning.CHAIN_GAIN[order] * excess for order, excess in excesses.items())
+        return tuning.NOISE_GAIN + max(added, default=0)
 
     def log_ratio(chain: MarkovBackground) -> float:
         return Scan(data.runs, Rods(motif.pwm, motif.density, chain, motif.both_strands)).log_ratio()
 
     # A clear motif stands out even from the scatter that it causes itself, which saves a scan.
     counts = data.runs.transition_counts(tuning.MAX_ORDER)
-    if gain > tuning.CLEAR_GAIN * scatter(excesses_of(counts)):
+    if gain > tuning.CLEAR_GAIN * noise_gain(excesses_of(counts)):
         return None
     cells = context_cells(data.blocks.codes, tuning.MAX_ORDER)
     outside = count_cells(cells, tuning.MAX_ORDER, data.shares(motif))
     # The scraps between dense sites are too few for any chain, and their contexts lie in the sites.
-    if outside.sum() < tuning.LEAST_BASES[0] or scatter(excesses := excesses_of(outside)) == 1:
+    if outside.sum() < tuning.LEAST_BASES[0] or not any((excesses := excesses_of(outside)).values()):
         return None
     before = log_ratio(long := MarkovBackground(_counts_at(counts, data.order) + 1))
-    if before > tuning.NOISE_GAIN * scatter(excesses):
+    if before > noise_gain(excesses):
         return None
     for order, excess in excesses.items():  # Each chain's posterior mean, under a prior around the last.
         weight = excess * 4**order / outside.sum()

@@ -18,7 +18,7 @@ from hmmlib.tools.motif_fit.blocks import Blocks
 from hmmlib.tools.motif_fit.climb import Candidate, Step, climb, squarem, starting_point, to_pwm
 from hmmlib.tools.motif_fit.local_background import ALL, LocalBackground, context_cells, look_up
 from hmmlib.tools.motif_fit.sample import Sample, runs_of
-from hmmlib.tools.motif_fit.tuning import PSEUDOCOUNT, SPECIFICITY_KEPT
+from hmmlib.tools.motif_fit.tuning import PSEUDOCOUNT, SHAPE_KEPT, SPECIFICITY_KEPT
 
 _ROUNDS, _CYCLES = 4, 50
 _TOLERANCE = 1e-3  # nats
@@ -77,13 +77,14 @@ class Tilted:
 def fit_jointly(blocks: Blocks, found: Candidate) -> tuple[Tilted, Candidate]:
     """Take turns between the blocks' tilts, and a climb of the motif with the pooled chain.
 
-    On real DNA a free background can let the motif slide into a vague patch that mends the chains. That is
-    not the motif that was tested, so then the background stays as the search had it.
+    On real DNA a free background can let the motif slide into a vague patch that mends the chains. One that
+    loses much of its information, or some and its shape too, is not the motif that was tested. Then the
+    background stays as the search had it.
     """
     data, motif = Tilted(blocks, found.background.order), found
     for _ in range(_ROUNDS):
         before, motif = motif.sites, climb_jointly(data, replace(motif, background=data.refit(motif)))
-        if has_faded(motif, found):
+        if has_faded(motif, found, SPECIFICITY_KEPT if _has_shape_of(motif, found) else 1):
             chain = data.tilt()
             sample = Sample(blocks, blocks.codes, data.chances(chain))
             return data, climb(sample, found.pwm, found.sites, chain, found.both_strands, _CYCLES, _TOLERANCE)
@@ -93,10 +94,15 @@ def fit_jointly(blocks: Blocks, found: Candidate) -> tuple[Tilted, Candidate]:
     return data, motif
 
 
-def has_faded(motif: Rods, found: Rods) -> bool:
-    """Whether `motif` has slid from the one that was `found` into a vague patch."""
+def has_faded(motif: Rods, found: Rods, share: float) -> bool:
+    """Whether `motif` has less than this `share` of the information of the one that was `found`."""
     now, before = (specificity(each.pwm, each.background.probabilities) for each in (motif, found))
-    return now < SPECIFICITY_KEPT * before
+    return now < share * before
+
+
+def _has_shape_of(motif: Rods, found: Rods) -> bool:
+    one, other = motif.pwm - 0.25, found.pwm - 0.25
+    return bool(np.vdot(one, other) >= SHAPE_KEPT * np.linalg.norm(one) * np.linalg.norm(other))
 
 
 def specificity(pwm: Floats, composition: Floats) -> float:

@@ -20,9 +20,10 @@ LEAST_BLOCK = (10, 14)  # for orders 1 and 2: a shorter block has almost no shuf
 HETEROGENEOUS = 2.0  # Blocks are tilted if they differ by so many standard errors more than chance allows.
 MAX_ORDER = 5
 DEPENDENT = 2.5  # The order is raised if the data show a longer chain by so many standard errors,
-NOISE_GAIN = 40.0  # unless the motif gains so many nats times the scatter of the counts over that of chance,
-UNEXPLAINED = 0.75  # or that chain leaves it this share of its gain.
-CLEAR_GAIN = 4 * NOISE_GAIN  # From here on the sites need not be taken out of the counts first.
+NOISE_GAIN = 40.0  # unless the motif gains more nats than this and what such a chain can add,
+CHAIN_GAIN = (0, 14, 14, 14, 28, 40)  # which is, by order, so many times its counts' excess variance,
+UNEXPLAINED = 1 / 3  # or that chain leaves it this share of its gain.
+CLEAR_GAIN = 4  # From so many times those nats on, the sites need not be taken out of the counts first.
 
 # Copies
 COPY = 24  # An exact match of so many bases is a copy,
@@ -81,8 +82,10 @@ SYMMETRIC = 0.6  # the correlation with its reverse complement from which a moti
 ASYMMETRY = 3.0  # nats a column: about the most that a lopsided peak gains on a true palindrome
 
 # The final fit
-SPECIFICITY_KEPT = 0.5  # the least share of the search's motif's, when the background is freed
-DENSE = 0.25  # Sites that cover this share of the data are tried in other frames too.
+SPECIFICITY_KEPT = 0.5  # the least share of the search's motif's, when the background is freed,
+SHAPE_KEPT = 0.9  # and the least correlation with it, if any is lost
+DENSE = 0.25  # Sites that cover this share of the data are tried in other frames too,
+CROWDED = 0.4  # and from this share in other widths.
 FRAME_TIE = 15.0  # nats: about the most that a chain's own noise puts between two frames
 
 # Repeats

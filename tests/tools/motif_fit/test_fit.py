@@ -10,6 +10,7 @@ from hmmlib.tools.motif_fit.masking import Records
 from tests.benchmarks.harness import threads
 from tests.sites.matching import correlation, overlay, rms_error
 from tests.studies.fit_data import with_gc
+from tests.studies.fit_false_alarms import longer_chain
 from tests.tools.motif_fit.examples import mutated
 
 UNIFORM = hmmlib.MarkovBackground([0.25] * 4)
@@ -195,6 +196,19 @@ def test_the_order_is_raised_where_a_longer_chain_explains_the_motif(order):
     found = hmmlib.fit_motif(seqs, 8)
     assert hmmlib.fit_motif(seqs, 8, order=2).significant
     assert not found.significant and found.model.background.order > 2 and "-mers" in found.against
+
+
+def test_a_chance_excess_at_a_higher_order_does_not_hide_the_chain():
+    seqs, _ = longer_chain(np.random.default_rng([11, 40]), None, None)
+    assert hmmlib.fit_motif(seqs, order=2).p_value < 1e-20 and hmmlib.fit_motif(seqs).p_value > 0.01
+
+
+@pytest.mark.parametrize("seed", [7, 9, 18])
+def test_a_mild_chain_does_not_explain_a_motif_away(seed):
+    chain = hmmlib.MarkovBackground(np.random.default_rng(seed).dirichlet([20] * 4, 64))
+    pwm = sharp("GGATAAC", 0.91)
+    found = hmmlib.fit_motif(hmmlib.SiteModel(pwm, 0.006, chain).sample(100, 120, seed=seed), start=pwm)
+    assert found.significant and found.model.background.order == 2
 
 
 def test_varied_composition_does_not_raise_the_order_for_a_weak_motif():
@@ -399,10 +413,11 @@ def test_any_small_control_gives_finite_numbers(seqs, control, width):
     assert np.isfinite(found.table().set_index("parameter").to_numpy()).all() and 0 < found.p_value <= 1
 
 
-def test_a_motif_that_the_joint_fit_would_blur_keeps_the_searchs_background(monkeypatch):
+@pytest.mark.parametrize("limit", ["SPECIFICITY_KEPT", "SHAPE_KEPT"])
+def test_a_motif_that_the_joint_fit_would_blur_keeps_the_searchs_background(monkeypatch, limit):
     seqs = planted("GATA1")
     joint = hmmlib.fit_motif(seqs, 7)
-    monkeypatch.setattr("hmmlib.tools.motif_fit.joint.SPECIFICITY_KEPT", 2)
+    monkeypatch.setattr(f"hmmlib.tools.motif_fit.joint.{limit}", 2)
     alone = hmmlib.fit_motif(seqs, 7)
     np.testing.assert_allclose(
         alone.model.background.transitions, hmmlib.MarkovBackground.fit(seqs).transitions
