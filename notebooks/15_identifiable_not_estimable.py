@@ -31,8 +31,6 @@
 # intervals and its prior against SciPy's. The figures for MADE1 are Monte Carlo estimates.
 
 # %%
-from itertools import product
-
 import matplotlib.pyplot as plt
 import numpy as np
 import sympy as sp
@@ -605,67 +603,89 @@ claim(
 
 # %% [markdown]
 # Where do the $\rho_{ij}$ come from? Not from percent identity: two unrelated words of a conserved profile agree
-# almost everywhere. What marks relatives is that they *depart* from the profile in the same places. In long records
-# that correlation can be read off, pair by pair.
+# almost everywhere. What marks relatives is that they *depart* from the profile in the same places. So we need
+# an account of descent. A **clade** has a founder, which is a word of the profile. In each column a member keeps
+# the founder's letter with probability $\lambda$, and otherwise draws a new one from the column.
 #
-# In short records chance drowns it, but its sum still shows. Say that a relative copies each letter with probability
-# $\rho$, and otherwise draws a new one. Multiply a record's departures in two or three distant columns. We list
-# the outcomes for two letters, and find how such products are correlated between relatives.
+# Take one column of two letters, where A has the probability $\theta$. We sum over the founder's letter to get the chance
+# of any list of members' letters, and from it the correlation between two members.
 
 # %%
-rho = sp.Symbol("rho", positive=True)
-chance_of = {1: theta, 0: 1 - theta}
-one_column = [  # probability, and the product of the two relatives' departures in units of their variance
-    (
-        chance_of[x] * (rho * int(x == y) + (1 - rho) * chance_of[y]),
-        (x - theta) * (y - theta) / (theta * (1 - theta)),
-    )
-    for x, y in product(chance_of, repeat=2)
-]
-linked = {
-    size: sp.factor(
-        sum(sp.prod(chance * value for chance, value in way) for way in product(one_column, repeat=size))
-    )
-    for size in (1, 2, 3)
-}
-table(["columns multiplied", "correlation between relatives"], linked.items())
+keep = sp.Symbol("lambda", positive=True)
+chance_of = {"A": theta, "B": 1 - theta}
+
+
+def with_founder(founder, members):
+    each = [keep * int(letter == founder) + (1 - keep) * chance_of[letter] for letter in members]
+    return chance_of[founder] * sp.prod(each)
+
+
+def in_clade(members):
+    return sum(with_founder(founder, members) for founder in chance_of)
+
+
+assert same(in_clade("A"), theta)  # On its own, a member is a word of the profile.
+show(r"\rho =", sp.factor((in_clade("AA") - theta**2) / (theta * (1 - theta))))
 
 # %% [markdown]
-# The fit hides the first row, since it centres the profile on the data. But a profile cannot fit products of distant
-# columns. Their means should be zero, and relatives make them scatter more than chance would. If the related pairs
-# have the total weight $s$, the two excess variances are $S_2 = s\rho^2$ and $S_3 = s\rho^3$. We solve for the
-# sum $S_1 = s\rho$ that $N_{\text{eff}}$ needs.
+# Who belongs to which clade? Each member with an A multiplies the odds that the founder had one, always by the
+# same factor. Let $f$ be the resulting probability of an A in the founder. A further member then has an A with
+# probability $\lambda f + (1 - \lambda)\theta$, and a stranger with probability $\theta$. Their ratio, multiplied over
+# the columns, is the evidence that a record belongs to the clade.
 
 # %%
-s, S1, S2, S3 = sp.symbols("s S_1:4", positive=True)
-[from_excess] = sp.solve([S2 - s * linked[2], S3 - s * linked[3]], [s, rho], dict=True)
-from_moments = (s * linked[1]).subs(from_excess), from_excess[rho]
+founder_has = sp.Symbol("f", positive=True)
+factor = sp.factor(with_founder("A", "A") / with_founder("B", "A") * (1 - theta) / theta)
+member_odds = sp.expand((keep * founder_has + (1 - keep) * theta) / theta)
+table(["a member's A multiplies the founder's odds by", "member over stranger"], [(factor, member_odds)])
 
 # %% jupyter={"source_hidden": true}
 formulas.export(
-    "kinship_from_moments",
-    from_moments,
-    equation="for kinship from linkage",
-    doc="The sum of w_i w_j rho over related pairs, and rho, from the sums of w_i w_j rho^2 and w_i w_j rho^3.",
-    squares=(S2, 1e-3, 1),
-    cubes=(S3, 1e-3, 1),
+    "founder_pull",
+    sp.log(factor),
+    equation="for a clade's founder",
+    doc="What one member's letter adds to the log-odds that its founder had that letter.",
+    kept=(keep, 0.01, 0.99),
+    probability=(theta, 1e-6, 1),
 )
-assert same(estimability.kinship_from_moments(s * rho**2, s * rho**3), (s * rho, rho))
+lift = sp.Symbol("lift", positive=True)
+formulas.export(
+    "member_odds",
+    member_odds.subs(founder_has, lift * theta),
+    equation="for membership of a clade",
+    doc="A letter's chance in a member over that in a stranger. `lift` is the same ratio for the founder.",
+    kept=(keep, 0, 1),
+    lift=(lift, 0, 100),
+)
+
+
+def predicted(members):
+    """The odds of an A in a further member, from the two exported formulas."""
+    odds = {
+        letter: chance * sp.exp(members.count(letter) * estimability.founder_pull(keep, chance))
+        for letter, chance in chance_of.items()
+    }
+    return estimability.member_odds(keep, odds["A"] / sum(odds.values()) / theta)
+
+
 claim(
     "new",
-    "Kinship from linkage",
+    "Membership of a clade",
     "holds",
-    printed=sp.Eq(S1, from_moments[0]),
+    printed=sp.Eq(sp.Symbol(r"\text{odds}"), member_odds),
     test=lambda law: same(
-        *(side.subs({S1: s * linked[1], S2: s * linked[2], S3: s * linked[3]}) for side in law.args)
+        [law.rhs.subs(founder_has, with_founder("A", seen) / in_clade(seen)) for seen in ("A", "AB", "ABB")],
+        [in_clade(seen + "A") / in_clade(seen) / theta for seen in ("A", "AB", "ABB")],
     ),
-    method="Symbolic, summed over the outcomes of up to three columns of two letters, for relatives that share one ρ.",
+    also=[same(predicted(seen), in_clade(seen + "A") / in_clade(seen) / theta) for seen in ("B", "AAB")],
+    method="Symbolic, for one column of two letters and clades of up to three members.",
 )
 
 # %% [markdown]
-# `fit_profile` uses whichever method the records' length allows, and puts $N_{\text{eff}}$ in place of $N$. In a
-# profile of up to 8 nodes even this linkage is faint, and a large clade can pass for conservation. There the error
-# bars average over that possibility, so a small sample of independent records gets somewhat wider ones. Here are
+# In long records this evidence leaves no doubt. In short ones it does: a large clade can pass for conservation, and
+# strangers can agree by chance. So `fit_profile` chooses no grouping. It draws many, moving one record at a time
+# by these odds, and groups the founders in the same way. Each draw gives weights and an $N_{\text{eff}}$. The error
+# bars take the mean of the draws' variances, plus the scatter between their estimates. Here are
 # three families of 120 records from MADE1. Guess their worth before you look.
 
 # %%
@@ -758,7 +778,7 @@ check("15.3", clade_weight=clade_weight, best_worth=best_worth)
 # %% tags=["solution"] jupyter={"source_hidden": true, "outputs_hidden": true}
 # The clade has m (m - 1) ordered pairs. The best weight is one over the size of a record's kin: itself, and rho for
 # each relative. However large the clade, it is worth less than 1 / rho records.
-m, k = sp.symbols("m k", positive=True)
+m, k, rho = sp.symbols("m k rho", positive=True)
 worth_at = estimability.effective_count(k + m * u, k + m * u**2, m * (m - 1) * rho * u**2)
 [best] = sp.solve(sp.diff(1 / worth_at, u), u)
 show("w =", best, r",\quad N_{\text{eff}} =", sp.apart(worth_at.subs(u, best), k))

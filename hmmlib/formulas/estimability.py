@@ -55,10 +55,18 @@ def effective_count(total: Values, own: Values, shared: Values) -> Values:
     return total**2/(own + shared)
 
 
-def kinship_from_moments(squares: Values, cubes: Values) -> tuple[Values, Values]:
-    """The sum of w_i w_j rho over related pairs, and rho, from the sums of w_i w_j rho^2 and w_i w_j
-    rho^3.
+def member_odds(kept: Values, lift: Values) -> Values:
+    """A letter's chance in a member over that in a stranger. `lift` is the same ratio for the founder.
 
-    Notebook 15_identifiable_not_estimable, equation for kinship from linkage.
+    Notebook 15_identifiable_not_estimable, equation for membership of a clade.
     """
-    return (squares**2/cubes, cubes/squares,)
+    return kept*lift - kept + 1
+
+
+@OnSymbols('log((kept*probability - kept - probability)/(probability*(kept - 1)))')
+def founder_pull(kept: Values, probability: Values) -> Values:
+    """What one member's letter adds to the log-odds that its founder had that letter.
+
+    Notebook 15_identifiable_not_estimable, equation for a clade's founder.
+    """
+    return numpy.log((kept*probability - kept - probability)/(probability*(kept - 1)))

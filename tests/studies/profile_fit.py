@@ -5,18 +5,20 @@ table `real` needs Debian's hmmer, hmmer-examples and mafft.
 """
 
 import sys
+from itertools import compress
 
 import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed, parallel_config
 
 import hmmlib
+from hmmlib.formulas import estimability
 from hmmlib.profiles.alphabets import PROTEIN
 from hmmlib.threads import cores
 from tests.benchmarks.real_families import TEST_SUITE, TUTORIAL, held_out, real_family
 from tests.profiles.examples import family
 from tests.report import markdown_table, publish
-from tests.tools.clades import clades, true_values
+from tests.tools.clades import Shape, random_shape, simulated, true_values
 
 
 def gaps(*pairs):
@@ -97,46 +99,84 @@ def refusals(cases, count, repeats):
 
 
 def clade_cases():
-    """Name, truth, the clades' sizes and the identity within a clade."""
-    short, dna = family(21, 15, gaps=0.04), family(22, 40, gaps=0.04)
-    long, protein = family(23, 100, gaps=0.02), family(24, 60, alphabet=PROTEIN, gaps=0.02, conserved=0.55)
-    tiny, lopsided = family(20, 8, gaps=0.04), [60] + [1, 2, 3, 4] * 5
+    """Hard cases: name, truth, the clades' sizes and the identity within a clade."""
+    lopsided = [60] + [1, 2, 3, 4] * 5
     return [
         ("DNA, 4 nodes; one of 60, 20 of 1 to 4", family(19, 4, gaps=0.04), lopsided, 0.9),
         ("DNA, 3 nodes; one of 40, 60 alone", family(41, 3, gaps=0.04), [40] + [1] * 60, 0.85),
         ("DNA, 4 nodes; one of 150, 50 of 2", family(43, 4, gaps=0.04), [150] + [2] * 50, 0.8),
         ("DNA, 4 nodes; 30 of 5", family(45, 4, gaps=0.04), [5] * 30, 0.85),
         ("DNA, 5 nodes; two of 30, 30 of 1 or 2", family(42, 5, gaps=0.04), [30, 30] + [1, 2] * 15, 0.95),
-        ("DNA, 8 nodes; 20 of 8", tiny, [8] * 20, 0.9),
-        ("DNA, 8 nodes; one of 60, 20 of 1 to 4", tiny, lopsided, 0.9),
-        ("DNA, 15 nodes; 40 of 5", short, [5] * 40, 0.88),
-        ("DNA, 40 nodes; 30 of 6", dna, [6] * 30, 0.8),
-        ("DNA, 40 nodes; 15 of 10", dna, [10] * 15, 0.95),
-        ("DNA, 100 nodes; 25 of 4", long, [4] * 25, 0.85),
-        ("protein, 60 nodes; 20 of 6", protein, [6] * 20, 0.8),
-        ("protein, 60 nodes; one of 60, 20 of 1 to 4", protein, lopsided, 0.95),
+        ("DNA, 8 nodes; one of 60, 20 of 1 to 4", family(20, 8, gaps=0.04), lopsided, 0.9),
     ]
 
 
-def one_family(truth, sizes, identity, seed):
-    fit = hmmlib.fit_profile(clades(truth, sizes, identity, seed), alphabet=truth.alphabet, progress=False)
-    table = fit.table().join(true_values(truth), how="inner") if fit.length == truth.length else None
-    return fit.effective_count, table
+# The alphabet, the fewest and most nodes, and the number of shapes.
+BANDS = [
+    ("DNA", 4, 12, 160),
+    ("DNA", 13, 40, 40),
+    ("DNA", 41, 150, 20),
+    ("protein", 4, 20, 30),
+    ("protein", 21, 150, 12),
+]
+SUBSETS = [
+    ("stars", lambda shape: not shape.tree),
+    ("trees", lambda shape: shape.tree),
+    ("with their own gaps", lambda shape: shape.own_gaps),
+    ("unequal clades", lambda shape: len(set(shape.sizes)) > 1),
+    ("3 to 7 clades", lambda shape: len(shape.sizes) < 8),
+]
 
 
-def relatives(repeats):
-    for name, truth, sizes, identity in clade_cases():
-        fits = Parallel()(delayed(one_family)(truth, sizes, identity, seed) for seed in range(repeats))
-        tables = [table for _, table in fits if table is not None]
-        rows = pd.concat(tables).dropna()
-        covered, letters = rows.truth.between(rows.low, rows.high), rows.index.str.match(r"M\d")
-        yield [
-            name,
-            f"{identity:.0%}",
-            f"{np.median([count for count, _ in fits]):.0f} of {sum(sizes)}",
-            f"{len(tables)}/{repeats}",
-            *(f"{part.mean():.3f}" for part in (covered, covered[letters], covered[~letters])),
-        ]
+def one_family(shape, seed):
+    """Whether the members, and the founders alone, give the right length; and the members' intervals."""
+    truth, sizes, identity, tree, own_gaps = shape
+    members, founders, correlations = simulated(truth, sizes, identity, seed, tree, own_gaps)
+    fit, ideal = (hmmlib.fit_profile(x, alphabet=truth.alphabet, progress=False) for x in (members, founders))
+    if fit.length != truth.length:
+        return False, ideal.length == truth.length, None
+    rows = fit.table().join(true_values(truth), how="inner").dropna()
+    letters = rows.index.str.match(r"M\d")
+    # The oracle knows every correlation, and weighs the members by generalised least squares.
+    best = np.linalg.solve(correlations, np.ones(len(members))).sum()
+    gain = np.where(
+        letters, best / fit.effective_count, (best if own_gaps else len(sizes)) / fit._kinship.for_gaps
+    )
+    trials = gain * estimability.labelled_variance(rows.estimate, 1) / rows.stderr**2
+    low, high = estimability.score_interval(rows.estimate, trials, 1.96)
+    covered, width = rows.truth.between(rows.low, rows.high), (rows.high - rows.low) / (high - low)
+    return (
+        True,
+        ideal.length == truth.length,
+        pd.DataFrame({"covered": covered, "width": width}).groupby(letters).mean(),
+    )
+
+
+def summary(name, fits):
+    """Each fit counts once, so that the long profiles do not hide the short."""
+    lengths = [f"{sum(fit[place] for fit in fits)}/{len(fits)}" for place in (0, 1)]
+    means = pd.concat(fit[2] for fit in fits if fit[0])
+    parts = [means[means.index == letters] for letters in (True, False)]
+    coverage = [f"{part.covered.mean():.3f} ± {part.covered.sem():.3f}" for part in parts]
+    return [name, *lengths, *coverage, ", ".join(f"{part.width.median():.2f}" for part in parts)]
+
+
+def relatives(seed):
+    def fitted(shapes):
+        return Parallel()(delayed(one_family)(shape, [seed, each]) for each, shape in enumerate(shapes))
+
+    for number, (kind, *nodes, count) in enumerate(BANDS):
+        alphabet = "ACGT" if kind == "DNA" else PROTEIN
+        shapes = [random_shape([seed, number, each], nodes, alphabet) for each in range(count)]
+        fits = fitted(shapes)
+        yield summary(f"random {kind}, {nodes[0]} to {nodes[1]} nodes", fits)
+        if not number:
+            for name, holds in SUBSETS:
+                yield summary(f"of these, {name}", list(compress(fits, map(holds, shapes))))
+            larger = [shape._replace(sizes=[10 * size for size in shape.sizes]) for shape in shapes[:24]]
+            yield summary("of these, with ten times the members", fitted(larger))
+    for name, *shape in clade_cases():
+        yield summary(f"{name}; {shape[-1]:.0%}", fitted([Shape(*shape)] * 24))
 
 
 def real(splits):
@@ -162,8 +202,8 @@ TABLES = {
         lambda: real(4),
     ),
     "relatives": (
-        "truth; clades | identity | worth | right length | 95% coverage | of match letters | of the rest",
-        lambda: relatives(8),
+        "families | right length | from founders | match letters covered | the rest | widths / oracle's",
+        lambda: relatives(2027),
     ),
     "accuracy": (
         "truth | sequences | right length | right topology | with an error bar | RMS error / bound"

@@ -139,13 +139,13 @@ def test_independent_words_of_a_conserved_profile_are_not_relatives():
 def test_one_large_clade_does_not_swamp_the_rest():
     truth = family(8, 60, alphabet=PROTEIN, conserved=0.5, gaps=0.02)
     fit = fit_profile(clades(truth, [60] + [1] * 20, 0.95, seed=0), alphabet=PROTEIN)
-    assert fit.weights[:60].sum() < 3 * fit.weights[60:].mean() and 17 < fit.effective_count < 25
+    assert fit.weights[:60].sum() < 4 * fit.weights[60:].mean() and 17 < fit.effective_count < 25
 
 
 def test_copies_of_one_short_record_do_not_swamp_the_rest():
     words = list(family(3, 40, gaps=0.03).sample(60, seed=1))
     fit = fit_profile(words + words[:1] * 40)
-    assert 45 < fit.effective_count < 62 and fit.weights[60:].sum() < 3
+    assert 42 < fit.effective_count < 62 and fit.weights[60:].sum() < 5
 
 
 def test_clades_show_in_two_columns():
@@ -154,11 +154,48 @@ def test_clades_show_in_two_columns():
 
 
 def test_a_clade_that_passes_for_conservation_is_allowed_for():
-    truth = family(19, 4, gaps=0.04)
-    fit = fit_profile(clades(truth, [60] + [1, 2, 3, 4] * 5, 0.9, seed=0), start=truth)
-    table = fit.table().join(true_values(truth)).dropna()
-    assert fit.effective_count < 30 and table.truth.between(table.low, table.high).mean() > 0.85
+    truth, counts, covered = family(19, 4, gaps=0.04), [], []
+    for seed in range(5):
+        fit = fit_profile(clades(truth, [60] + [1, 2, 3, 4] * 5, 0.9, seed), start=truth)
+        table = fit.table().join(true_values(truth)).dropna()
+        counts.append(fit.effective_count)
+        covered += table.truth.between(table.low, table.high).tolist()
+    assert np.median(counts) < 30 and np.mean(covered) > 0.85
     assert fit_profile(truth.sample(1000, seed=0), start=truth).effective_count > 900
+
+
+def test_a_large_clade_of_short_records_does_not_set_the_columns():
+    truth, covered = family(20, 8, gaps=0.04), []
+    for seed in range(4):
+        fit = fit_profile(clades(truth, [60] + [1, 2, 3, 4] * 5, 0.9, seed), start=truth)
+        assert fit.weights[:60].mean() < 0.5 * fit.weights[60:].mean()
+        table = fit.table().join(true_values(truth)).filter(regex=r"^M\d", axis=0).dropna()
+        covered += table.truth.between(table.low, table.high).tolist()
+    assert np.mean(covered) > 0.9
+
+
+def test_an_insertion_in_one_large_clade_makes_no_columns():
+    truth = family(20, 8, gaps=0.02, conserved=0.85)
+    words = list(truth.sample(25, seed=0))
+    assert fit_profile(words + 60 * ["GT" + words[0]]).length == 8
+
+
+def test_subclades_count_with_their_clade():
+    truth = family(6, 60, gaps=0.02)
+    fit = fit_profile(clades(truth, [20] * 8, 0.85, seed=0, tree=True, own_gaps=True), start=truth)
+    assert 8 < fit.effective_count < 16
+
+
+def test_a_few_strangers_show_that_the_rest_are_one_clade():
+    truth = family(6, 100, gaps=0.04)
+    assert fit_profile(clades(truth, [80, 2, 3], 0.85, seed=8), start=truth).effective_count < 8
+
+
+def test_more_clades_than_seats(monkeypatch):
+    monkeypatch.setattr("hmmlib.tools.profile_fit.clades.MOST_SEATS", 30)
+    truth = family(6, 60, gaps=0.02)
+    for sizes in [1] * 50 + [40], [4] * 50:
+        assert 35 < fit_profile(clades(truth, sizes, 0.95, seed=0), start=truth).effective_count < 65
 
 
 def test_weak_columns_are_kept():

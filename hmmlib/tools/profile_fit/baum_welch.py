@@ -10,8 +10,9 @@ import numpy as np
 
 from hmmlib.profiles.inference.scheduler import Records
 from hmmlib.profiles.layout import Floats, InsertRule, Layout
-from hmmlib.profiles.parameters import KEYS, TOPOLOGIES, Arrays, D, M
+from hmmlib.profiles.parameters import KEYS, TOPOLOGIES, Arrays, D
 from hmmlib.tools.profile_fit.prior import Prior, log_evidence
+from hmmlib.tools.profile_fit.surgery import record_count
 
 _MEMORY = 12
 _HIDING = (
@@ -44,10 +45,14 @@ class Estimate(NamedTuple):
         return float(self.layout.gather(self.counts) @ np.log(self.values))
 
     @property
+    def entropy(self) -> float:
+        """That of a typical record's path, in nats."""
+        return (self.log_likelihood - self.labelled_log_likelihood) / record_count(self.counts)
+
+    @property
     def retained(self) -> float:
         """Roughly, the share of its precision that a typical probability keeps, from the paths' entropy."""
-        entropy = self.log_likelihood - self.labelled_log_likelihood
-        return float(np.exp(-_HIDING * entropy / self.counts.transitions[0, M].sum() / (self.length + 1)))
+        return float(np.exp(-_HIDING * self.entropy / (self.length + 1)))
 
 
 @dataclass(frozen=True)

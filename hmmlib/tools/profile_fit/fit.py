@@ -232,12 +232,12 @@ def fit_profile(
             estimate = trainer.train(_counts_under(start, trainer), int(np.clip(passes, 8, 40)))
 
         meter.stage = "Weighing relatives"
-        kin = kinship(family.distinct, estimate.arrays, trainer, rng)
+        kin = kinship(family.distinct, estimate, trainer, rng)
         trainer = replace(trainer, weights=kin.weights)
         worth = min(kin.for_gaps / trainer.count, 1) if kin.likely else 1
         passes = _passes(trainer, estimate.length, trainer.count)
         if start is None and worth < _SEARCH_AGAIN:
-            estimate = ColumnSearch(trainer, lengths, passes, worth).resume(estimate.counts)
+            estimate = ColumnSearch(trainer, lengths, passes, worth).start(rng, estimate.counts)
 
         meter.stage = "Fitting the probabilities"
         estimate = trainer.train(estimate.counts, int(np.clip(passes // 4, 2, 100)))

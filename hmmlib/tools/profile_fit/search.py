@@ -53,8 +53,8 @@ class ColumnSearch:
             self.retained = max(found, key=lambda each: each.log_likelihood).retained
         return [Scored(self.trainer.evidence(each, self.worth, self.retained), each) for each in found]
 
-    def start(self, rng: np.random.Generator) -> Estimate:
-        """The best of several starts, after surgery."""
+    def start(self, rng: np.random.Generator, *rivals: Arrays) -> Estimate:
+        """The best of several new starts and of these counts, after surgery."""
         trainer, typical = self.trainer, float(np.median(self.trainer.records.lengths))
         # A draft has a node for each letter of a record, which is no use for a far shorter profile.
         drafts = (
@@ -73,14 +73,14 @@ class ColumnSearch:
         shares = np.resize([0.9, 0.5, 0.7, 0.3, 1, 1], tries)
         sizes = (typical * shares).round().clip(self.lengths[0], self.lengths[-1])
         starts += [leaning(trainer, int(size), rng) for size in sizes]
-        found = sorted(self._train(starts, self.settling), key=lambda each: -each.score)
+        found = sorted(self._train([*starts, *rivals], self.settling), key=lambda each: -each.score)
         # Starts with like scores have reached the same profile.
         others = [b for a, b in pairwise(found) if a.score - b.score > 4 * _WORTHWHILE]
         climbed = map(self._climb, [found[0], *others][: max(len(starts) // 8, 1)])
         return max(climbed, key=lambda each: each.score).estimate
 
     def resume(self, counts: Arrays) -> Estimate:
-        """Carry on from counts that came from fewer records, or from other weights."""
+        """Carry on from counts that came from fewer records."""
         [settled] = self._train([counts], self.settling)
         counts = reshaped(settled.estimate.counts, self.lengths, self.trainer.prior.background)
         if not np.array_equal(counts.match, settled.estimate.counts.match):
