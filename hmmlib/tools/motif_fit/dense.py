@@ -95,15 +95,11 @@ def _other_frames(data: Tilted, motif: Candidate, widths: range, composition: Fl
             start = replace(motif, pwm=to_pwm(window))
             if len(window) != width and is_crowded:
                 # The sites cover as much as before, and the chain must not stand in for the new ones.
-                start = replace(
-                    start, background=plain, counts=motif.counts * (width + 1) / (len(window) + 1)
-                )
-            frames.append(climb_jointly(data, start, _CYCLES))
-    return [
-        frame
-        for frame in frames
-        if frame.width != width or not has_faded(frame, motif, tuning.SPECIFICITY_KEPT)
-    ]
+                as_dense = motif.counts * (width + 1) / (len(window) + 1)
+                start = replace(start, background=plain, counts=as_dense)
+            if not has_faded(frame := climb_jointly(data, start, _CYCLES), start, tuning.SPECIFICITY_KEPT):
+                frames.append(frame)
+    return frames
 
 
 def _information(motif: Candidate, composition: Floats) -> Floats:
