@@ -17,7 +17,7 @@ from tests.studies.fit_data import (
     run_all,
     with_gc,
 )
-from tests.tools.motif_fit.examples import mutated
+from tests.tools.motif_fit.examples import coding, either_strand, mutated, random_dna, reads_of, with_errors
 
 RUNS = 200
 MORE_RUNS = 600  # for a setting whose first runs give over 6%, to tell bad luck from a fault
@@ -94,6 +94,37 @@ def short_duplicates(rng, folder, genome):
     return records + records[: rng.choice([1, 3, len(records)])] * int(rng.integers(1, 6)), None
 
 
+def short_reads(rng, shortest, longest):
+    """They cover a sequence 2 to 20 times, with up to 5% wrong bases and 1% gaps."""
+    coverage = 2 * 10 ** rng.random()
+    (source,) = plain(rng, 1, 200 + int(50 * record_count(rng) / coverage))
+    length = rng.integers(shortest, longest + 1)
+    return reads_of(rng, source, length, coverage, rng.uniform(0, 0.05), rng.uniform(0, 0.01)), None
+
+
+def gapped_families(rng, folder, genome):
+    """Families of 2 to 10, of 30 to 150 bases, with up to 10% wrong bases and gaps of 1 to 4 on average."""
+    size, gap_length = int(rng.integers(2, 11)), rng.uniform(1, 4)
+    errors = rng.uniform(0, 0.1), rng.uniform(0.02, 0.1) / gap_length, gap_length
+    ancestors = plain(rng, max(record_count(rng) // 2 // size, 1), int(rng.integers(30, 151)))
+    return [with_errors(rng, seq, *errors) for seq in ancestors * size], None
+
+
+def adapters(rng, folder, genome):
+    """At one end or both, with up to 5% wrong bases and 1% gaps. Inserts have 12 to 60 bases."""
+    left, right = rng.permutation([rng.integers(6, 31), rng.choice([0, rng.integers(6, 31)])])
+    left, right, spread = random_dna(rng, left), random_dna(rng, right), rng.choice([0, 8])
+    lengths = rng.integers(20, 53) + rng.integers(-spread, spread + 1, size=2 * record_count(rng))
+    errors = rng.uniform(0, 0.05), rng.uniform(0, 0.01)
+    seqs = [with_errors(rng, left + random_dna(rng, length) + right, *errors) for length in lengths]
+    return either_strand(rng, seqs) if rng.random() < 0.3 else seqs, None
+
+
+def codons(rng, folder, genome):
+    """Their table is drawn from a Dirichlet law, from nearly even to very uneven."""
+    return either_strand(rng, coding(rng, record_count(rng), 33, 0.5 * 20 ** rng.random())), None
+
+
 def longer_chain(rng, folder, genome):
     """Its rows are drawn from a Dirichlet law, from nearly even to very uneven."""
     rows = rng.dirichlet([50 ** rng.random()] * 4, 4 ** rng.integers(3, 6))
@@ -127,6 +158,11 @@ SETTINGS = {
     "near copies, 20% to 30% from their ancestor": lambda rng, *_: near_copies(rng, 0.2, 0.3),
     "copied records of 6 to 13 bases": short_duplicates,
     "one random chain of order 3 to 5": longer_chain,
+    "overlapping reads of 18 to 29 bases, with errors": lambda rng, *_: short_reads(rng, 18, 29),
+    "overlapping reads of 30 to 75 bases, with errors": lambda rng, *_: short_reads(rng, 30, 75),
+    "families with insertions and deletions": gapped_families,
+    "reads with adapters of 6 to 30 bases": adapters,
+    "codons from one random table": codons,
 }
 
 

@@ -27,10 +27,9 @@ from hmmlib.tools.motif_fit.tuning import (
 _BEYOND = OTHER + 1  # the code past a record's end
 _FEWEST = 5  # records that can show a column to be constant
 _IN_STEP = 3  # A read that has the last so many bases right has not slipped.
-_GAP, _SURE = (
-    2,
-    4,
-)  # The cost of a gap and the score that shows an adapter, if a pair of bases scores 1 or -1.
+_PAIR, _GAP = 2, 4  # what a pair of bases gains or costs, and a gap
+_OVERHANG = 1  # the cost of a letter beyond what the sample showed of an adapter
+_SURE = 4 * _PAIR  # the score that shows an adapter
 
 
 def without_adapters(seqs: Sequences) -> tuple[Bytes, tuple[str, ...]]:
@@ -60,15 +59,19 @@ def without_adapters(seqs: Sequences) -> tuple[Bytes, tuple[str, ...]]:
 def _adapters(ends: Bytes) -> list[Bytes]:
     """Each k-mer that many `ends` hold is followed both ways, for as long as they agree."""
     kmers, holders = _kmers(ends)
-    common = np.flatnonzero(holders >= max(ADAPTER_SHARE * len(ends) / 2, _FEWEST))
+    records, fewest = np.arange(len(ends) // 2), max(ADAPTER_SHARE * len(ends) / 2, _FEWEST)
+    common = np.flatnonzero(holders >= fewest)
     padded = np.pad(ends, ((0, 0), (ADAPTER_REACH, ADAPTER_REACH)), constant_values=_BEYOND)
     adapters, seen = [], set[int]()
     for kmer in common[np.argsort(-holders[common], kind="stable")]:
         if kmer in seen:
             continue
-        rows = np.flatnonzero((is_kmer := kmers == kmer).any(1))
-        around = np.lib.stride_tricks.sliding_window_view(padded, 2 * ADAPTER_REACH, 1)
-        around = around[rows, is_kmer[rows].argmax(1)]
+        # Both ends of a short record may hold it, and then the nearer one counts.
+        depths = np.where((is_kmer := kmers == kmer).any(1), is_kmer.argmax(1), ADAPTER_REACH)
+        rows = depths.reshape(2, -1).argmin(0) * len(records) + records
+        if len(rows := rows[depths[rows] < ADAPTER_REACH]) < fewest:
+            continue
+        around = np.lib.stride_tricks.sliding_window_view(padded, 2 * ADAPTER_REACH, 1)[rows, depths[rows]]
         outer, reaches_end = _constant(around[:, ADAPTER_REACH + SHORTEST_ADAPTER - 1 :: -1])
         inner, _ = _constant(around[:, ADAPTER_REACH:])
         word = np.concatenate([outer[SHORTEST_ADAPTER:][::-1], inner])
@@ -76,6 +79,7 @@ def _adapters(ends: Bytes) -> list[Bytes]:
         may_be_sites = np.median((around < _BEYOND).sum(1)) <= WIDTHS[-1]
         if reaches_end and _is_variable(around[:, ADAPTER_REACH + len(inner) :][:, :INSERT], may_be_sites):
             adapters.append(word)
+            kmers[rows] = -1
     return adapters
 
 
@@ -143,9 +147,9 @@ def _align(ends: Bytes, adapter: Bytes) -> Integers:
     for i in range(len(ends)):
         row[:] = 0
         for x in range(min(ends.shape[1], 2 * len(adapter))):
-            diagonal, row[0] = row[0], row[0] - _GAP
+            diagonal, row[0] = row[0], row[0] - _OVERHANG
             for j in range(len(adapter)):
-                paired = diagonal + (1 if ends[i, x] == adapter[j] else -1)
+                paired = diagonal + (_PAIR if ends[i, x] == adapter[j] else -_PAIR)
                 diagonal, row[j + 1] = row[j + 1], max(paired, max(row[j], row[j + 1]) - _GAP)
             if row[-1] > best[0, i]:
                 best[0, i], best[1, i] = row[-1], x + 1

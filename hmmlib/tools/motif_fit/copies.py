@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from hmmlib.compiling import kernel
 from hmmlib.sites.dna import CODES, OTHER, complement
-from hmmlib.sites.runs import Bytes, Floats, Integers
+from hmmlib.sites.runs import Bytes, Floats, Integers, Runs
 from hmmlib.tools.motif_fit.tuning import (
     BLOCK,
     CHANCE_COPY,
@@ -48,12 +48,24 @@ class Copies(NamedTuple):
     def take(self, chosen: NDArray[np.bool_]) -> Copies:
         return Copies(self.starts[chosen], self.ends[chosen], self.surplus[chosen])
 
+    def covered(self) -> int:
+        """How many letters lie in at least one."""
+        order = np.argsort(self.starts)
+        reached = np.maximum.accumulate(np.append(0, self.ends[order]))
+        return int((reached[1:] - np.maximum(self.starts[order], reached[:-1])).sum())
+
     def joined(self, other: Copies) -> Copies:
         return Copies(
             np.append(self.starts, other.starts),
             np.append(self.ends, other.ends),
             np.append(self.surplus, other.surplus),
         )
+
+
+def run_bounds(runs: Runs, places: Integers) -> tuple[Integers, Integers]:
+    """Where the run of each of these bases begins and ends."""
+    run = runs.starts.searchsorted(places, "right") - 1
+    return runs.starts[run], runs.starts[run] + runs.lengths[run]
 
 
 def later_copies(letters: Bytes, starts: Integers, lengths: Integers) -> Copies:

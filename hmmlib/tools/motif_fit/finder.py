@@ -19,7 +19,7 @@ from hmmlib.tools.motif_fit.dependence import order_that_explains
 from hmmlib.tools.motif_fit.fitted import MotifFit, Sites
 from hmmlib.tools.motif_fit.joint import Tilted
 from hmmlib.tools.motif_fit.masking import Mask, Records, is_periodic
-from hmmlib.tools.motif_fit.nulls import Controls, Null
+from hmmlib.tools.motif_fit.nulls import Controls, Null, Shuffles
 from hmmlib.tools.motif_fit.search import Goal, Progress, Search
 from hmmlib.tools.motif_fit.significance import LEVEL, Significance, significance
 
@@ -164,7 +164,10 @@ class Finder:
             shortage = f", which without copies suffice for {share:.0%} of the data" if share < 0.99 else ""
             return f"{len(control.letters):,} letters of control{shortage}"
         kept = ("base composition", "dinucleotides", "trinucleotides")
-        return f"shuffles that keep the local {kept[order] if order < len(kept) else f'{order + 1}-mers'}"
+        frame = " and reading frame" if isinstance(null, Shuffles) and null.period > 1 else ""
+        return (
+            f"shuffles that keep the local {kept[order] if order < len(kept) else f'{order + 1}-mers'}{frame}"
+        )
 
     def _no_motif(self, tested: Tested) -> MotifFit:
         motif = tested.motif

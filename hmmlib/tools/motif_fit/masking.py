@@ -7,14 +7,12 @@ from collections import Counter
 from collections.abc import Callable
 from enum import IntFlag
 from functools import partial
-from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hmmlib.compiling import kernel
 from hmmlib.sequences import Sequences
-from hmmlib.sites.background import MarkovBackground
 from hmmlib.sites.dna import CODES, LETTERS, OTHER, complement
 from hmmlib.sites.inference.scan import Scan
 from hmmlib.sites.rods import Rods
@@ -22,15 +20,13 @@ from hmmlib.sites.runs import Bytes, Floats, Integers, Runs
 from hmmlib.tools.motif_fit import tuning
 from hmmlib.tools.motif_fit.adapters import without_adapters
 from hmmlib.tools.motif_fit.blocks import Blocks, cut, typical_length, usual_order
-from hmmlib.tools.motif_fit.copies import Copies, are_duplicates, later_copies
+from hmmlib.tools.motif_fit.copies import Copies, are_duplicates, later_copies, run_bounds
+from hmmlib.tools.motif_fit.explained import unexplained
 from hmmlib.tools.motif_fit.joint import Tilted
-from hmmlib.tools.motif_fit.local_background import LocalBackground
-from hmmlib.tools.motif_fit.nulls import Controls, Null, Shuffles, fixed_stream, partitions
+from hmmlib.tools.motif_fit.nulls import Controls, Null, Shuffles, fixed_stream
 from hmmlib.tools.motif_fit.relatives import later_relatives, relatives_of_sites
 from hmmlib.tools.motif_fit.sample import Sample
 from hmmlib.tools.motif_fit.short_copies import short_copies
-
-_UNIFORM = MarkovBackground(np.ones(4))
 
 
 class Mask(IntFlag):
@@ -60,9 +56,9 @@ class Records:
             self.offsets = np.concatenate([data.offsets, self.size + control.offsets[1:]])
         self.masks = np.zeros(len(self.letters), np.uint8)
         self._unmasked = self._runs(Mask(0))
-        self._copies, self._rounds = self._in_turn(self._copied), 0
-        for mask, copies in self._copies.items():
-            _mark(self.masks, copies.starts, copies.ends, mask.value)
+        self._copies: dict[Mask, Copies] = {}
+        self._rounds = 0  # searches that were given up for relatives
+        self._add(self._in_turn(self._copied))
 
     def count(self, hidden: Mask, masks: Bytes | None = None) -> int:
         """How many bases of the data are `hidden`."""
@@ -106,12 +102,12 @@ class Records:
         masks = self.masks.copy()
         for mask, copies in self._copies.items():
             if len(copies.starts):
-                left = self._unexplained(copies, motif)
+                left = unexplained(copies, self.letters, self._unmasked, motif)
                 masks &= ~np.uint8(mask)
                 _mark(masks, left.starts, left.ends, mask.value)
         return masks
 
-    def mask_relatives(self, motif: Rods, sample: Sample, is_marginal: bool) -> bool:
+    def mask_relatives(self, motif: Rods, sample: Sample, is_doubtful: bool) -> bool:
         """Leave out relatives, if the verdict on `motif` may rest on them, and say whether it may.
 
         They are looked for around its sites, which is cheap. Data that prove related are searched throughout.
@@ -120,23 +116,20 @@ class Records:
             return False
         starts, strands, posterior = sample.sites(motif, 0.3)
         starts = sample.blocks.to_letters(starts)
-        chosen = np.sort(np.argsort(-posterior, kind="stable")[: tuning.sites_compared(is_marginal)])
-
-        def matters(hidden: int, sites: int) -> bool:
-            return hidden > (0 if is_marginal else tuning.RELATED_SITES * sites)
-
-        kin = relatives_of_sites(self.letters, self._unmasked, motif, starts, strands, chosen)
-        found = [dict.fromkeys(self._copies, kin)] if matters(len(kin.starts), len(chosen)) else []
-        if not self._rounds and (found or self._overlap_widely(motif)):
-            found.append(self._in_turn(partial(later_relatives, self.letters)))
-        if not found:
-            return False
-        self._rounds += 1
-        for mask, copies in chain.from_iterable(each.items() for each in found):
-            self._copies[mask] = self._copies[mask].joined(copies)
-            _mark(self.masks, copies.starts, copies.ends, mask.value)
-        hidden = self.masks[starts + motif.width // 2] & Mask.SHARED.value
-        return matters(len(kin.starts), len(chosen)) or matters(int(np.count_nonzero(hidden)), len(starts))
+        chosen = np.sort(np.argsort(-posterior, kind="stable")[: tuning.sites_compared(is_doubtful)])
+        chance = tuning.CHANCE_AMONG_RELATIVES if self._rounds else tuning.CHANCE_RELATIVE
+        kin = relatives_of_sites(self.letters, self._unmasked, motif, starts, strands, chosen, chance)
+        tolerated = 0 if is_doubtful else tuning.RELATED_SITES
+        if are_kin := len(kin.starts) > tolerated * len(chosen):
+            self._add(dict.fromkeys(self._copies, kin))
+        if not self._rounds and (are_kin or self._may_hide_relatives(motif, is_doubtful)):
+            relatives = self._in_turn(partial(later_relatives, self.letters))
+            if are_kin or self._abound(relatives[Mask.COPY], motif):
+                self._add(relatives)
+                hidden = self.masks[starts + motif.width // 2] & Mask.SHARED.value
+                are_kin |= int(np.count_nonzero(hidden)) > tolerated * len(starts)
+        self._rounds += are_kin
+        return are_kin
 
     def conserved_columns(self, motif: Rods, starts: Integers, strands: Integers) -> int:
         """Over how many columns the sites at these letters look like copies of one element, masked or not."""
@@ -192,8 +185,8 @@ class Records:
         runs = self._unmasked
 
         def among(chosen: Integers) -> Copies:
-            # Duplicates are set aside first, so that they move no threshold.
             starts, lengths = runs.starts[chosen], runs.lengths[chosen]
+            # Duplicates are set aside first, so that they move no threshold.
             again = are_duplicates(self.letters, starts, lengths)
             duplicates = Copies(starts, starts + lengths, np.full(len(starts), np.inf)).take(again)
             return find(starts[~again], lengths[~again]).joined(duplicates)
@@ -215,42 +208,26 @@ class Records:
         new = ~(np.isin(starts, copies.starts) & np.isin(starts + lengths, copies.ends))
         return copies.joined(short_copies(self.letters, starts[new], lengths[new]))
 
-    def _unexplained(self, copies: Copies, motif: Rods) -> Copies:
-        """Sites make a copy's letters likelier, and with that a second of its kind."""
+    def _add(self, found: dict[Mask, Copies]) -> None:
+        for mask, copies in found.items():
+            self._copies[mask] = self._copies[mask].joined(copies) if mask in self._copies else copies
+            _mark(self.masks, copies.starts, copies.ends, mask.value)
 
-        def log_z(part: Copies, pwm: Floats, background: MarkovBackground) -> Floats:
-            if not len(part.starts):
-                return np.zeros(0)
-            blocks, even = (
-                Blocks(self.letters, part.starts, part.ends - part.starts),
-                LocalBackground.even(background),
-            )
-            z = partitions(blocks, even, [(pwm, motif.fugacity)], motif.both_strands, blocks.codes[None])[
-                0, 0
-            ]
-            return np.add.reduceat(np.log(z), blocks.starts.searchsorted(blocks.heads[:-1]))
+    def _may_hide_relatives(self, motif: Rods, is_doubtful: bool) -> bool:
+        """One site may span all that two short records share, so there the rest of the data must tell.
 
-        # A copy that may be all site is judged by its probability, which is Z over the mean Z.
-        is_short = copies.ends - copies.starts < tuning.COPY
-        short, raised, flat = copies.take(is_short), np.empty(len(is_short)), np.full((motif.width, 4), 0.25)
-        raised[is_short] = log_z(short, motif.pwm, _UNIFORM) - log_z(short, flat, _UNIFORM)
-        raised[~is_short] = log_z(copies.take(~is_short), motif.pwm, motif.background)
-        return copies.take(copies.surplus > raised)
-
-    def _is_whole(self, copies: Copies) -> NDArray[np.bool_]:
-        runs = self._unmasked
-        run = runs.starts.searchsorted(copies.starts, "right") - 1
-        return copies.ends - copies.starts == runs.lengths[run]
-
-    def _overlap_widely(self, motif: Rods) -> bool:
-        """Whether much of the data, duplicates apart, is known to be copied. Then more will be, unseen."""
-        copies = self._copies[Mask.COPY]
-        lengths, is_whole = copies.ends - copies.starts, self._is_whole(copies)
-        least = tuning.RELATED_BASES * (self.size - self._trimmed - lengths[is_whole].sum())
-        if lengths[~is_whole].sum() <= least:
+        A clear motif would take deep coverage, and then many reads overlap exactly.
+        """
+        if typical_length(self._unmasked.lengths) > tuning.SHORT_READ:
             return False
-        parts = self._unexplained(copies.take(~is_whole), motif)
-        return bool((parts.ends - parts.starts).sum() > least)
+        copies = self._copies[Mask.COPY]
+        first, end = run_bounds(self._unmasked, copies.starts)
+        return is_doubtful or self._abound(copies.take(copies.ends - copies.starts < end - first), motif)
+
+    def _abound(self, copies: Copies, motif: Rods) -> bool:
+        """Whether those that `motif` does not explain cover much of the data."""
+        covered = unexplained(copies, self.letters, self._unmasked, motif).covered()
+        return covered > tuning.RELATED_BASES * (self.size - self._trimmed)
 
     def _runs(self, hidden: Mask, masks: Bytes | None = None) -> Runs:
         masks = self.masks if masks is None else masks

@@ -19,6 +19,7 @@ from hmmlib.sites.inference.recursion import log_partitions
 from hmmlib.sites.runs import Bytes, Floats, Integers, Singles
 from hmmlib.tools.motif_fit import tuning
 from hmmlib.tools.motif_fit.blocks import Blocks, copy_ranges, cut, typical_length
+from hmmlib.tools.motif_fit.codons import has_reading_frame
 from hmmlib.tools.motif_fit.local_background import LocalBackground
 from hmmlib.tools.motif_fit.sample import Sample, excerpt_of, factors_of
 from hmmlib.tools.motif_fit.seeds import Shape, block_counts, chain_counts
@@ -98,10 +99,11 @@ def partitions(
 
 
 class Shuffles(Null):
-    """The null that each block is a Markov chain of its own, of this `order`."""
+    """The null that each block is a Markov chain of its own, of this `order`. Codons have a `period` of 3."""
 
     def __init__(self, blocks: Blocks, order: int) -> None:
         self.blocks, self._order = blocks, order
+        self.period = 3 if has_reading_frame(blocks.codes) else 1
         self.background = LocalBackground.fit(blocks, blocks.codes, order)
 
     @cached_property
@@ -109,7 +111,8 @@ class Shuffles(Null):
         return self._draw(tuning.rivals_in_search(self.blocks.bases), fixed_stream())
 
     def expected(self, shape: Shape, both_strands: bool) -> Singles:
-        if not self.background.spreads.any():  # Counts in a few shuffles would only add their own noise.
+        # Where one chain serves, counts in a few shuffles would only add their own noise.
+        if self.period == 1 and not self.background.spreads.any():
             return chain_counts(self.blocks, self.background.central, shape, both_strands)
         rivals = self.rivals[: max(len(self.rivals) // 2, 4)]
         return block_counts(self.blocks, rivals, shape, both_strands) / np.float32(len(rivals))
@@ -123,7 +126,8 @@ class Shuffles(Null):
             yield from self.batches(self._draw(min(size, count - first), rng))
 
     def _draw(self, count: int, rng: np.random.Generator) -> Bytes:
-        return shuffles(self.blocks.codes, self.blocks.starts, self.blocks.ends, self._order, count, rng)
+        blocks = self.blocks
+        return shuffles(blocks.codes, blocks.starts, blocks.ends, self._order, self.period, count, rng)
 
 
 class Controls(Null):

@@ -8,6 +8,7 @@ of 1. Relatives stay alike until either record ends, and sites do not, so a matc
 from __future__ import annotations
 
 import math
+from functools import partial
 
 import numpy as np
 
@@ -16,16 +17,17 @@ from hmmlib.sites.dna import OTHER, complement
 from hmmlib.sites.rods import Rods
 from hmmlib.sites.runs import Bytes, Floats, Integers, Runs, Singles
 from hmmlib.tools.motif_fit.blocks import Blocks, typical_length, usual_order
-from hmmlib.tools.motif_fit.copies import Copies
+from hmmlib.tools.motif_fit.copies import Copies, run_bounds
 from hmmlib.tools.motif_fit.local_background import LocalBackground
 from hmmlib.tools.motif_fit.tuning import (
     CHANCE_AMONG_RELATIVES,
-    CHANCE_RELATIVE,
     HOPELESS,
+    KIN_ODDS,
     KIN_REACH,
     KINSHIPS,
     LONG_GAP,
     PARTNERS,
+    SHORT_READ,
     STOP,
     WIDTHS,
 )
@@ -36,24 +38,39 @@ _LONGEST_SEED = 14
 
 
 def later_relatives(letters: Bytes, starts: Integers, lengths: Integers) -> Copies:
-    """What descends from earlier letters on either strand, around a shared k-mer. Runs are read in order."""
+    """What descends from earlier letters on either strand, around a shared k-mer. Runs are read in order.
+
+    Short runs have little evidence to give. The higher the odds that a base is inherited, the less they need.
+    """
     blocks = Blocks(letters, starts, lengths)
-    size = min(max(math.ceil(math.log(blocks.bases + 1, 4)), 4), _LONGEST_SEED)
+    size = min(max(int(math.log(blocks.bases + 1, 4)), 4), _LONGEST_SEED)
+    find = partial(_around_kmers, blocks.codes, _background_chances(blocks), size)
     needed = math.log((blocks.bases + 1) / CHANCE_AMONG_RELATIVES)
-    return _in_letters(blocks, _around_kmers(blocks.codes, _background_chances(blocks), size, needed))
+    sure = _in_letters(blocks, find(needed))
+    odds = (inherited := sure.covered()) / (blocks.bases + 1 - inherited)
+    if odds <= KIN_ODDS or typical_length(lengths) > SHORT_READ:
+        return sure
+    return _in_letters(blocks, find(needed - math.log(odds / KIN_ODDS)))
 
 
 def relatives_of_sites(
-    letters: Bytes, runs: Runs, motif: Rods, starts: Integers, strands: Integers, chosen: Integers
+    letters: Bytes,
+    runs: Runs,
+    motif: Rods,
+    starts: Integers,
+    strands: Integers,
+    chosen: Integers,
+    chance: float,
 ) -> Copies:
-    """The surroundings of each `chosen` site that are more like an earlier one's than the sites explain."""
+    """The surroundings of each `chosen` site that are more like an earlier one's than the sites explain.
+
+    Unrelated sites give any with at most this `chance`.
+    """
     if len(chosen) < 2:
         return _in_letters(Blocks(letters, starts[:0], starts[:0]), np.empty((0, 3)))
     turned = strands[chosen].astype(np.int64)
     middles = starts[chosen] + np.where(turned, (motif.width - 1) // 2, motif.width // 2)
-    run = runs.starts.searchsorted(middles, "right") - 1
-    first = np.maximum(runs.starts[run], middles - KIN_REACH)
-    end = np.minimum(runs.starts[run] + runs.lengths[run], middles + KIN_REACH)
+    first, end = np.clip(run_bounds(runs, middles), middles - KIN_REACH, middles + KIN_REACH)
     windows = Blocks(letters, first, end - first)
     chances = _background_chances(windows)
     for origin, head, length in zip(first, windows.heads, windows.lengths, strict=False):
@@ -64,7 +81,7 @@ def relatives_of_sites(
     anchors = windows.heads[:-1] + middles - first
     _allow_for_wider_sites(windows, chances, anchors, turned)
     partners = end.searchsorted(first, "right")  # the windows that end before each begins
-    needed = math.log(len(chosen) ** 2 / CHANCE_RELATIVE)
+    needed = math.log(len(chosen) ** 2 / chance)
     return _in_letters(windows, _around_anchors(windows.codes, chances, anchors, turned, partners, needed))
 
 

@@ -3,7 +3,7 @@
 A block is a walk on the graph whose vertices are contexts of `order` bases, and its shuffles are the walks
 from the same start that use the same edges. The last exits from the vertices of such a walk form a tree
 towards its end. So a uniform tree (Wilson's algorithm), and then the other exits in a uniform order, give a
-uniform shuffle.
+uniform shuffle. In coding DNA a vertex is a context at one of the three places in a codon.
 """
 
 import numpy as np
@@ -15,20 +15,26 @@ from hmmlib.sites.runs import Bytes, Integers
 
 @kernel
 def shuffles(
-    codes: Bytes, starts: Integers, ends: Integers, order: int, count: int, rng: np.random.Generator
+    codes: Bytes,
+    starts: Integers,
+    ends: Integers,
+    order: int,
+    period: int,
+    count: int,
+    rng: np.random.Generator,
 ) -> Bytes:
-    """`count` rows like `codes`, with every block shuffled."""
+    """`count` rows like `codes`, with every block shuffled. A k-mer moves by a multiple of `period`."""
     rows, room = np.empty((count, len(codes)), np.uint8), (ends - starts).max() + 2
     for row in rows:
         for x in range(len(codes)):
             row[x] = codes[x]
-    numbers, walk = np.full(4**order, -1, np.int32), np.empty(room, np.uint32)
+    numbers, walk = np.full(4**order * period, -1, np.int32), np.empty(room, np.uint32)
     firsts, nexts, edges = np.empty(room, np.uint32), np.empty(room, np.uint32), np.empty(room, np.uint32)
     for start, end in zip(starts, ends):  # noqa: B905
         steps = end - start - order
         if steps < 2:
             continue
-        vertices = _number_contexts(codes[start:end], order, numbers, walk)
+        vertices = _number_contexts(codes[start:end], order, period, numbers, walk)
         # The edges that leave vertex v are edges[firsts[v]:firsts[v + 1]], each as 4 * its target + its base.
         firsts[: vertices + 1] = 0
         for i in range(steps):
@@ -50,18 +56,21 @@ def shuffles(
 
 
 @kernel
-def _number_contexts(block: Bytes, order: int, numbers: NDArray[np.int32], walk: NDArray[np.uint32]) -> int:
+def _number_contexts(
+    block: Bytes, order: int, period: int, numbers: NDArray[np.int32], walk: NDArray[np.uint32]
+) -> int:
     """Write the block's `walk`, with its contexts numbered as they appear, and return how many there are."""
-    vertices, last = 0, len(numbers) - 1
+    vertices, last = 0, 4**order - 1
     for clearing in False, True:
-        context = 0
+        context = phase = 0
         for i in range(len(block) + 1):
+            key, phase = context * period + phase, phase + 1 if phase + 1 < period else 0
             if clearing:
-                numbers[context] = -1
+                numbers[key] = -1
             elif i >= order:
-                if numbers[context] < 0:
-                    numbers[context], vertices = vertices, vertices + 1
-                walk[i - order] = numbers[context]
+                if numbers[key] < 0:
+                    numbers[key], vertices = vertices, vertices + 1
+                walk[i - order] = numbers[key]
             if i < len(block):
                 context = (4 * context + block[i]) & last
     return vertices

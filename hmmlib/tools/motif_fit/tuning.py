@@ -18,6 +18,8 @@ USUAL_ORDER = 2
 LEAST_BASES = (256, 1024)  # for orders 1 and 2: sixteen for each entry of the chain
 LEAST_BLOCK = (10, 14)  # for orders 1 and 2: a shorter block has almost no shuffle but itself
 HETEROGENEOUS = 2.0  # Blocks are tilted if they differ by so many standard errors more than chance allows.
+CODING = 4.0  # Shuffles keep the reading frame if one shows by so many standard errors,
+CODON_LAGS, CODING_SAMPLE = range(9, 99, 3), 1_000_000  # at these distances, in at most so many bases.
 MAX_ORDER = 5
 DEPENDENT = 2.5  # The order is raised if the data show a longer chain by so many standard errors,
 NOISE_GAIN = 40.0  # unless the motif gains more nats than this and what such a chain can add,
@@ -33,28 +35,25 @@ NEIGHBOURS_ALIKE = 9  # A match is followed if so many of the 16 bases around a 
 MATCH, MISMATCH = 3, 2  # with these gains and costs for a pair of bases,
 DROP = 20  # until its score falls so far below its best,
 LEAST_GAIN, GRACE = 1, 100  # or it gains less than this for each base after so many.
-CHANCE_AGAIN = 0.1  # A short record may come as often as its sites would make it with this chance.
+CHANCE_AGAIN = 0.1  # A short record may come as often as its site would with this chance.
 PACKED = 2 / 3  # Sites that cover this share of the data are what the data are, and no repeat in them.
 PACKED_TRIAL = 3000  # bases in which such sites are looked for, if a quarter of the data are copies
 
 # Relatives
-KINSHIPS = (
-    (0.92, 0.04),
-    (0.45, 0.01),
-)  # close and remote: the chance to inherit a base, and to slip each way
+KINSHIPS = ((0.92, 0.04), (0.45, 0.01))  # close and remote: the chances to inherit a base and to slip
 LONG_GAP = 0.005  # the chance to jump to any diagonal nearby
 STOP = 8.0  # nats that a match pays on each side where both records go on
 KIN_REACH = 100  # A match is followed for so many bases each way,
 HOPELESS = 0.005  # or until its ratio falls to this.
 CHANCE_RELATIVE = 0.05  # bounds the chance that any of a motif's sites gets a false relative,
 CHANCE_AMONG_RELATIVES = 0.5  # and this that a record does, once the data are known to be related.
+SHORT_READ = 60  # In records up to this length,
+KIN_ODDS = 1 / 6  # that bound rises in proportion to the odds that a base is inherited, from these on.
 SCRAP = 12  # A shorter piece of such data cannot show its relatives, and is not searched.
-PARTNERS = 3  # of each k-mer
-RELATED_SITES = (
-    0.25  # A clear motif is doubted if relatives hold this share of its sites, a marginal one for any.
-)
-RELATED_BASES = 0.1  # Data with this share of partial copies are related, whatever the sites show.
-DOUBTFUL = 1e-6  # the p-value above which it counts as marginal here
+PARTNERS = 6  # of each k-mer
+RELATED_SITES = 0.1  # A clear motif is sought again if relatives hold this share of its sites,
+DOUBTFUL = 1e-6  # and one with a higher p-value than this if they hold any.
+RELATED_BASES = 0.1  # Short reads with this share of copies are related, whatever the sites show.
 KIN_ROUNDS = 8  # the most searches that follow
 
 # Adapters
@@ -115,9 +114,9 @@ def rivals_in_test(bases: int) -> int:
     return min(max(2_000_000 // bases, 4), 255)
 
 
-def sites_compared(is_marginal: bool) -> int:
+def sites_compared(is_doubtful: bool) -> int:
     """How many of a motif's likeliest sites are tested for kinship. Only large families make a clear one."""
-    return 64 if is_marginal else 24
+    return 64 if is_doubtful else 24
 
 
 def column_charge(bases: int) -> float:

@@ -28,3 +28,37 @@ def mutated(seqs, rate, seed):
     """Each base is drawn afresh with this chance."""
     rng = np.random.default_rng([seed, 1])
     return ["".join("ACGT"[rng.integers(4)] if rng.random() < rate else base for base in seq) for seq in seqs]
+
+
+def random_dna(rng, length):
+    return "".join("ACGT"[base] for base in rng.integers(4, size=length))
+
+
+def with_errors(rng, seq, wrong=0.0, gaps=0.0, gap_length=1.0):
+    """A base is `wrong` with this chance. As often as `gaps`, a deletion begins or an insertion follows."""
+    letters, deleted = [], 0
+    for base, change, gap in zip(seq, rng.random(len(seq)), rng.random(len(seq)), strict=True):
+        if not deleted and gap < gaps / 2:
+            deleted = rng.geometric(1 / gap_length)
+        if deleted:
+            deleted -= 1
+            continue
+        letters.append("ACGT"["ACGT".index(base) - rng.integers(1, 4)] if change < wrong else base)
+        if gap < gaps:
+            letters.append(random_dna(rng, rng.geometric(1 / gap_length)))
+    return "".join(letters)
+
+
+def either_strand(rng, seqs):
+    return [seq[::-1].translate(str.maketrans("ACGT", "TGCA")) if rng.random() < 0.5 else seq for seq in seqs]
+
+
+def reads_of(rng, source, length, coverage, wrong, gaps=0.0):
+    starts = rng.integers(len(source) - length, size=int(coverage * len(source) / length))
+    return either_strand(rng, [with_errors(rng, source[x : x + length], wrong, gaps) for x in starts])
+
+
+def coding(rng, count, codons=50, evenness=2.0):
+    """Records whose codons are drawn from one random table."""
+    words, table = [a + b + c for a in "ACGT" for b in "ACGT" for c in "ACGT"], rng.dirichlet([evenness] * 64)
+    return ["".join(row) for row in rng.choice(words, (count, codons), p=table)]

@@ -18,17 +18,20 @@ from tests.tools.motif_fit.examples import blocks_of, spelled, varied
 UNIFORM = hmmlib.MarkovBackground([1, 1, 1, 1])
 
 
-def kept(text, order):
-    return text[:order], sorted(text[i : i + order + 1] for i in range(len(text) - order))
+def kept(text, order, period=1):
+    return text[:order], sorted((text[i : i + order + 1], i % period) for i in range(len(text) - order))
 
 
-@pytest.mark.parametrize(("text", "order"), [("AACGCA", 0), ("ACCAGACAGC", 1), ("ACAACCACAACC", 2)])
-def test_shuffles_are_uniform_among_all_that_keep_the_counts(text, order):
+@pytest.mark.parametrize(
+    ("text", "order", "period"),
+    [("AACGCA", 0, 1), ("ACCAGACAGC", 1, 1), ("ACAACCACAACC", 2, 1), ("AACACCCAAACCA", 1, 3)],
+)
+def test_shuffles_are_uniform_among_all_that_keep_the_counts(text, order, period):
     everything = map("".join, product(sorted(set(text)), repeat=len(text)))
-    alike = {each for each in everything if kept(each, order) == kept(text, order)}
+    alike = {each for each in everything if kept(each, order, period) == kept(text, order, period)}
     blocks = blocks_of(text)
     rows = shuffles(
-        blocks.codes, blocks.starts, blocks.ends, order, 100 * len(alike), np.random.default_rng(0)
+        blocks.codes, blocks.starts, blocks.ends, order, period, 100 * len(alike), np.random.default_rng(0)
     )
     drawn = Counter(spelled(row[:-1]) for row in rows)
     assert set(drawn) == alike and len(alike) > 5 and chisquare(list(drawn.values())).pvalue > 1e-3
