@@ -28,7 +28,7 @@ def unexplained(copies: Copies, letters: Bytes, runs: Runs, motif: Rods) -> Copi
     is_long = ~is_short & np.isfinite(copies.surplus)
     raised[is_long] = log_z(copies.starts[is_long], copies.ends[is_long], motif.pwm, motif.background)
     # A short one may be all or part of one site, and is judged by its probability: Z over the mean Z.
-    short, margin = copies.take(is_short), motif.width // 2
+    short, margin = copies.take(is_short), motif.width - 1
     first, end = run_bounds(runs, short.starts)
     around = np.maximum(short.starts - margin, first), np.minimum(short.ends + margin, end)
     flat = np.full_like(motif.pwm, 0.25)

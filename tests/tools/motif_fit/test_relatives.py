@@ -80,3 +80,10 @@ def test_codons_are_shuffled_in_their_frame():
     assert not found.significant and "reading frame" in found.against
     found = hmmlib.fit_motif([seq[: 2 * k] + "TTGACGCAATCG" + seq[2 * k :] for k, seq in enumerate(seqs)])
     assert found.significant and ("GACGCAAT" in found.consensus or "ATTGCGTC" in found.consensus)
+
+
+def test_aligned_sites_of_a_palindrome_do_not_overlap_each_other():
+    rng = np.random.default_rng(0)
+    sites = [with_errors(rng, "GACATGTC" + random_dna(rng, 2) + "GACATGTC", 0.08) for _ in range(12)]
+    found = hmmlib.fit_motif(sites)
+    assert found.significant and not found.masked
