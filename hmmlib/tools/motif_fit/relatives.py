@@ -35,6 +35,7 @@ from hmmlib.tools.motif_fit.tuning import (
 _BAND = 32  # diagonals
 _LEAST_CHANCE = 0.05  # so that no ratio overflows
 _LONGEST_SEED = 14
+_MOST = 2 / 3
 
 
 def later_relatives(letters: Bytes, starts: Integers, lengths: Integers) -> Copies:
@@ -50,7 +51,10 @@ def later_relatives(letters: Bytes, starts: Integers, lengths: Integers) -> Copi
     odds = (inherited := sure.covered()) / (blocks.bases + 1 - inherited)
     if odds <= KIN_ODDS or typical_length(lengths) > SHORT_READ:
         return sure
-    return _in_letters(blocks, find(needed - math.log(odds / KIN_ODDS)))
+    rows = find(needed - math.log(odds / KIN_ODDS))
+    # Only for most of a run, since false overlaps would cut up the reads that are kept.
+    own = lengths[blocks.heads.searchsorted(rows[:, 0], "right") - 1]
+    return sure.joined(_in_letters(blocks, rows[rows[:, 1] - rows[:, 0] > _MOST * own]))
 
 
 def relatives_of_sites(
