@@ -5,6 +5,7 @@ chain is left with what lies between the sites, can tell the frames apart.
 """
 
 from dataclasses import replace
+from heapq import nlargest
 
 import numpy as np
 
@@ -13,13 +14,13 @@ from hmmlib.sites.inference.scan import Scan
 from hmmlib.sites.runs import Floats
 from hmmlib.tools.motif_fit import tuning
 from hmmlib.tools.motif_fit.blocks import Blocks
-from hmmlib.tools.motif_fit.climb import Candidate, to_pwm
+from hmmlib.tools.motif_fit.climb import Candidate, climb, to_pwm
 from hmmlib.tools.motif_fit.frames import FLANK, best_frame, faintness, surroundings
 from hmmlib.tools.motif_fit.joint import Tilted, climb_jointly, fit_jointly, has_faded, specificity
 from hmmlib.tools.motif_fit.sample import Sample, runs_of
 from hmmlib.tools.motif_fit.search import Goal
 
-_CYCLES = 3
+_CYCLES, _PARTS = 3, 2
 _OTHER_COLUMN = 0.25  # Matrices with an entry so far apart are not the same motif in the same frame.
 
 
@@ -71,6 +72,13 @@ def fit_in_best_frame(blocks: Blocks, found: Candidate, goal: Goal) -> tuple[Til
     return data, motif, is_open
 
 
+def as_packed(blocks: Blocks, motif: Candidate, goal: Goal) -> Candidate | None:
+    """`motif` in its best frame, if its sites are packed in that. A wrong frame holds only some of them."""
+    if is_dense(motif, blocks) and not (goal.width and is_packed(motif, blocks)):
+        motif = fit_in_best_frame(blocks, motif, goal)[1]
+    return motif if is_packed(motif, blocks) else None
+
+
 def _other_frames(data: Tilted, motif: Candidate, widths: range, composition: Floats) -> list[Candidate]:
     """The frames that may be better, each a few steps up its own peak."""
     blocks, width = data.blocks, motif.width
@@ -79,15 +87,14 @@ def _other_frames(data: Tilted, motif: Candidate, widths: range, composition: Fl
     )
     gains -= tuning.column_charge(blocks.bases) + faintness(counts, gains)
     ends = {best_frame(gains[FLANK:-FLANK], widths[0], width)}
+    plain = MarkovBackground(np.tile(composition, (4**data.order, 1)))
+    starts = []
     if is_dense(motif, blocks):  # Packed sites may be in any rotation.
         reach = min((width + 1) // 2, FLANK) if is_packed(motif, blocks) else 1
         ends |= {(shift, shift + width) for shift in range(-reach, reach + 1)}
-    if is_crowded := _share(motif, blocks) >= tuning.CROWDED:  # The frame may hold parts of other sites.
-        information = _information(motif, composition)
-        ends |= {best_frame(information, part, part) for part in range(widths[0], width)}
+        starts = _likely_parts(data, motif, widths[0], plain)
+    if is_crowded := _share(motif, blocks) >= tuning.CROWDED:
         ends |= {(-1, width), (0, width + 1)}
-    plain = MarkovBackground(np.tile(composition, (4**data.order, 1)))
-    frames = []
     for left, right in sorted(ends - {(0, width)}):
         window = counts[FLANK + left : FLANK + right]
         # Records that end with their sites leave no room to move.
@@ -97,9 +104,32 @@ def _other_frames(data: Tilted, motif: Candidate, widths: range, composition: Fl
                 # The sites cover as much as before, and the chain must not stand in for the new ones.
                 as_dense = motif.counts * (width + 1) / (len(window) + 1)
                 start = replace(start, background=plain, counts=as_dense)
-            if not has_faded(frame := climb_jointly(data, start, _CYCLES), start, tuning.SPECIFICITY_KEPT):
-                frames.append(frame)
-    return frames
+            starts.append(start)
+    climbs = ((climb_jointly(data, start, _CYCLES), start) for start in starts)
+    return [frame for frame, start in climbs if not has_faded(frame, start, tuning.SPECIFICITY_KEPT)]
+
+
+def _likely_parts(data: Tilted, motif: Candidate, narrowest: int, plain: MarkovBackground) -> list[Candidate]:
+    """Parts of a frame that may hold bits of other sites, if they rival the whole against a `plain` chain.
+
+    The sharpest part of each width is tried. Sites set the composition, so against that the odd base between
+    two of them would look the sharpest.
+    """
+    if narrowest == motif.width:
+        return []
+    blocks, sharpness = data.blocks, _information(motif, np.full(4, 0.25))
+    sample, charge = Sample(blocks, blocks.codes, data.chances(plain)), tuning.column_charge(blocks.bases)
+
+    def part(width: int) -> Candidate:
+        as_dense = motif.sites * (motif.width + 1) / (width + 1)
+        pwm = motif.pwm[slice(*best_frame(sharpness, width, width))]
+        return climb(sample, pwm, as_dense, plain, motif.both_strands, 1)
+
+    def merit(frame: Candidate) -> float:
+        return frame.log_ratio - charge * frame.width
+
+    *parts, whole = map(part, range(narrowest, motif.width + 1))
+    return [each for each in nlargest(_PARTS, parts, merit) if merit(each) > merit(whole) - tuning.FRAME_TIE]
 
 
 def _information(motif: Candidate, composition: Floats) -> Floats:

@@ -24,3 +24,10 @@ def test_runs_that_are_full_to_rounding_error_have_a_rate(width, records):
     lengths, counts = np.array([width]), np.array([records])
     for excess in range(-8, 9):
         assert 0.5 < best_rate(lengths, counts, width, records * (1 + excess * 2.0**-52)) < 1
+
+
+@pytest.mark.parametrize(("filled", "length", "records"), [(0.95, 100, 60), (0.95, 5000, 1)])
+def test_the_odd_base_between_sites_of_two_letters_is_no_column(filled, length, records):
+    pwm = sharp("TTAATT", 0.84)
+    found = hmmlib.fit_motif(hmmlib.SiteModel(pwm, filled / 7).sample(length, records, seed=1))
+    assert found.width == 6 and correlation(found.pwm, pwm) > 0.99
