@@ -145,20 +145,18 @@ def one_family(shape, seed):
     trials = gain * estimability.labelled_variance(rows.estimate, 1) / rows.stderr**2
     low, high = estimability.score_interval(rows.estimate, trials, 1.96)
     covered, width = rows.truth.between(rows.low, rows.high), (rows.high - rows.low) / (high - low)
-    return (
-        True,
-        ideal.length == truth.length,
-        pd.DataFrame({"covered": covered, "width": width}).groupby(letters).mean(),
-    )
+    found = pd.DataFrame({"covered": covered, "width": width})
+    parts = {"all": found, "letters": found[letters], "rest": found[~letters]}
+    return True, ideal.length == truth.length, pd.concat(parts).groupby(level=0).mean()
 
 
 def summary(name, fits):
     """Each fit counts once, so that the long profiles do not hide the short."""
     lengths = [f"{sum(fit[place] for fit in fits)}/{len(fits)}" for place in (0, 1)]
     means = pd.concat(fit[2] for fit in fits if fit[0])
-    parts = [means[means.index == letters] for letters in (True, False)]
+    parts = [means[means.index == part] for part in ("all", "letters", "rest")]
     coverage = [f"{part.covered.mean():.3f} ± {part.covered.sem():.3f}" for part in parts]
-    return [name, *lengths, *coverage, ", ".join(f"{part.width.median():.2f}" for part in parts)]
+    return [name, *lengths, *coverage, ", ".join(f"{part.width.median():.2f}" for part in parts[1:])]
 
 
 def relatives(seed):
@@ -202,7 +200,7 @@ TABLES = {
         lambda: real(4),
     ),
     "relatives": (
-        "families | right length | from founders | match letters covered | the rest | widths / oracle's",
+        "families | right length | from founders | covered | match letters | the rest | widths / oracle's",
         lambda: relatives(2027),
     ),
     "accuracy": (

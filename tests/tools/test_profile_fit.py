@@ -191,6 +191,30 @@ def test_a_few_strangers_show_that_the_rest_are_one_clade():
     assert fit_profile(clades(truth, [80, 2, 3], 0.85, seed=8), start=truth).effective_count < 8
 
 
+def test_hundreds_of_short_clades_are_not_given_up_on():
+    truth = family(0, 8, gaps=0.04)
+    assert fit_profile(clades(truth, [10] * 200, 0.85, seed=0), start=truth).effective_count < 600
+
+
+def test_thousands_of_small_clades_do_not_pass_for_strangers(monkeypatch):
+    monkeypatch.setattr("hmmlib.tools.profile_fit.kinship._CELLS", 0)
+    truth = family(0, 12, gaps=0.04)
+    assert fit_profile(clades(truth, [3] * 2000, 0.9, seed=0), start=truth).effective_count < 2800
+
+
+def test_distant_kin_share_only_some_of_their_gaps():
+    truth = family(6, 150, alphabet=PROTEIN, conserved=0.4, gaps=0.02)
+    fit = fit_profile(clades(truth, [4] * 10, 0.35, seed=0, own_gaps=True), start=truth)
+    assert 15 < fit._kinship.for_gaps < fit.effective_count < 35
+
+
+def test_the_order_of_the_records_changes_nothing():
+    words = clades(family(1, 20, gaps=0.04), [12, 5, 3, 3, 2, 1], 0.9, seed=0)
+    fit, backwards = fit_profile(words), fit_profile(words[::-1])
+    assert fit.table().equals(backwards.table())
+    assert fit.weights.tolist() == backwards.weights[::-1].tolist()
+
+
 def test_more_clades_than_seats(monkeypatch):
     monkeypatch.setattr("hmmlib.tools.profile_fit.clades.MOST_SEATS", 30)
     truth = family(6, 60, gaps=0.02)

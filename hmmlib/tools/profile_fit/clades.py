@@ -22,7 +22,7 @@ _KEPT = np.array([0.35, 0.55, 0.7, 0.82, 0.92, 0.99])  # the chances that a clad
 # Clades that can be joined at one time. Few sites cannot tell many clades apart.
 MOST_SEATS, _SEATS_A_SITE = 4096, 40
 # A new clade has the weight novelty + discount x clades, and an old one its size - discount.
-_NOVELTY, _DISCOUNT = (each.ravel() for each in np.meshgrid(2.0 ** np.arange(2, 17, 0.5), [0.01, 0.3, 0.6]))
+_NOVELTY, _DISCOUNT = (each.ravel() for each in np.meshgrid(2.0 ** np.arange(1, 17, 0.5), [0.01, 0.3, 0.6]))
 _LOG_PRIOR = -np.log1p(_NOVELTY / 30)  # even in the log, up to about 30
 _RESCALED = 16  # sites between rescalings of a product
 
@@ -58,6 +58,7 @@ def _reseat(
     new_kinds: Indices,
     turns: Indices,
     chances: Floats,
+    with_gains: bool,
 ) -> Floats:
     """Draw each record's clade given the others'. Returns the gains of `Draw`.
 
@@ -91,10 +92,13 @@ def _reseat(
         apart, gains[record] = 1.0, 0.0
         for site in range(sites):
             if symbols[record, site] >= 0:
-                row = odds[site, symbols[record, site], :top]
-                apart *= stranger + row @ before[:top]
+                symbol, mean = symbols[record, site], stranger
                 for seat in range(top):
-                    joining[seat] *= row[seat]
+                    joining[seat] *= odds[site, symbol, seat]
+                if with_gains:
+                    for seat in range(top):
+                        mean += before[seat] * odds[site, symbol, seat]
+                    apart *= mean
             if site % _RESCALED == _RESCALED - 1 or site == sites - 1:
                 together = alone + joining[:top].sum()
                 joining[:top] /= together
@@ -122,6 +126,11 @@ def seat_count(count: int, sites: int) -> int:
     return min(count, MOST_SEATS, _SEATS_A_SITE * sites)
 
 
+def like_the_unseated(seats: int) -> slice:
+    """The seated clades that stand for those with no seat: all but the largest, which never lack one."""
+    return slice(seats // 8, seats)
+
+
 def _drawn(logs: Floats, rng: np.random.Generator) -> Indices:
     return (logs + rng.gumbel(size=logs.shape)).argmax(-1)
 
@@ -132,6 +141,15 @@ def _seating_law(sizes: Indices, rng: np.random.Generator) -> tuple[float, float
     logs += estimability.log_rising(sizes[sizes > 1, None] - 1, 1 - _DISCOUNT).sum(0)
     chosen = _drawn(logs - estimability.log_rising(sizes.sum(), _NOVELTY) + _LOG_PRIOR, rng)
     return float(_NOVELTY[chosen]), float(_DISCOUNT[chosen])
+
+
+def _completed(sizes: Indices, seats: int) -> Indices:
+    """`sizes`, with the records that found no seat in clades like the seated ones, and not each alone."""
+    if len(sizes) <= seats:
+        return sizes
+    like = sizes[like_the_unseated(seats)]
+    count = round((len(sizes) - seats) / like.mean())
+    return np.append(sizes[:seats], like[((np.arange(count) + 0.5) * len(like) / count).astype(int)])
 
 
 class Draw(NamedTuple):
@@ -145,10 +163,10 @@ class Draw(NamedTuple):
 
 
 class CladeSampler:
-    """A chain over the clades of about `count` records, which begins by expecting few relatives."""
+    """A chain over clades, which begins with this `novelty`. It skips the gains unless `with_gains`."""
 
-    def __init__(self, count: int, rng: np.random.Generator) -> None:
-        self.rng, self.law = rng, (float(count), 0.3)
+    def __init__(self, novelty: float, rng: np.random.Generator, with_gains: bool) -> None:
+        self.rng, self.law, self.with_gains = rng, (float(novelty), 0.3), with_gains
         self.shares = np.full(len(_KEPT), 1 / len(_KEPT))
         self.forget()
 
@@ -166,8 +184,9 @@ class CladeSampler:
         labels[: len(self.labels)] = np.where(self.labels < seats, self.labels, -1)
         kinds[: len(self.kinds)] = self.kinds[:seats]
         new_kinds, turns = self._new_kinds(count), self.rng.permutation(count)
+        chances = self.rng.random(count)
         gains = _reseat(
-            symbols, columns, pulls, labels, kinds, *self.law, new_kinds, turns, self.rng.random(count)
+            symbols, columns, pulls, labels, kinds, *self.law, new_kinds, turns, chances, self.with_gains
         )
         labels = np.where(labels < 0, seats + np.arange(count), labels)
         sizes = np.bincount(labels)
@@ -198,5 +217,5 @@ class CladeSampler:
 
         self.shares = rng.dirichlet(np.bincount(kinds, minlength=len(_KEPT)) + 1)
         self.kinds = np.append(kinds, self._new_kinds(len(sizes) - several))
-        self.law = _seating_law(sizes, rng)
+        self.law = _seating_law(_completed(sizes, seat_count(*symbols.shape)), rng)
         return Draw(self.labels, np.where(sizes > 1, _KEPT[self.kinds], 1), founders, redrawn, gains)

@@ -37,9 +37,10 @@ def without_gaps(seqs: Sequences, alphabet: str) -> Sequences:
 def family_of(seqs: Sequences, alphabet: str) -> Family:
     """Group equal records. If every record is there n times over, the repeats are copies and not draws."""
     records = Records(seqs, alphabet)
-    codes, numbers = records.codes.tobytes(), dict[bytes, int]()
-    which = np.array(
-        [numbers.setdefault(codes[a:b], len(numbers)) for a, b in pairwise(seqs.offsets.tolist())]
-    )
+    codes = records.codes.tobytes()
+    words = [codes[a:b] for a, b in pairwise(seqs.offsets.tolist())]
+    # Sorted, so that the order in which the records were given changes nothing.
+    numbers = {word: number for number, word in enumerate(sorted(set(words)))}
+    which = np.array([numbers[word] for word in words])
     _, first, copies = np.unique(which, return_index=True, return_counts=True)
     return Family(seqs.take(first.tolist()), copies // np.gcd.reduce(copies), which)

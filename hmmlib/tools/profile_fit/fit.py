@@ -19,7 +19,7 @@ from hmmlib.seeds import Seed, generator
 from hmmlib.sequences import Sequences, SequencesLike, as_sequences
 from hmmlib.tools.profile_fit.baum_welch import Estimate, Trainer
 from hmmlib.tools.profile_fit.family import Family, family_of, without_gaps
-from hmmlib.tools.profile_fit.kinship import kinship
+from hmmlib.tools.profile_fit.kinship import Kinship, kinship
 from hmmlib.tools.profile_fit.prior import Prior
 from hmmlib.tools.profile_fit.progress import Progress, ProgressLike
 from hmmlib.tools.profile_fit.result import ProfileFit
@@ -30,6 +30,8 @@ MAX_RECORD_CELLS = 5_000_000  # letters times nodes
 FEWEST_FOR_STANDARD = 200  # records; fewer cannot show edges between insert and delete states
 FEWEST_FOR_NO_DELETE = 100  # independent records; fewer cannot show that no member is shorter
 _SEARCH_AGAIN = 0.6  # if a record is worth less, relatives may have shaped the columns
+_MOST_SEARCHES, _LIKE_LENGTH = 2, 0.1
+_AFRESH = 80  # passes; with fewer, new starts would leave none for surgery
 _START_CELLS, _SURGERY_CELLS, _FEWEST_SEARCHED = 2e5, 5e7, 150
 _SPARE_CELLS, _MOST_CELLS, _CELLS_A_CALL = 2e7, 6e8, 1e5
 
@@ -117,6 +119,28 @@ def _searched(family: Family, trainer: Trainer, lengths: range, rng: np.random.G
     if few < min(count, more) or 2 * estimate.length < length:
         return search(more, estimate.length).resume(estimate.counts)
     return estimate
+
+
+def _weighed(
+    family: Family, trainer: Trainer, estimate: Estimate, lengths: range | None, rng: np.random.Generator
+) -> tuple[Kinship, Estimate]:
+    """The records' kinship, and the columns that it leaves standing. Without `lengths` they are kept.
+
+    A fit to relatives gives the larger clades nodes of their own, and that alignment hides their kinship. So
+    the records are weighed again if the search with weights changes the length much.
+    """
+    kin = kinship(family.distinct, estimate, trainer, rng)
+    for _ in range(_MOST_SEARCHES):
+        if lengths is None or kin.worth >= _SEARCH_AGAIN:
+            break
+        weighted, length = replace(trainer, weights=kin.weights), estimate.length
+        search = ColumnSearch(weighted, lengths, _passes(weighted, length, weighted.count), kin.worth)
+        afresh = search.passes >= _AFRESH
+        estimate = search.start(rng, estimate.counts) if afresh else search.resume(estimate.counts)
+        if abs(estimate.length - length) <= _LIKE_LENGTH * length:
+            break
+        kin = kinship(family.distinct, estimate, trainer, rng, related=True)
+    return kin, estimate
 
 
 def _simplest(trainer: Trainer, estimate: Estimate, worth: float, passes: int) -> tuple[Trainer, Estimate]:
@@ -232,14 +256,11 @@ def fit_profile(
             estimate = trainer.train(_counts_under(start, trainer), int(np.clip(passes, 8, 40)))
 
         meter.stage = "Weighing relatives"
-        kin = kinship(family.distinct, estimate, trainer, rng)
-        trainer = replace(trainer, weights=kin.weights)
-        worth = min(kin.for_gaps / trainer.count, 1) if kin.likely else 1
-        passes = _passes(trainer, estimate.length, trainer.count)
-        if start is None and worth < _SEARCH_AGAIN:
-            estimate = ColumnSearch(trainer, lengths, passes, worth).start(rng, estimate.counts)
+        kin, estimate = _weighed(family, trainer, estimate, lengths if start is None else None, rng)
 
         meter.stage = "Fitting the probabilities"
+        trainer, worth = replace(trainer, weights=kin.weights), kin.worth
+        passes = _passes(trainer, estimate.length, trainer.count)
         estimate = trainer.train(estimate.counts, int(np.clip(passes // 4, 2, 100)))
         if topology is None and start is None:
             trainer, estimate = _simplest(trainer, estimate, worth, int(np.clip(passes // 4, 3, 200)))

@@ -7,6 +7,7 @@ so does independence. The fit takes the mean weights, and the mean variance plus
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -19,12 +20,13 @@ from hmmlib.profiles.layout import Floats
 from hmmlib.profiles.parameters import Arrays, M
 from hmmlib.sequences import Sequences
 from hmmlib.tools.profile_fit.baum_welch import Estimate, Trainer
-from hmmlib.tools.profile_fit.clades import CladeSampler, Draw, Indices, seat_count
+from hmmlib.tools.profile_fit.clades import CladeSampler, Draw, Indices, like_the_unseated, seat_count
 from hmmlib.tools.profile_fit.prior import MOVE_PSEUDOCOUNTS, USUAL_MOVES, Prior
 
 _COUNTS_AT_ONCE = 1 << 22
 _CELLS, _CELLS_A_SYMBOL = 1.5e9, 40
 _SITES, _FEWEST_SWEEPS = 2000, 4  # Long records leave little doubt about their clades.
+_MOST_CHAINS, _SWEEPS_A_CHAIN, _FEW_CLADES = 4, 15, 4
 _MISALIGNED = 0.04  # nats of linkage that aligning independent words makes, for a nat of their paths' entropy
 _DECISIVE = 10  # nats
 _SLACK = 0.15  # the share by which more even weights may raise the variance
@@ -41,6 +43,11 @@ class Kinship(NamedTuple):
     for_letters: float
     for_gaps: float
     likely: bool = True  # False if relatives are only allowed for, as a possibility
+
+    @property
+    def worth(self) -> float:
+        """The independent records that a weight of 1 stands for, where columns and edges are chosen."""
+        return min(self.for_gaps / float(self.weights.sum()), 1) if self.likely else 1
 
 
 def _aligned(seqs: Sequences, profile: Arrays, trainer: Trainer) -> Indices:
@@ -74,33 +81,55 @@ def _columns(counts: Floats, prior: Prior, rng: np.random.Generator) -> Floats:
     return _normalised(rng.gamma(posterior) + 1e-9)
 
 
+def _chain(
+    symbols: Indices, counts: Floats, records: CladeSampler, held: int, hopeless: float, prior: Prior
+) -> Iterator[tuple[Draw, Draw]]:
+    """Draws of the records' clades and of their founders', after `held` sweeps under fixed columns.
+
+    They end if neither of the first two gains more than `hopeless`. One of them may dip as the columns move.
+    """
+    rng, best = records.rng, -np.inf
+    founders, columns = CladeSampler(len(symbols), rng, with_gains=False), _columns(counts, prior, rng)
+    for _ in range(held):
+        records.sweep(symbols, columns)
+    for number in itertools.count():
+        near = records.sweep(symbols, columns)
+        if (best := max(best, near.gains.sum())) < hopeless and number:
+            return
+        founders.forget()  # They are not those of the last sweep.
+        founders.sweep(near.founders, columns)
+        far = founders.sweep(near.founders, columns)
+        yield near, far
+        columns = _columns(near.redrawn + far.redrawn + _totals(far.founders, counts.shape[1]), prior, rng)
+
+
 def _draws(
     symbols: Indices, width: int, hopeless: float, trainer: Trainer, rng: np.random.Generator
-) -> Iterator[tuple[Draw, Draw]]:
-    """The records' clades and those of their founders, once the sampler has left its start.
+) -> list[tuple[Draw, Draw]]:
+    """The draws of several chains, once they have left their starts; none if the clades gain only `hopeless`.
 
-    They end early if the clades gain fewer nats than `hopeless`.
+    One record's move does not turn a conserved profile into a large clade, or back. So the first chain starts
+    by expecting strangers, and the last by expecting a few clades.
     """
-    # A large clade passes for the profile itself until its records weigh less. So the chain starts from
+    # A large clade passes for the profile itself until its records weigh less. So the chains start from
     # columns that favour the odd records: by Henikoff's weights, cubed.
     counts, sites = _totals(symbols, width), np.arange(symbols.shape[1])
     votes = ((symbols >= 0) / (counts[sites, symbols] * (counts > 0.5).sum(1)).clip(1)).sum(1) + 1e-9
     counts = _totals(symbols, width, votes**3 / (votes**3).mean())
     cells = symbols.size * (seat_count(*symbols.shape) + _CELLS_A_SYMBOL * width)
-    sweeps = max(int(min(_CELLS / cells, _SITES / len(sites))), _FEWEST_SWEEPS)
-    records, founders = CladeSampler(len(symbols), rng), CladeSampler(len(symbols), rng)
-    for number in range(sweeps):
-        columns = _columns(counts, trainer.prior, rng)
-        near = records.sweep(symbols, columns)
-        if number and near.gains.sum() < hopeless:
-            return
-        founders.forget()  # They are not those of the last sweep.
-        founders.sweep(near.founders, columns)
-        far = founders.sweep(near.founders, columns)
-        counts = near.redrawn + far.redrawn + _totals(far.founders, width)
-        trainer.advance(cells)
-        if number >= sweeps // 3:
-            yield near, far
+    budget = max(int(min(_CELLS / cells, _SITES / len(sites))), _FEWEST_SWEEPS)
+    chains = int(np.clip(budget // _SWEEPS_A_CHAIN, 1, _MOST_CHAINS))
+    sweeps, draws = budget // chains, list[tuple[Draw, Draw]]()
+    for rank, novelty in enumerate(np.geomspace(len(symbols), _FEW_CLADES, chains).tolist()):
+        held, records = rank * sweeps // (3 * chains), CladeSampler(novelty, rng, with_gains=True)
+        chain = _chain(symbols, counts, records, held, -np.inf if rank else hopeless, trainer.prior)
+        for number, draw in zip(range(held, sweeps), chain, strict=False):
+            trainer.advance(cells)
+            if number >= sweeps // 3:
+                draws.append(draw)
+        if not draws:
+            break
+    return draws
 
 
 def _shared(weights: Floats, near: Draw, far: Draw) -> Floats:
@@ -111,11 +140,13 @@ def _shared(weights: Floats, near: Draw, far: Draw) -> Floats:
 
     once, twice = near.kept[near.labels], (near.kept * far.kept[far.labels])[near.labels]
     cousins = within(far.labels[near.labels], twice) - within(near.labels, twice)
-    # A record that found no seat is taken to have the relatives of the median clade that did.
+    shared = within(near.labels, once) - weights * once**2 + cousins
     seats, sizes = seat_count(len(weights), near.founders.shape[1]), np.bincount(near.labels)
-    middle = min(seats, len(sizes)) // 2
-    unmet = np.where(near.labels < seats, 0, weights * (sizes[middle] - 1) * near.kept[middle] ** 2)
-    return within(near.labels, once) - weights * once**2 + cousins + unmet
+    if len(sizes) > seats:
+        like = like_the_unseated(seats)
+        unmet = np.average(((sizes - 1) * near.kept**2)[like], weights=sizes[like])
+        shared += np.where(near.labels < seats, 0, weights * unmet)
+    return shared
 
 
 def _weighed(near: Draw, far: Draw, slack: float) -> tuple[Floats, Floats]:
@@ -127,8 +158,9 @@ def _weighed(near: Draw, far: Draw, slack: float) -> tuple[Floats, Floats]:
     kin = 1 + _shared(np.ones(len(near.labels)), near, far)
     step = np.sqrt(slack / max(kin.mean() * (1 / kin).mean() - 1, slack, 1e-9))
     weights = (1 - step) * _normalised(1 / kin) + step / len(kin)
-    in_full = (each._replace(kept=np.ones_like(each.kept)) for each in (near, far))
-    shared = weights @ np.transpose([_shared(weights, near, far), _shared(weights, *in_full)])
+    # Gaps change more slowly than letters. The square is about what pairs in real families show.
+    gaps = (each._replace(kept=1 - (1 - each.kept) ** 2) for each in (near, far))
+    shared = weights @ np.transpose([_shared(weights, near, far), _shared(weights, *gaps)])
     return weights, estimability.effective_count(1, weights @ weights, shared)
 
 
@@ -149,16 +181,21 @@ def _pooled(
     return shares @ weights, shares @ (1 / worth), float(scatter)
 
 
-def kinship(seqs: Sequences, estimate: Estimate, trainer: Trainer, rng: np.random.Generator) -> Kinship:
-    """The kinship of the distinct `seqs`, aligned by `estimate`. `trainer` weighs each by its draws."""
+def kinship(
+    seqs: Sequences, estimate: Estimate, trainer: Trainer, rng: np.random.Generator, related: bool = False
+) -> Kinship:
+    """The kinship of the distinct `seqs`, aligned by `estimate`. `trainer` weighs each by its draws.
+
+    If they are known to be `related`, independence is not considered.
+    """
     total, nodes, width = trainer.count, estimate.length, max(len(trainer.prior.alphabet), 3)
     independent = Kinship(trainer.weights, total, total, False)
     if total < 3 or nodes < 2:
         return independent
     rows = np.arange(len(seqs)).repeat(trainer.weights.astype(int))
     symbols = _aligned(seqs, estimate.arrays, trainer)[rows]
-    misaligned = _MISALIGNED * estimate.entropy * total
-    if not (draws := list(_draws(symbols, width, misaligned / 2 - _DECISIVE, trainer, rng))):
+    misaligned = -np.inf if related else _MISALIGNED * estimate.entropy * total
+    if not (draws := _draws(symbols, width, misaligned / 2 - _DECISIVE, trainer, rng)):
         return independent
 
     # The harmonic mean over the draws predicts a record as if it had been left out.
