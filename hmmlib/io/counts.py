@@ -17,6 +17,10 @@ ROUNDING = 0.05  # Probabilities are printed with as few as two decimals.
 _SAME = 0.01  # how far rounding moves the total of rescaled counts
 # In JASPAR's matrices with unequal totals, these are at least 0.90, 0.56 and, without a common total, 36.
 _CORE, _LEAD, _MANY_SITES = 0.85, 0.55, 35
+_PROBABILITY, _FEW_SITES = (
+    1.25,
+    3,
+)  # totals: above any of rounded probabilities, and below any of weighted sites
 _RANGES = np.geomspace(2, 40, 48)[:, None, None]  # of a matrix's log-odds, in nats
 _BACKGROUNDS = np.array([[1 - gc, gc, gc, 1 - gc] for gc in np.linspace(0.3, 0.7, 17)]) / 2
 _MISFIT = 0.02  # the share of their range by which scores may miss the nearest of those
@@ -35,14 +39,16 @@ def objection(counts: Floats, totals: list[float], highest: float, heading: str,
     least, most, led = min(totals), max(totals), highest >= _LEAD * sum(totals)
     if most > 1.9 * least and _ends_in_sums(counts):
         return "has a last position that is the sum of the others; remove it"
-    same = least >= (1 - _SAME) * most or (led and _mostly_share_a_total(totals))
+    # Log-odds cut off at 0 total about 2 bits where one base is certain. So few sites give no fractions.
+    in_bits = _PROBABILITY < most < _FEW_SITES and bool((counts % 1).any())
+    same = least >= (1 - _SAME) * most or (led and not in_bits and _mostly_share_a_total(totals))
     if same and led:
         return None
     doubt = None
     if least >= (1 - ROUNDING) * most:
         if not led and _is_sunken(counts):
             doubt = "one base of each position lies far below the rest"
-    elif not (led and _has_a_core(counts, totals)):
+    elif in_bits or not (led and _has_a_core(counts, totals)):
         place = abs(np.subtract(totals, np.median(totals))).argmax()
         doubt = f"its positions total from {least:.4g} to {most:.4g} (see position {place + 1})"
     # Among few sites, rounding leaves so much room that any counts would fit some log-odds.

@@ -74,7 +74,7 @@ class Table(NamedTuple):
     rows: Sequence[Line] = ()
     heading: str | None = None  # what the file says above it; None where the format holds only probabilities
     stated: tuple[float | None, Floats | None, bool | None] = None, None, None  # the rest of a Motif
-    filed_as_counts: bool = False  # by its format, its accession or the file's extension
+    filed_as_counts: bool = False  # by its format or the file's name
 
 
 def make_motifs(tables: Iterable[Table], source: str) -> list[Motif]:

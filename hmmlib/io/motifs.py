@@ -14,7 +14,10 @@ from hmmlib.io.transfac import transfac_tables
 __all__ = ["Motif", "read_motifs"]
 
 _EXTENSIONS = re.compile(r"\.[^.]*(\.gz|\.bz2|\.xz)?$")
-_OF_COUNTS = re.compile(r"(?i)\.(?:pfm|pcm|jaspar)")
+# A name such as logodds_from_counts.txt vouches for nothing.
+_NOT_OF_SCORES = r"(?i)(?!.*(?:(?<![a-z])log|odds|energ|ddg|score|pssm|pwm))"
+_OF_COUNTS = re.compile(_NOT_OF_SCORES + r".*(?:pfm|pcm|\.jaspar)")
+_SAYS_COUNTS = re.compile(_NOT_OF_SCORES + ".*counts")
 _MEME = re.compile(r'\n[ \t,;"]*(?i:MEME\W+version|letter.probability)')
 _TRANSFAC_HEADER = re.compile(r'\n[ \t,;"]*P[O0]\W+[A-Za-z]')
 _TRANSFAC_TAG = re.compile(r'\n[ \t,;"]*(?:(?:AC|ID|NA|XX)\b|//)')
@@ -49,7 +52,7 @@ def read_motifs(path: FilePath) -> list[Motif]:
     with reading(path) as handle:
         text = handle.read()
         tables = _tables(text, name := Path(path).name)
-        if "counts" in name.lower():  # One word then serves a whole database.
+        if _SAYS_COUNTS.match(name):  # One word then serves a whole database.
             tables = (t if t.heading is None else t._replace(heading=f"counts {t.heading}") for t in tables)
         motifs = make_motifs(tables, str(path))
         if not motifs:
@@ -68,4 +71,4 @@ def _tables(text: str, file_name: str) -> Iterator[Table]:
         return meme_text_tables(lines_of(text), default_name)
     if ("P0" in text or "PO" in text) and _TRANSFAC_HEADER.search(lines) and _TRANSFAC_TAG.search(lines):
         return transfac_tables(lines_of(text), default_name)
-    return plain_tables(list(lines_of(text)), default_name, bool(_OF_COUNTS.search(file_name)))
+    return plain_tables(list(lines_of(text)), default_name, bool(_OF_COUNTS.match(file_name)))

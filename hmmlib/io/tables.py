@@ -39,7 +39,7 @@ _RUN = re.compile(r"([t#_e]*)(r+|b)")
 _SPACING = re.compile(r"[_e](?<=[^_e].)(?<![^_e]..)(?=[^_e](?![^_e]))")  # between two lines that stand alone
 
 _WIDTH = re.compile(r"(?i)\b(?:w|width|len|length)\W+(\d+)\b")
-_JASPAR_NAME, _JASPAR_ROW = re.compile(r"(?:MA|UN)\d{4}"), re.compile(r"\W*A\W*\[")
+_JASPAR_ROW = re.compile(r"\W*A\W*\[")
 _HOMER = re.compile(rf"([ACGTURYSWKMBDHVN]+)(?:\t([^\t]+)\t|[ ,;]+(\S+?)[ ,;]+){NUMBER}(?:[\s,;]|$)")
 
 
@@ -70,11 +70,8 @@ def plain_tables(lines: list[Line], default_name: str, filed_as_counts: bool) ->
                 order = stated_order(above) or order or stated_order(footnotes) or range(4)
                 unordered = the_reading(rows, bool(homer))
                 cells = [unordered[place] for place in order]
-        name = " ".join(title.split()) or default_name
-        filed = filed_as_counts or bool(
-            _JASPAR_ROW.match(rows[0][1] if rows else "") or _JASPAR_NAME.search(name)
-        )
-        yield Table(name, cells, rows, heading, filed_as_counts=filed)
+        filed = filed_as_counts or bool(rows and _JASPAR_ROW.match(rows[0][1]))
+        yield Table(" ".join(title.split()) or default_name, cells, rows, heading, filed_as_counts=filed)
 
 
 def _order_of(header: Line) -> tuple[int, ...] | None:

@@ -260,8 +260,7 @@ SEEDED = "A 34 25 239 4\nC 75 10 0 239\nG 109 86 5 0\nT 239 239 0 0\n"  # as SEL
     [
         ("m.pfm", SEEDED),
         ("my_counts.txt", SEEDED),
-        ("MA0001.1.txt", SEEDED),
-        ("m.txt", f">MA0001.1 m\n{SEEDED}"),
+        ("pfm_vertebrates.txt", f">MA0001.1 m\n{SEEDED}"),
         ("m.txt", f">m, counts\n{SEEDED}"),
         ("m.txt", "".join(f"{row[0]} [{row[1:]} ]\n" for row in SEEDED.splitlines())),
         ("m.txt", "ID m\nP0 A C G T\n1 34 75 109 239\n2 25 10 86 239\n3 239 0 5 0\n4 4 239 0 0\n//\n"),
@@ -272,6 +271,18 @@ def test_what_may_be_counts_or_log_odds_is_read_if_it_is_filed_as_counts(tmp_pat
         read(tmp_path, SEEDED)
     (tmp_path / name).write_text(text)
     assert read_motifs(tmp_path / name)[0].consensus == "TTAC"
+
+
+@pytest.mark.parametrize("name", ["MA0001.1.txt", "logodds_from_counts.txt", "m.pfm.scores"])
+def test_neither_an_accession_nor_a_name_of_scores_vouches_for_counts(tmp_path, name):
+    (tmp_path / name).write_text(f">MA0001.1 m\n{SEEDED}")
+    with pytest.raises(ValueError, match="shifted log-odds would give it"):
+        read_motifs(tmp_path / name)
+
+
+def test_log_odds_cut_off_at_zero_are_not_counts(tmp_path):
+    with pytest.raises(ValueError, match="looks like energies or scores"):
+        read(tmp_path, "1.96 0 0 0\n0 1.96 0 0\n0 0 1.95 0\n1.2 0 0.3 0\n0 0 0 1.96\n")
 
 
 def test_a_blank_line_parts_rows_that_cannot_be_one_matrix(tmp_path):
