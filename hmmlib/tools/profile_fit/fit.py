@@ -137,7 +137,8 @@ def _weighed(
         search = ColumnSearch(weighted, lengths, _passes(weighted, length, weighted.count), kin.worth)
         afresh = search.passes >= _AFRESH
         estimate = search.start(rng, estimate.counts) if afresh else search.resume(estimate.counts)
-        if abs(estimate.length - length) <= _LIKE_LENGTH * length:
+        # One column cannot show the kinship that has been found.
+        if abs(estimate.length - length) <= _LIKE_LENGTH * length or estimate.length < 2:
             break
         kin = kinship(family.distinct, estimate, trainer, rng, related=True)
     return kin, estimate
