@@ -17,10 +17,7 @@ ROUNDING = 0.05  # Probabilities are printed with as few as two decimals.
 _SAME = 0.01  # how far rounding moves the total of rescaled counts
 # In JASPAR's matrices with unequal totals, these are at least 0.90, 0.56 and, without a common total, 36.
 _CORE, _LEAD, _MANY_SITES = 0.85, 0.55, 35
-_PROBABILITY, _FEW_SITES = (
-    1.25,
-    3,
-)  # totals: above any of rounded probabilities, and below any of weighted sites
+_PROBABILITY, _FEW_SITES = 1.25, 3  # totals between those of rounded probabilities and of weighted sites
 _RANGES = np.geomspace(2, 40, 48)[:, None, None]  # of a matrix's log-odds, in nats
 _BACKGROUNDS = np.array([[1 - gc, gc, gc, 1 - gc] for gc in np.linspace(0.3, 0.7, 17)]) / 2
 _MISFIT = 0.02  # the share of their range by which scores may miss the nearest of those
