@@ -110,26 +110,26 @@ def _other_frames(data: Tilted, motif: Candidate, widths: range, composition: Fl
 
 
 def _likely_parts(data: Tilted, motif: Candidate, narrowest: int, plain: MarkovBackground) -> list[Candidate]:
-    """Parts of a frame that may hold bits of other sites, if they rival the whole against a `plain` chain.
+    """The likeliest parts, against a `plain` chain, of a frame that may hold bits of other sites.
 
-    The sharpest part of each width is tried. Sites set the composition, so against that the odd base between
-    two of them would look the sharpest.
+    The sharpest part of each width is tried, on some of the blocks. Sharpness is against flat: sites set the
+    composition, and against that the odd base between two of them would stand out.
     """
     if narrowest == motif.width:
         return []
-    blocks, sharpness = data.blocks, _information(motif, np.full(4, 0.25))
-    sample, charge = Sample(blocks, blocks.codes, data.chances(plain)), tuning.column_charge(blocks.bases)
+    blocks, every = data.blocks, slice(None, None, 1 + data.blocks.bases // tuning.PILOT)
+    few = Blocks(data.runs.letters, blocks.starts[every], (blocks.ends - blocks.starts)[every])
+    sample, share = Sample(few, few.codes, Tilted(few, data.order).chances(plain)), few.bases / blocks.bases
+    sharpness, charge = _information(motif, np.full(4, 0.25)), tuning.column_charge(few.bases)
 
     def part(width: int) -> Candidate:
-        as_dense = motif.sites * (motif.width + 1) / (width + 1)
+        as_dense = share * motif.sites * (motif.width + 1) / (width + 1)
         pwm = motif.pwm[slice(*best_frame(sharpness, width, width))]
         return climb(sample, pwm, as_dense, plain, motif.both_strands, 1)
 
-    def merit(frame: Candidate) -> float:
-        return frame.log_ratio - charge * frame.width
-
-    *parts, whole = map(part, range(narrowest, motif.width + 1))
-    return [each for each in nlargest(_PARTS, parts, merit) if merit(each) > merit(whole) - tuning.FRAME_TIE]
+    parts = map(part, range(narrowest, motif.width))
+    likeliest = nlargest(_PARTS, parts, lambda each: each.log_ratio - charge * each.width)
+    return [replace(each, counts=each.counts / share) for each in likeliest]
 
 
 def _information(motif: Candidate, composition: Floats) -> Floats:

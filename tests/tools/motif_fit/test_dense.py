@@ -31,3 +31,8 @@ def test_the_odd_base_between_sites_of_two_letters_is_no_column(filled, length, 
     pwm = sharp("TTAATT", 0.84)
     found = hmmlib.fit_motif(hmmlib.SiteModel(pwm, filled / 7).sample(length, records, seed=1))
     assert found.width == 6 and correlation(found.pwm, pwm) > 0.99
+
+
+def test_a_long_row_of_sites_is_not_fitted_three_at_a_time():
+    found = hmmlib.fit_motif(hmmlib.SiteModel(sharp("CACGTG", 0.98), 0.999 / 7).sample(20_000, seed=1))
+    assert found.consensus == "CACGTG"
