@@ -111,8 +111,13 @@ def gapped_families(rng, folder, genome):
 
 
 def adapters(rng, folder, genome):
-    """At one end or both, with up to 5% wrong bases and 1% gaps. Inserts have 12 to 60 bases."""
-    left, right = rng.permutation([rng.integers(6, 31), rng.choice([0, rng.integers(6, 31)])])
+    """At one end or both, with up to 5% wrong bases and 1% gaps. Inserts have 12 to 60 bases.
+
+    A lone one has at least 13 bases. A shorter one might be aligned sites, and is reported as a motif.
+    """
+    left, right = (
+        rng.integers(6, 31, size=2) if rng.random() < 0.5 else rng.permutation([0, rng.integers(13, 31)])
+    )
     left, right, spread = random_dna(rng, left), random_dna(rng, right), rng.choice([0, 8])
     lengths = rng.integers(20, 53) + rng.integers(-spread, spread + 1, size=2 * record_count(rng))
     errors = rng.uniform(0, 0.05), rng.uniform(0, 0.01)
@@ -161,7 +166,7 @@ SETTINGS = {
     "overlapping reads of 18 to 29 bases, with errors": lambda rng, *_: short_reads(rng, 18, 29),
     "overlapping reads of 30 to 75 bases, with errors": lambda rng, *_: short_reads(rng, 30, 75),
     "families with insertions and deletions": gapped_families,
-    "reads with adapters of 6 to 30 bases": adapters,
+    "reads with two adapters of 6 to 30 bases, or one of 13 to 30": adapters,
     "codons from one random table": codons,
 }
 

@@ -1,9 +1,13 @@
 """Adapters and primers: constant DNA that lies between a variable insert and an end of many records.
 
-A site has variable DNA on its outer side too, or in a list of aligned sites on neither.
+Aligned sites with a flank on one side lie there too, but each of their columns varies in its own way.
 """
 
 from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,38 +16,68 @@ from hmmlib.sequences import Sequences
 from hmmlib.sites.dna import CODES, LETTERS, OTHER, complement
 from hmmlib.sites.runs import Bytes, Integers
 from hmmlib.tools.motif_fit.nulls import fixed_stream
+from hmmlib.tools.motif_fit.significance import log_marginals
 from hmmlib.tools.motif_fit.tuning import (
     ADAPTER_REACH,
     ADAPTER_SAMPLE,
     ADAPTER_SHARE,
     CONSTANT,
+    CONSTANT_SITE,
     FLAT,
     INSERT,
     INSERTS_ALIKE,
+    MAX_WIDTH,
+    OWN_COLUMN,
     SHORTEST_ADAPTER,
+    SITE_ODDS,
     WIDTHS,
 )
 
 _BEYOND = OTHER + 1  # the code past a record's end
 _FEWEST = 5  # records that can show a column to be constant
+_VARIANT = 2 / 3  # An end with more of a word's bases than this holds no other word.
 _IN_STEP = 3  # A read that has the last so many bases right has not slipped.
+_SHARED = 4  # Most pairs of unrelated inserts begin without so long a word in common.
 _PAIR, _GAP = 2, 4  # what a pair of bases gains or costs, and a gap
 _OVERHANG = 1  # the cost of a letter beyond what the sample showed of an adapter
 _SURE = 4 * _PAIR  # the score that shows an adapter
 
 
-def without_adapters(seqs: Sequences) -> tuple[Bytes, tuple[str, ...]]:
-    """The letters with N for every adapter, and the adapters, each read from its record's end inwards."""
+class Adapter(NamedTuple):
+    """A constant `word`, read from the end inwards, and the log `odds` that it is part of aligned sites."""
+
+    word: Bytes
+    odds: float
+
+    def __str__(self) -> str:
+        return LETTERS[self.word].tobytes().decode()
+
+
+def find_adapters(seqs: Sequences) -> list[Adapter]:
+    """The constant words at the ends of the records, unless there is only one and it varies as sites do."""
     chosen = np.arange(len(seqs))
     if len(seqs) > ADAPTER_SAMPLE:
         chosen = fixed_stream().choice(len(seqs), ADAPTER_SAMPLE, replace=False)
     adapters = _adapters(_ends(seqs.letters, seqs.offsets[chosen], seqs.offsets[chosen + 1], ADAPTER_REACH))
+    return [] if len(adapters) == 1 and adapters[0].odds > SITE_ODDS else adapters
+
+
+def may_be_sites(adapters: list[Adapter], width: int | None) -> bool:
+    """Whether they might as well be aligned sites that hardly vary, of this `width` or of a usual one."""
+    if len(adapters) != 1:
+        return False
+    ((word, odds),) = adapters
+    return odds > 0 or len(word) <= max(CONSTANT_SITE, width or 0)
+
+
+def without(adapters: Sequence[Adapter], seqs: Sequences) -> Bytes:
+    """The letters, with N for every adapter."""
     if not adapters:
-        return seqs.letters, ()
+        return seqs.letters
     starts, ends = seqs.offsets[:-1], seqs.offsets[1:]
-    reach = min(2 * max(map(len, adapters)), int(seqs.lengths.max()))
+    reach = min(2 * max(len(word) for word, _ in adapters), int(seqs.lengths.max()))
     inwards = _ends(seqs.letters, starts, ends, reach)
-    scores, cuts = np.array([_align(inwards, adapter) for adapter in adapters]).transpose(1, 0, 2)
+    scores, cuts = np.array([_align(inwards, word) for word, _ in adapters]).transpose(1, 0, 2)
     cuts = np.take_along_axis(cuts, scores.argmax(0)[None], 0)[0]
     left, right = np.where(scores.max(0) >= _SURE, cuts, 0).reshape(2, -1)
     for side in left, right:  # Where most reads are cut alike, so are those with too many errors to tell.
@@ -52,11 +86,10 @@ def without_adapters(seqs: Sequences) -> tuple[Bytes, tuple[str, ...]]:
     first = np.minimum(starts + left, ends)
     bounds = np.column_stack([starts, first, np.maximum(ends - right, first), ends])
     is_insert = np.repeat(np.tile([False, True, False], len(seqs)), np.diff(bounds).ravel())
-    names = tuple(LETTERS[adapter].tobytes().decode() for adapter in adapters)
-    return np.where(is_insert, seqs.letters, LETTERS[OTHER]), names
+    return np.where(is_insert, seqs.letters, LETTERS[OTHER])
 
 
-def _adapters(ends: Bytes) -> list[Bytes]:
+def _adapters(ends: Bytes) -> list[Adapter]:
     """Each k-mer that many `ends` hold is followed both ways, for as long as they agree."""
     kmers, holders = _kmers(ends)
     records, fewest = np.arange(len(ends) // 2), max(ADAPTER_SHARE * len(ends) / 2, _FEWEST)
@@ -76,14 +109,34 @@ def _adapters(ends: Bytes) -> list[Bytes]:
         inner, _ = _constant(around[:, ADAPTER_REACH:])
         word = np.concatenate([outer[SHORTEST_ADAPTER:][::-1], inner])
         seen.update(_kmers(word[None])[0][0])
-        may_be_sites = np.median((around < _BEYOND).sum(1)) <= WIDTHS[-1]
-        if reaches_end and _is_variable(around[:, ADAPTER_REACH + len(inner) :][:, :INSERT], may_be_sites):
-            adapters.append(word)
-            kmers[rows] = -1
+        are_short = np.median((around < _BEYOND).sum(1)) <= WIDTHS[-1]
+        if reaches_end and _is_variable(around[:, ADAPTER_REACH + len(inner) :][:, :INSERT], are_short):
+            begins = (ends[:, : len(word)] == word[:ADAPTER_REACH]).mean(1) > _VARIANT
+            is_aligned = len(word) <= MAX_WIDTH and begins.sum() >= CONSTANT * len(rows)
+            adapters.append(Adapter(word, _odds_of_sites(ends[begins], word) if is_aligned else -math.inf))
+            kmers[rows] = kmers[begins] = -1
     return adapters
 
 
-def _is_variable(inserts: Bytes, may_be_sites: bool) -> bool:
+def _odds_of_sites(ends: Bytes, word: Bytes) -> float:
+    """The log odds that some columns in or after `word` have frequencies of their own, as in a site.
+
+    In an adapter every column has the same rate of errors, and those after it are like each other.
+    """
+    size = len(word)
+    in_step = ends[_align(ends, word)[1] == size, : WIDTHS[-1] if size <= CONSTANT_SITE else size]
+    counts = (in_step[..., None] == np.arange(OTHER)).sum(0)
+    is_right, after = word[:, None] == np.arange(OTHER), len(counts) - size
+    wrong = (counts[:size][~is_right].sum() + 0.5) / (counts[:size].sum() + 1)
+    insert = counts[size:].sum(0) + 1
+    usual = np.vstack([np.where(is_right, 1 - wrong, wrong / 3), np.tile(insert / insert.sum(), (after, 1))])
+    gains = np.logaddexp.reduce(log_marginals(counts), 1) - (counts * np.log(usual)).sum(1)
+    gains[:size] += math.log(OTHER)  # The word's bases were read off the data.
+    priors = OWN_COLUMN / np.append(np.ones(size), 1 + np.arange(after))
+    return float(np.logaddexp(np.log(priors) + gains, np.log1p(-priors)).sum())
+
+
+def _is_variable(inserts: Bytes, are_short: bool) -> bool:
     """Whether most reads have so long an insert, and those are little alike.
 
     The weak columns of a site must not pass, while a library of a few inserts must, if it can be told apart.
@@ -92,8 +145,11 @@ def _is_variable(inserts: Bytes, may_be_sites: bool) -> bool:
     if len(whole) < max(len(inserts) / 2, _FEWEST):
         return False
     one, other = np.triu_indices(len(whole), 1)
+    words = np.lib.stride_tricks.sliding_window_view(whole, _SHARED, 1) @ OTHER ** np.arange(_SHARED)
+    if (words[one, :, None] == words[other, None]).any((1, 2)).mean() > 0.5:  # Relatives that have slipped.
+        return False
     alike = (whole[one] == whole[other]).mean(1)
-    return bool(alike.mean() <= FLAT if may_be_sites else np.median(alike) <= INSERTS_ALIKE)
+    return bool(alike.mean() <= FLAT if are_short else np.median(alike) <= INSERTS_ALIKE)
 
 
 @kernel

@@ -21,7 +21,7 @@ from hmmlib.tools.motif_fit.joint import Tilted
 from hmmlib.tools.motif_fit.masking import Mask, Records, is_periodic
 from hmmlib.tools.motif_fit.nulls import Controls, Null, Shuffles
 from hmmlib.tools.motif_fit.search import Goal, Progress, Search
-from hmmlib.tools.motif_fit.significance import LEVEL, Significance, significance
+from hmmlib.tools.motif_fit.significance import LEVEL, OVERWHELMING, Significance, significance
 
 _FEWEST_SITES = 1.5  # One site is no pattern, whatever the permutations say.
 
@@ -133,10 +133,9 @@ class Finder:
             # A chain can imitate packed sites so well that the winner is a scrap of them.
             if self.packed is not None and lies_among(motif, self.packed, search.sample):
                 motif = search.adopt(self.packed)
-            elif not is_packed(motif, search.null.blocks) and self.records.mask_relatives(
-                motif, search.sample, verdict.p_value > tuning.DOUBTFUL
-            ):
+            if self.records.mask_relatives(motif, search.sample, _is_doubtful(search, motif, verdict)):
                 del null, search
+                self.packed = None
                 return self._test(order)
         return Tested(motif, verdict, self._against(order, null), conserved)
 
@@ -187,6 +186,15 @@ class Finder:
             _sites=Sites.none(),
             adapters=self.records.adapters,
         )
+
+
+def _is_doubtful(search: Search, motif: Candidate, verdict: Significance) -> bool:
+    """Whether a few relatives could make it. The search's own rivals decide, so that the seed does not."""
+    if verdict.p_value <= OVERWHELMING:
+        return False
+    null, model = search.null, (motif.pwm, motif.fugacity)
+    (contrast,) = null.contrasts([model], motif.both_strands, null.blocks.codes, null.batches(null.rivals))
+    return bool(contrast - search.charge * motif.width < tuning.DOUBTFUL)
 
 
 def _model(motif: Candidate) -> SiteModel:

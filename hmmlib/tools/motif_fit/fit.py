@@ -13,6 +13,7 @@ from hmmlib.seeds import Seed, generator
 from hmmlib.sequences import Sequences, SequencesLike, as_sequences
 from hmmlib.sites.runs import Runs
 from hmmlib.tools.motif_fit import tuning
+from hmmlib.tools.motif_fit.adapters import Adapter, find_adapters, may_be_sites
 from hmmlib.tools.motif_fit.climb import to_pwm
 from hmmlib.tools.motif_fit.finder import Finder
 from hmmlib.tools.motif_fit.fitted import MotifFit
@@ -144,15 +145,22 @@ def successive_fits(
     _check_switch("sandwich", sandwich)
     if not callable(progress):
         raise TypeError(f"progress must be a function that takes the stage's name, not {progress!r:.60}")
-    records = Records(
-        _sequences(seqs, "", goal), None if control is None else _sequences(control, "control ", goal)
-    )
-    finder = Finder(records, goal, order, rng, progress)
-    while True:
-        yield (fit := finder.fit(sandwich))
-        if not fit.significant:
-            return
+    data = _sequences(seqs, "", goal)
+    controls = None if control is None else _sequences(control, "control ", goal)
+
+    def fit_without(adapters: list[Adapter]) -> tuple[MotifFit, Finder]:
+        finder = Finder(Records(data, controls, adapters), goal, order, rng, progress)
+        return finder.fit(sandwich), finder
+
+    adapters = find_adapters(data)
+    in_doubt = may_be_sites(adapters, goal.width)
+    fit, finder = fit_without([] if in_doubt and start is not None else adapters)
+    if in_doubt and fit.adapters and (fit.marginal or not fit.significant):
+        fit, finder = min((fit, finder), fit_without([]), key=lambda pair: pair[0].p_value)
+    yield fit
+    while fit.significant:
         finder.move_past(fit.model, Goal(width, goal.both_strands))
+        yield (fit := finder.fit(sandwich))
 
 
 def check_whole(name: str, value: object, least: int, most: int) -> None:

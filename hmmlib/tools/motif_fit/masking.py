@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from enum import IntFlag
 from functools import partial
 
@@ -18,9 +18,11 @@ from hmmlib.sites.inference.scan import Scan
 from hmmlib.sites.rods import Rods
 from hmmlib.sites.runs import Bytes, Floats, Integers, Runs
 from hmmlib.tools.motif_fit import tuning
-from hmmlib.tools.motif_fit.adapters import without_adapters
+from hmmlib.tools.motif_fit.adapters import Adapter, find_adapters, without
 from hmmlib.tools.motif_fit.blocks import Blocks, cut, typical_length, usual_order
+from hmmlib.tools.motif_fit.climb import Candidate
 from hmmlib.tools.motif_fit.copies import Copies, are_duplicates, later_copies, run_bounds
+from hmmlib.tools.motif_fit.dense import is_packed
 from hmmlib.tools.motif_fit.explained import unexplained
 from hmmlib.tools.motif_fit.joint import Tilted
 from hmmlib.tools.motif_fit.nulls import Controls, Null, Shuffles, fixed_stream
@@ -42,17 +44,20 @@ _IN_SEARCH, _IN_FIT = Mask.SHARED | Mask.REPEAT | Mask.SITE, Mask.COPY | Mask.RE
 
 
 class Records:
-    """The `data` and then any `control`, as one set of `letters` with `masks`. Both are masked alike."""
+    """The `data` less their `adapters`, then any `control`, as one set of `letters` with the same `masks`."""
 
-    def __init__(self, data: Sequences, control: Sequences | None) -> None:
+    def __init__(self, data: Sequences, control: Sequences | None, adapters: Sequence[Adapter] = ()) -> None:
         control = None if control is None else _other_records(control, data)
         self.data, self.control, self.size = data, control, len(data.letters)
-        (self.letters, self.adapters), self.offsets = without_adapters(data), data.offsets
+        self.letters, self.offsets = without(adapters, data), data.offsets
+        self.adapters = tuple(map(str, adapters))
         self._trimmed = 0
         if self.adapters:
             self._trimmed = int(np.count_nonzero(CODES[self.letters] != CODES[data.letters]))
         if control is not None:
-            self.letters = np.concatenate([self.letters, without_adapters(control)[0]])
+            # A word that the data keep would stand out if the control lost it.
+            theirs = find_adapters(control) if adapters else []
+            self.letters = np.concatenate([self.letters, without(theirs, control)])
             self.offsets = np.concatenate([data.offsets, self.size + control.offsets[1:]])
         self.masks = np.zeros(len(self.letters), np.uint8)
         self._unmasked = self._runs(Mask(0))
@@ -107,7 +112,7 @@ class Records:
                 _mark(masks, left.starts, left.ends, mask.value)
         return masks
 
-    def mask_relatives(self, motif: Rods, sample: Sample, is_doubtful: bool) -> bool:
+    def mask_relatives(self, motif: Candidate, sample: Sample, is_doubtful: bool) -> bool:
         """Leave out relatives, if the verdict on `motif` may rest on them, and say whether it may.
 
         They are looked for around its sites, which is cheap. Data that prove related are searched throughout.
@@ -122,7 +127,10 @@ class Records:
         tolerated = 0 if is_doubtful else tuning.RELATED_SITES
         if are_kin := len(kin.starts) > tolerated * len(chosen):
             self._add(dict.fromkeys(self._copies, kin))
-        if not self._rounds and (are_kin or self._may_hide_relatives(motif, is_doubtful)):
+        # Short records that are little but sites always look related, and there only the sites' kin count.
+        if not self._rounds and (
+            are_kin or (not is_packed(motif, sample.blocks) and self._may_hide_relatives(motif, is_doubtful))
+        ):
             relatives = self._in_turn(partial(later_relatives, self.letters))
             if are_kin or self._abound(relatives[Mask.COPY], motif):
                 self._add(relatives)
@@ -210,7 +218,9 @@ class Records:
 
     def _add(self, found: dict[Mask, Copies]) -> None:
         for mask, copies in found.items():
-            self._copies[mask] = self._copies[mask].joined(copies) if mask in self._copies else copies
+            self._copies[mask] = copies = (
+                self._copies[mask].joined(copies) if mask in self._copies else copies
+            )
             _mark(self.masks, copies.starts, copies.ends, mask.value)
 
     def _may_hide_relatives(self, motif: Rods, is_doubtful: bool) -> bool:

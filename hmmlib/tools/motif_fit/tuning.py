@@ -52,7 +52,7 @@ KIN_ODDS = 1 / 6  # that bound rises in proportion to the odds that a base is in
 SCRAP = 12  # A shorter piece of such data cannot show its relatives, and is not searched.
 PARTNERS = 6  # of each k-mer
 RELATED_SITES = 0.1  # A clear motif is sought again if relatives hold this share of its sites,
-DOUBTFUL = 1e-6  # and one with a higher p-value than this if they hold any.
+DOUBTFUL = 25.0  # and one with fewer nats than this, after the charge for width, if they hold any.
 RELATED_BASES = 0.1  # Short reads with this share of copies are related, whatever the sites show.
 KIN_ROUNDS = 8  # the most searches that follow
 
@@ -62,6 +62,9 @@ SHORTEST_ADAPTER, ADAPTER_SHARE = 6, 1 / 3  # So many bases must be exact in thi
 CONSTANT = 0.75  # the least share of reads that agree in each column
 INSERT, INSERTS_ALIKE = 8, 3 / 8  # In so many bases after an adapter, most pairs share no more than this,
 FLAT = 0.31  # and the mean pair no more than this if a whole record could be a site.
+OWN_COLUMN = 0.2  # the chance that a site's column is unlike an adapter's
+SITE_ODDS = 2.0  # nats from which a lone constant word is part of aligned sites
+CONSTANT_SITE = 12  # Up to this length it is the motif even so, if no clear one lies behind it.
 
 # Seeds
 KMERS = ((6, 0), (8, 0), (8, 2), (8, 4), (8, 6), (8, 8), (8, 10), (8, 12))  # letters, and the gap amid them
