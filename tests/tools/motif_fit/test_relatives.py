@@ -52,11 +52,11 @@ def test_related_records_are_no_motif(draw):
     assert sum(hmmlib.fit_motif(draw(np.random.default_rng(k))).significant for k in range(5)) <= 1
 
 
-def test_one_family_with_gaps_is_mostly_no_list_of_sites():
+def test_one_family_with_gaps_is_no_list_of_sites():
     rng = np.random.default_rng(0)
     ancestors = [random_dna(rng, 40) for _ in range(12)]
     fits = [hmmlib.fit_motif([with_errors(rng, seq, 0.03, 0.05) for _ in range(10)]) for seq in ancestors]
-    assert sum(found.significant for found in fits) <= 3
+    assert sum(found.significant for found in fits) <= 1
 
 
 def test_a_motif_is_found_among_families_and_each_counts_once():
