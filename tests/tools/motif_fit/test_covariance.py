@@ -7,12 +7,14 @@ from hmmlib.tools.motif_fit.tuning import PSEUDOCOUNT
 
 def test_the_sandwich_is_that_of_the_dense_transfer_matrices():
     """On records that break the model: a third hold three sites, and the rest none."""
-    flanks = hmmlib.MarkovBackground([0.25] * 4).sample(6, 60, seed=0)
+    flanks = hmmlib.MarkovBackground([0.25] * 4).sample(6, 60, seed=6)
     seqs = [
         f"TGAC{x[:3]}TGAC{x[3:]}TG{x[0]}C" if k % 3 == 0 else x + flanks[k - 1] for k, x in enumerate(flanks)
     ]
     options = {"start": np.eye(4)[[3, 2, 0, 1]], "both_strands": False, "order": 0}
     fit, plain = hmmlib.fit_motif(seqs, **options), hmmlib.fit_motif(seqs, sandwich=False, **options)
+
+    assert not fit.masked  # The reference takes every letter.
 
     def terms(point):
         """Each record's log-likelihood, and then each log q."""
