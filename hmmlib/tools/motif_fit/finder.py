@@ -14,7 +14,7 @@ from hmmlib.sites.rods import Rods
 from hmmlib.tools.motif_fit import tuning
 from hmmlib.tools.motif_fit.climb import Candidate
 from hmmlib.tools.motif_fit.covariance import errors, no_knowledge
-from hmmlib.tools.motif_fit.dense import fit_in_best_frame, is_dense, is_packed, lies_among
+from hmmlib.tools.motif_fit.dense import as_packed, fit_in_best_frame, is_packed, lies_among
 from hmmlib.tools.motif_fit.dependence import order_that_explains
 from hmmlib.tools.motif_fit.fitted import MotifFit, Sites
 from hmmlib.tools.motif_fit.joint import Tilted
@@ -103,10 +103,7 @@ class Finder:
         null = records.null(0, goal.narrowest, share=tuning.PACKED_TRIAL / records.size, hidden=Mask(0))
         if null is None:
             return None
-        motif = Search(null, goal, self.progress).winner()
-        if is_dense(motif, null.blocks) and not (goal.width and is_packed(motif, null.blocks)):
-            motif = fit_in_best_frame(null.blocks, motif, goal)[1]  # A wrong frame holds only some sites.
-        if not is_packed(motif, null.blocks):
+        if (motif := as_packed(null.blocks, Search(null, goal, self.progress).winner(), goal)) is None:
             return None
         records.masks = records.masks_given(motif)
         return motif if 2 * records.count(Mask.COPY) < copied else None
@@ -123,6 +120,9 @@ class Finder:
             motif = self._winner(search, order)
             conserved = self._conserved_columns(search, motif)
             if not (families_left and self._is_element(search, motif, conserved)):
+                break
+            if (packed := as_packed(null.blocks, motif, self.goal)) is not None:
+                self.packed = packed  # The element is only a row of sites.
                 break
             self.progress("looking behind repeats")
             self.records.mask_repeat(motif)

@@ -274,9 +274,9 @@ def _other_records(control: Sequences, data: Sequences) -> Sequences:
 
 
 def is_periodic(pwm: Floats) -> bool:
-    """Whether the matrix is a simple repeat: it resembles itself shifted by a third of its width or less."""
-    pattern = pwm - 0.25
-    pairs = ((pattern[period:], pattern[:-period]) for period in range(1, len(pwm) // 3 + 1))
+    """Whether the matrix is a simple repeat: three like units in a row, or 2.5 in 12 columns or more."""
+    pattern, longest = pwm - 0.25, 2 * len(pwm) // 5 if len(pwm) >= 12 else len(pwm) // 3
+    pairs = ((pattern[period:], pattern[:-period]) for period in range(1, longest + 1))
     return any((a * b).sum() > tuning.PERIODIC * np.linalg.norm(a) * np.linalg.norm(b) for a, b in pairs)
 
 

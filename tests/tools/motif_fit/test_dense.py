@@ -3,6 +3,7 @@ import pytest
 
 import hmmlib
 from hmmlib.sites.empty_box import best_rate
+from hmmlib.tools.motif_fit.masking import is_periodic
 from tests.sites.matching import correlation
 
 
@@ -36,3 +37,18 @@ def test_the_odd_base_between_sites_of_two_letters_is_no_column(filled, length, 
 def test_a_long_row_of_sites_is_not_fitted_three_at_a_time():
     found = hmmlib.fit_motif(hmmlib.SiteModel(sharp("CACGTG", 0.98), 0.999 / 7).sample(20_000, seed=1))
     assert found.consensus == "CACGTG"
+
+
+@pytest.mark.parametrize(("consensus", "seed"), [("TCTGAAAAC", 0), ("TGAAACCTGAT", 1)])
+def test_records_that_are_full_of_sites_are_not_masked_as_an_element(consensus, seed):
+    pwm = sharp(consensus, 0.75)
+    found = hmmlib.fit_motif(hmmlib.SiteModel(pwm, 0.99 / (len(pwm) + 1)).sample(60, 120, seed=seed))
+    assert found.masked == 0 and found.width == len(pwm) and correlation(found.pwm, pwm) > 0.98
+
+
+@pytest.mark.parametrize(
+    ("consensus", "periodic"),
+    [("TTAGGGTTAGGGTTA", True), ("TAAAATAAAATAA", True), ("AGGTCAAGGTCA", False), ("CGCCGCCG", False)],
+)
+def test_a_satellite_is_periodic_and_a_pair_of_half_sites_is_not(consensus, periodic):
+    assert is_periodic(sharp(consensus)) == periodic
