@@ -79,6 +79,16 @@ def as_packed(blocks: Blocks, motif: Candidate, goal: Goal) -> Candidate | None:
     return motif if is_packed(motif, blocks) else None
 
 
+def extended(packed: Candidate, blocks: Blocks, order: int) -> Candidate:
+    """`packed` on these blocks, with its own chain at this order: theirs could leave it no sites at all."""
+    chain = packed.background
+    motif = replace(
+        packed, background=MarkovBackground(np.tile(chain.transitions, (4 ** (order - chain.order), 1)))
+    )
+    seen = Scan(runs_of(blocks.codes), motif).expect()
+    return replace(motif, log_ratio=seen.log_ratio, counts=seen.counts)
+
+
 def _other_frames(data: Tilted, motif: Candidate, widths: range, composition: Floats) -> list[Candidate]:
     """The frames that may be better, each a few steps up its own peak."""
     blocks, width = data.blocks, motif.width

@@ -14,7 +14,7 @@ from hmmlib.sites.rods import Rods
 from hmmlib.tools.motif_fit import tuning
 from hmmlib.tools.motif_fit.climb import Candidate
 from hmmlib.tools.motif_fit.covariance import errors, no_knowledge
-from hmmlib.tools.motif_fit.dense import as_packed, fit_in_best_frame, is_packed, lies_among
+from hmmlib.tools.motif_fit.dense import as_packed, extended, fit_in_best_frame, is_packed, lies_among
 from hmmlib.tools.motif_fit.dependence import order_that_explains
 from hmmlib.tools.motif_fit.fitted import MotifFit, Sites
 from hmmlib.tools.motif_fit.joint import Tilted
@@ -132,7 +132,7 @@ class Finder:
         if verdict.p_value < LEVEL:
             # A chain can imitate packed sites so well that the winner is a scrap of them.
             if self.packed is not None and lies_among(motif, self.packed, search.sample):
-                motif = search.adopt(self.packed)
+                motif = extended(self.packed, search.null.blocks, order)
             if self.records.mask_relatives(motif, search.sample, _is_doubtful(search, motif, verdict)):
                 del null, search
                 self.packed = None
