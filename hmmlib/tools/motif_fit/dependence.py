@@ -43,6 +43,9 @@ def order_that_explains(data: Tilted, motif: Rods, gain: float) -> int | None:
     # The scraps between dense sites are too few for any chain, and their contexts lie in the sites.
     if outside.sum() < tuning.LEAST_BASES[0] or not any((excesses := excesses_of(outside)).values()):
         return None
+    # Real DNA always has a mild longer memory. On that, noise gains no more with a background of its own.
+    if gain > noise_gain(excesses) and noise_gain(excesses) - tuning.NOISE_GAIN < tuning.MILD * outside.sum():
+        return None
     before = log_ratio(long := MarkovBackground(_counts_at(counts, data.order) + 1))
     if before > noise_gain(excesses):
         return None

@@ -211,6 +211,12 @@ def test_a_mild_chain_does_not_explain_a_motif_away(seed):
     assert found.significant and found.model.background.order == 2
 
 
+@pytest.mark.parametrize(("name", "count", "width"), [("TAp73", 300, 5), ("TAp73", 150, 6)])
+def test_the_longer_memory_of_real_dna_does_not_explain_a_short_motif_away(name, count, width):
+    found = hmmlib.fit_motif(hmmlib.data.peaks(name)[:count], width)
+    assert found.significant and found.model.background.order == 2
+
+
 def test_varied_composition_does_not_raise_the_order_for_a_weak_motif():
     pwm = 0.03 + 0.88 * np.eye(4)[[0, 0, 3, 1, 1, 1]]
     models = [hmmlib.SiteModel(pwm, 0.008, with_gc(gc)) for gc in (0.25, 0.5, 0.75)]
