@@ -136,6 +136,13 @@ def longer_chain(rng, folder, genome):
     return hmmlib.MarkovBackground(rows).sample(100, record_count(rng), seed=rng), None
 
 
+def fitted_chain(rng, folder, genome):
+    """Its longer memory is that of real DNA, and may come from a motif."""
+    sources = [genome, *(each.path for each in peak_sets(folder).values())]
+    chain = hmmlib.MarkovBackground.fit(read_once(sources[rng.integers(len(sources))]), 3)
+    return chain.sample(100, record_count(rng), seed=rng), None
+
+
 def order_two(rng, folder, genome):
     chain = hmmlib.MarkovBackground.fit(hmmlib.data.peaks("CTCF"))
     return chain.sample(100, record_count(rng) // 2, seed=rng), None
@@ -168,6 +175,7 @@ SETTINGS = {
     "families with insertions and deletions": gapped_families,
     "reads with two adapters of 6 to 30 bases, or one of 13 to 30": adapters,
     "codons from one random table": codons,
+    "one chain of order 3, fitted to real DNA": fitted_chain,
 }
 
 

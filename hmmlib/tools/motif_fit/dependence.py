@@ -34,9 +34,12 @@ def order_that_explains(data: Tilted, motif: Rods, gain: float) -> int | None:
     def log_ratio(chain: MarkovBackground) -> float:
         return Scan(data.runs, Rods(motif.pwm, motif.density, chain, motif.both_strands)).log_ratio()
 
-    # A clear motif stands out even from the scatter that it causes itself, which saves a scan.
     counts = data.runs.transition_counts(tuning.MAX_ORDER)
-    if gain > tuning.CLEAR_GAIN * noise_gain(excesses_of(counts)):
+    in_all = excesses_of(counts)
+    # Sites show in longer contexts too. If only the next order does, no gain tells them from that chain.
+    gain_tells = any(in_all[order] > tuning.FURTHER * in_all[orders[0]] for order in orders[1:])
+    # A clear motif stands out even from the scatter that it causes itself, which saves a scan.
+    if gain_tells and gain > tuning.CLEAR_GAIN * noise_gain(in_all):
         return None
     cells = context_cells(data.blocks.codes, tuning.MAX_ORDER)
     outside = count_cells(cells, tuning.MAX_ORDER, data.shares(motif))
@@ -44,10 +47,9 @@ def order_that_explains(data: Tilted, motif: Rods, gain: float) -> int | None:
     if outside.sum() < tuning.LEAST_BASES[0] or not any((excesses := excesses_of(outside)).values()):
         return None
     # Real DNA always has a mild longer memory. On that, noise gains no more with a background of its own.
-    if gain > noise_gain(excesses) and noise_gain(excesses) - tuning.NOISE_GAIN < tuning.MILD * outside.sum():
-        return None
+    is_mild = noise_gain(excesses) - tuning.NOISE_GAIN < tuning.MILD * outside.sum()
     before = log_ratio(long := MarkovBackground(_counts_at(counts, data.order) + 1))
-    if before > noise_gain(excesses):
+    if gain_tells and max(before, gain if is_mild else 0) > noise_gain(excesses):
         return None
     for order, excess in excesses.items():  # Each chain's posterior mean, under a prior around the last.
         weight = excess * 4**order / outside.sum()
