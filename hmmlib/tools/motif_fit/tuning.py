@@ -26,7 +26,7 @@ NOISE_GAIN = 40.0  # unless the motif gains more nats than this and what such a 
 CHAIN_GAIN = (0, 14, 14, 14, 28, 40)  # which is, by order, so many times its counts' excess variance,
 UNEXPLAINED = 1 / 3  # or that chain leaves it this share of its gain.
 MILD = 1.5e-3  # nats a base: if a chain adds less, the gain is taken with the motif's own background
-FURTHER = 0.04  # Sites give some later order at least this share of the next order's excess.
+PLAIN, FURTHER = 1.0, 0.04  # Sites that give the next order so much excess give a later one this share of it.
 CLEAR_GAIN = 4  # From so many times those nats on, the sites need not be taken out of the counts first.
 
 # Copies
