@@ -36,7 +36,7 @@ def order_that_explains(data: Tilted, motif: Rods, gain: float) -> int | None:
 
     counts = data.runs.transition_counts(tuning.MAX_ORDER)
     in_all = excesses_of(counts)
-    # Sites show in longer contexts too. If plainly only the next order does, no gain tells them from that chain.
+    # Sites show in longer contexts too. If plainly only the next order does, no gain rules out its chain.
     nearest, *further = *in_all.values(), 0.0
     gain_tells = nearest < tuning.PLAIN or max(further, default=0) > tuning.FURTHER * nearest
     # A clear motif stands out even from the scatter that it causes itself, which saves a scan.
