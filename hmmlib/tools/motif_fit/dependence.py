@@ -23,8 +23,9 @@ def order_that_explains(data: Tilted, motif: Rods, gain: float) -> int | None:
     """The next order that the data show, if `motif` and its `gain` in nats may be no more than that."""
     orders = range(data.order + 1, tuning.MAX_ORDER + 1)
 
-    def excesses_of(counts: Floats) -> dict[int, float]:
-        return {order: _excess_variance(_counts_at(counts, order)) for order in orders}
+    def excesses_of(counts: Floats, next_scale: float = 1.0) -> dict[int, float]:
+        scales = {data.order + 1: next_scale}
+        return {order: _excess_variance(_counts_at(counts, order) * scales.get(order, 1)) for order in orders}
 
     def noise_gain(excesses: dict[int, float]) -> float:
         """About the most that a search gains on a chain whose counts scatter so much."""
@@ -42,10 +43,16 @@ def order_that_explains(data: Tilted, motif: Rods, gain: float) -> int | None:
     # A clear motif stands out even from the scatter that it causes itself, which saves a scan.
     if gain_tells and gain > tuning.CLEAR_GAIN * noise_gain(in_all):
         return None
-    cells = context_cells(data.blocks.codes, tuning.MAX_ORDER)
-    outside = count_cells(cells, tuning.MAX_ORDER, data.shares(motif))
+    shares = data.shares(motif)
+    outside = count_cells(context_cells(data.blocks.codes, tuning.MAX_ORDER), tuning.MAX_ORDER, shares)
     # The scraps between dense sites are too few for any chain, and their contexts lie in the sites.
-    if outside.sum() < tuning.LEAST_BASES[0] or not any((excesses := excesses_of(outside)).values()):
+    if outside.sum() < tuning.LEAST_BASES[0]:
+        return None
+    # Shares scatter less than whole counts, so a vague motif would hide the chain that it imitates. The
+    # later orders' tables can be too sparse for this correction.
+    effective = float(shares.sum() / np.square(shares).sum())
+    excesses = excesses_of(outside, effective)
+    if not any(excesses.values()):
         return None
     # Real DNA always has a mild longer memory. On that, noise gains no more with a background of its own.
     is_mild = noise_gain(excesses) - tuning.NOISE_GAIN < tuning.MILD * outside.sum()
