@@ -203,6 +203,14 @@ def test_a_chance_excess_at_a_higher_order_does_not_hide_the_chain():
     assert hmmlib.fit_motif(seqs, order=2).p_value < 1e-20 and hmmlib.fit_motif(seqs).p_value > 0.01
 
 
+@pytest.mark.parametrize("seed", [2, 3, 25])
+def test_a_vague_motif_does_not_hide_the_chain_that_it_imitates(seed):
+    chain = hmmlib.MarkovBackground(np.random.default_rng(seed).dirichlet([25] * 4, 64))
+    seqs = chain.sample(100, 60, seed=seed)
+    assert hmmlib.fit_motif(seqs, 4, both_strands=False, order=2).significant
+    assert not hmmlib.fit_motif(seqs, 4, both_strands=False).significant
+
+
 @pytest.mark.parametrize("seed", [7, 9, 18])
 def test_a_mild_chain_does_not_explain_a_motif_away(seed):
     chain = hmmlib.MarkovBackground(np.random.default_rng(seed).dirichlet([20] * 4, 64))
