@@ -1,22 +1,52 @@
-"""The order of the bases, where a title or a remark gives it for a table without labels."""
+"""The order of the bases, where a header spells them in its own way, or a title or a remark gives it."""
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
-from hmmlib.io.lines import Line, find_bases, quoted
+from hmmlib.io.lines import BASES, PADDING, Fields, Line, find_bases, quoted
 
 _TRIMMINGS = re.compile(r"^[#> ]+|\band\b|\b(?:[pnf]|P\(|[a-z]+_)(?=[ACGTU]\b)|[(){}'=.]")
 _BASES = re.compile(
     r"(?i)(?<!\S)(?:(?P<apart>[ACGTUN](?P<by>[ /])[ACGTUN](?:(?P=by)[ACGTUN]){2,})|(?:[ACGTU]-?){4})(?!\S)"
 )
 _ANNOUNCED = re.compile(r"(?i)\b(?:order|alphabet|columns?|rows?)\b\S* (?:\S+ ){0,2}$")
+_BETWEEN_CELLS = re.compile(r"[\t,;|]|  ")
+_BASE = re.compile(
+    r"(?i:(?:aden|c[iy]tos|guan|th?[iy]m|urac)i[a-z]+)|(?:(?<![A-Z])[ACGTU]|(?<![a-zA-Z])[acgtu])(?![a-zA-Z])"
+)
+
+
+@lru_cache(maxsize=256)
+def header_labels(text: str) -> Fields | None:
+    """A word for each cell, if four in a row name the bases alike: `freq_A`, `A (count)`, `Adenine`."""
+    if len(_BASE.findall(text)) < 4:
+        return None
+    cells = [cell for part in _BETWEEN_CELLS.split(text.lstrip("# ")) if (cell := part.strip(PADDING))]
+    if spaced := len(cells) < 4:
+        words = " ".join(cells).split()
+        cells = [word for word in words if words.count(word) != 4 or not re.fullmatch(r"\D\D+", word)]
+    labels = tuple(map(_label, cells))
+    if not (places := find_bases(*labels)):
+        return None
+    # After further letters, or the several words of a title, these four may be part of a consensus.
+    before = labels[: min(places)]
+    if any(len(label) == 1 for label in before) or (spaced and len(before) > 1):
+        return None
+    return labels if len({re.sub(r"\W", "", _BASE.sub("", cells[place])) for place in places}) == 1 else None
+
+
+def _label(cell: str) -> str:
+    bases = {BASES[name[0]] for name in _BASE.findall(cell)}
+    return "ACGT"[bases.pop()] if len(bases) == 1 and not re.search(r"\d", cell) else "_".join(cell.split())
 
 
 def stated_order(lines: Iterable[Line]) -> tuple[int, ...] | None:
     """Where A, C, G and T stand, as the last of `lines` to say so has it. A consensus says nothing."""
     order = None
     for number, text, fields in lines:
-        words = " ".join(_TRIMMINGS.sub(" ", " ".join(fields)).split())
+        labels = header_labels(text) if text.lstrip(PADDING)[:1] == "#" else None
+        words = " ".join(_TRIMMINGS.sub(" ", " ".join(labels or fields)).split())
         for found in _BASES.finditer(words):
             letters = re.findall(r"\w", found[0])
             if len(letters) > 4 or not (places := find_bases(*letters)):

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import count
+from itertools import count, pairwise
 from typing import TypeAlias
 
 Fields: TypeAlias = tuple[str, ...]  # unlike lists, these cost the garbage collector one visit
@@ -16,6 +16,7 @@ PADDING = ' \t,;"\ufeff\xa0'  # what a spreadsheet leaves around a line
 _SEPARATORS = {code: " " if chr(code) in ',;:|[]"%' else chr(code) for code in range(128)} | {0xFEFF: " "}
 _SPREADSHEET_ERROR = r"#\S*[!?]|#N/?[A-Z]"
 _CELL = re.compile(rf"{NUMBER}|{_SPREADSHEET_ERROR}|###+|[-?]|(?i:[-+]?(?:nan?|n/a|inf|null|none))")
+_EMPTY_CELL = re.compile(r'(?m)[\t,;][ "]*(?:[\t,;]|$)')
 _NUMBERED = re.compile(rf"[^\d.-]*(?:(?<=[A-Za-z])\.)?({NUMBER})")
 
 
@@ -46,6 +47,24 @@ def grid(rows: Sequence[Line], width: int, labels: int = 0) -> list[Fields]:
         if len(fields) != width:
             raise ValueError(f"line {number}: expected {width - labels} numbers, found {quoted(text)}")
     return [fields for _, _, fields in rows]
+
+
+def refuse_holes(rows: Sequence[Line]) -> None:
+    """Where each base has a row, empty cells may leave all four with as many numbers, in other places."""
+    if len(rows) not in (4, 5) or not _EMPTY_CELL.search("\n".join([text for _, text, _ in rows])):
+        return
+    split = {number: re.split("[\t,;]", text) for number, text, _ in rows}
+    sheet = {number: cells for number, cells in split.items() if len(cells) == len(split[rows[-1][0]])}
+    if len(sheet) < 4:  # These tabs only align the numbers.
+        return
+    filled = {
+        number: {place for place, cell in enumerate(cells) if cell.strip(PADDING + "[]|")}
+        for number, cells in sheet.items()
+    }
+    used = sorted(set().union(*filled.values()))[1:]
+    for number, places in filled.items():
+        if not places.issuperset(used) or len({after - before for before, after in pairwise(used)}) > 1:
+            raise ValueError(f"line {number}: a cell is empty; write 0 if that is meant")
 
 
 @lru_cache(maxsize=256)

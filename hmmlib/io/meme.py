@@ -13,10 +13,11 @@ from hmmlib.io.matrices import Cells, Table
 
 _KEYWORD = re.compile(
     r"(?P<title>MOTIF\b)|(?P<alphabet>ALPHABET\b)|(?i:(?P<subtitle>(?:BL\W+)?motif\b)|(?P<strands>strands\b)"
-    r"|(?P<matrix>letter.probability)|(?P<background>background\W+letter)|(?P<version>MEME\W+version)"
+    r"|(?P<matrix>letter.probability)|(?P<background>background\W+(?:letter|freq))|(?P<version>MEME\W+version)"
     r"|(?P<other>URL\b|log.odds|---|\*\*\*))"
 )
 _STATED = re.compile(rf"\b(w|nsites) ?=[\s,;]*({NUMBER})")
+_FREQUENCY = re.compile(rf'\b([A-Za-z])[\s=:,;"]+({NUMBER})')
 _WIDTH = re.compile(r"width ?=")
 
 
@@ -39,8 +40,10 @@ def meme_text_tables(lines: Iterable[Line], default_name: str) -> Iterator[Table
         elif keyword == "strands":
             both_strands = "+" in title and "-" in title
         elif keyword == "background":
-            pairs = [field for _, _, fields in body[:4] if len(fields[0]) == 1 for field in fields]
-            background = _background(dict(zip(pairs[::2], pairs[1::2], strict=False)))
+            below = [text for _, text, _ in body[:4] if _FREQUENCY.match(text.lstrip(PADDING))]
+            background = _background(dict(_FREQUENCY.findall(" ".join([title.rpartition(")")[2], *below]))))
+            if background is None and body and is_row(body[0][2]):
+                raise ValueError(f"line {body[0][0]}: write each background frequency after its letter")
         elif keyword == "matrix":
             stated = {key: float(x) for key, x in _STATED.findall(title)}
             name, width = name or default_name, stated.get("w")

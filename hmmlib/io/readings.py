@@ -1,6 +1,7 @@
 """Where the four bases lie in the rows of one table: as its labels say, or the one way that gives counts."""
 
 import re
+from collections.abc import Sequence
 from itertools import product
 
 from hmmlib.io.lines import (
@@ -12,10 +13,12 @@ from hmmlib.io.lines import (
     find_bases,
     grid,
     is_row,
+    refuse_holes,
 )
 from hmmlib.io.matrices import Cells, Table, numbers
 
 _EVEN = 0.021  # how far apart totals may be, and still count as the same
+_SUMMARY = re.compile(r"(?i)tot|sum|count|sites|depth|cons|iupac|inf|bits|entrop|max|gap|^(?:ic|n|-)$")
 
 
 def numbers_columns(fields: Fields, width: int) -> bool:
@@ -26,45 +29,63 @@ def numbers_columns(fields: Fields, width: int) -> bool:
 
 def without_consensus(rows: list[Line]) -> list[Line]:
     for _, _, fields in rows:
-        if len(fields) < 5 or len(fields[-1]) > 1 or not fields[-1].isalpha():
+        if len(fields) < 5 or not _is_letter(fields[-1]):
             return rows
     return [(number, text, fields[:-1]) for number, text, fields in rows]
 
 
 def under_header(header: Line, rows: list[Line]) -> Cells:
-    """Rows below a line that names the bases. Each may begin with its position and end with a letter."""
+    """Rows below a line that names the bases. It need not name the positions or the consensus."""
     number, _, labels = header
-    places = find_bases(*labels)
-    if not places or min(places) > 1:
+    if not (places := find_bases(*labels)):
         raise ValueError(f"line {number}: expected the columns A, C, G and T")
     if not rows:
         return []
-    first, after = min(places), len(labels) - max(places) - 1
-    rows = rows if after else without_consensus(rows)
-    start = int(first or len(rows[0][2]) > len(labels))
-    columns = [*zip(*grid(rows, start + 4 + after, start), strict=True)]
+    rows = rows if max(places) + 1 < len(labels) else without_consensus(rows)
+    start = int(len(rows[0][2]) > len(labels))
+    columns = [*zip(*grid(rows, start + len(labels), start + min(places)), strict=True)]
     if start and not counts_up(*columns[0]):
         raise ValueError(f"the positions below line {number} do not count up by one")
-    if not start and _begins_with_numbering(columns[:4]):
+    if not start + min(places) and _begins_with_numbering(columns[:4]):
         raise ValueError(f"line {number}: this table has a numbering and only three bases")
-    return [columns[start + place - first] for place in places]
+    for place, (label, column) in enumerate(zip(labels, columns[start:], strict=True)):
+        # Any other column may tell several motifs apart, give another order, or hold a fifth letter.
+        if place in places or counts_up(*column):
+            continue
+        if place > max(places):
+            if len(set(column)) == 1 or _SUMMARY.search(label) or all(map(_is_letter, column)):
+                continue
+        elif len(set(column)) == 1 and column[0] not in BASES and not re.fullmatch(NUMBER, column[0]):
+            continue
+        raise ValueError(
+            f"line {number}: the column {label!r} does not count up by one, and is no name or total;"
+            " give one motif a table, in the order of its positions, and remove other columns"
+        )
+    return [columns[start + place] for place in places]
+
+
+def _is_letter(cell: str) -> bool:
+    return len(cell) == 1 and cell.isalpha()
 
 
 def beside_labels(rows: list[Line]) -> Cells:
     """A row for each base, perhaps below a row that numbers the positions."""
-    if len(rows) > 4 and numbers_columns(rows[0][2], len(rows[1][2]) - 1):
-        rows = rows[1:]
+    refuse_holes(rows)
+    numbering, rows = (rows[0], rows[1:]) if len(rows) == 5 and rows[0][2][0] not in BASES else (None, rows)
     places = find_bases(*[fields[0] for _, _, fields in rows])
     if not places or len(rows) != 4:
         number = next((line for line in rows if line[2][0] not in BASES), rows[0])[0]
         raise ValueError(f"line {number}: expected one row for each of A, C, G and T")
     by_row = grid(rows, len(rows[0][2]), 1)
+    if numbering and not numbers_columns(numbering[2], width := len(by_row[0]) - 1):
+        raise ValueError(f"line {numbering[0]}: expected a header that counts {width} positions up by one")
     return [by_row[place][1:] for place in places]
 
 
-def the_reading(rows: list[Line], is_homer: bool) -> Cells:
+def the_reading(rows: list[Line], is_homer: bool, order: Sequence[int]) -> Cells:
     """The one reading of rows without labels, or the one that gives every position the same total."""
-    readings = readings_of(rows)
+    refuse_holes(rows)
+    readings = readings_of(rows, order)
     if len(readings) > 1:
         readings = {way: cells for way, cells in readings.items() if _are_numbers(cells)} or dict(
             [readings.popitem()]
@@ -83,8 +104,10 @@ def the_reading(rows: list[Line], is_homer: bool) -> Cells:
     return chosen[0]
 
 
-def readings_of(rows: list[Line]) -> dict[str, Cells]:
+def readings_of(rows: list[Line], order: Sequence[int] = range(4)) -> dict[str, Cells]:
     """Each way to find four bases in `rows`, whose first row and first column may be numbering."""
+    # A letter at the end of a base's row is its label, and no consensus.
+    orders = {"row": order, "column": find_bases(*[fields[-1] for _, _, fields in rows[-4:]]) or order}
     rows, readings = without_consensus(rows), dict[str, Cells]()
     fault = f"line {rows[0][0]}: a matrix needs 4 rows or 4 columns, not {len(rows)} x {len(rows[0][2])}"
     for top, left in product(range(min(len(rows), 2)), range(2)):
@@ -104,7 +127,7 @@ def readings_of(rows: list[Line]) -> dict[str, Cells]:
             if len(cells) == 4 and _begins_with_numbering(cells):
                 fault = f"line {rows[0][0]}: this table has a numbering and only three bases"
             elif len(cells) == 4:
-                readings[f"a {way} for each position{numbering}"] = cells
+                readings[f"a {way} for each position{numbering}"] = [cells[place] for place in orders[way]]
     if not readings:
         raise ValueError(fault)
     return readings

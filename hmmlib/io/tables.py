@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 
-from hmmlib.io.base_order import stated_order
+from hmmlib.io.base_order import header_labels, stated_order
 from hmmlib.io.lines import (
     BASES,
     NUMBER,
@@ -40,6 +40,7 @@ _SPACING = re.compile(r"[_e](?<=[^_e].)(?<![^_e]..)(?=[^_e](?![^_e]))")  # betwe
 
 _WIDTH = re.compile(r"(?i)\b(?:w|width|len|length)\W+(\d+)\b")
 _JASPAR_ROW = re.compile(r"\W*A\W*\[")
+_CIS_BP = re.compile(r"(?m)^(Motif|TF Name|TF(?! Name)) (.+)")
 _HOMER = re.compile(rf"([ACGTURYSWKMBDHVN]+)(?:\t([^\t]+)\t|[ ,;]+(\S+?)[ ,;]+){NUMBER}(?:[\s,;]|$)")
 
 
@@ -64,23 +65,24 @@ def plain_tables(lines: list[Line], default_name: str, filed_as_counts: bool) ->
             if homer := ">" in marks and _HOMER.match(title):
                 title = heading = homer[2] or homer[3]
             if "h" in marks:
-                header = above[marks.index("h")]
-                cells, order = under_header(header, rows), _order_of(header)
+                header = _header(marks, above)
+                cells = under_header(header, rows)
+                order = find_bases(*[label for label in header[2] if label in BASES])
             else:
                 order = stated_order(above) or order or stated_order(footnotes) or range(4)
-                unordered = the_reading(rows, bool(homer))
-                cells = [unordered[place] for place in order]
+                cells = the_reading(rows, bool(homer), order)
         filed = filed_as_counts or bool(rows and _JASPAR_ROW.match(rows[0][1]))
         yield Table(" ".join(title.split()) or default_name, cells, rows, heading, filed_as_counts=filed)
 
 
-def _order_of(header: Line) -> tuple[int, ...] | None:
-    return find_bases(*[label for label in header[2] if label in BASES])
+def _header(marks: str, above: list[Line]) -> Line:
+    number, text, fields = above[marks.index("h")]
+    return number, text, header_labels(text) or fields
 
 
 def _kind(line: Line) -> str:
     if not (fields := line[2]):
-        return "e" if line[1].strip() else "_"
+        return "e" if line[1].strip() or "\t\t" in line[1] else "_"
     first = fields[0]
     if len(fields) > 2 and fields[1][0] in NUMERALS and (first in BASES or first[0] in NUMERALS):
         return "b" if first in BASES else "r"
@@ -88,11 +90,13 @@ def _kind(line: Line) -> str:
         return ">"
     if is_row(fields):
         return "b" if first in BASES else "r"
-    if first[0] == "#" or fields == ("sep=",):  # Excel's note of the separator
+    if first[0] == "#":
         return "#"
+    if fields in (("sep=",), ("//",)):  # Excel's note of the separator, and RSAT's end of a matrix
+        return "_"
     if len(fields) > 2 and counts_up(*fields[-3:]):
         return "r"
-    return "h" if (places := find_bases(*fields)) and min(places) < 2 else "t"
+    return "h" if ((places := find_bases(*fields)) and min(places) < 2) or header_labels(line[1]) else "t"
 
 
 def _refuse_rows_of_words(lines: list[Line], kinds: str) -> None:
@@ -155,6 +159,9 @@ def _ends(
                 " write each base on one line, or put a >name line above each matrix"
             )
         return len(rows) > 3 and rows[-4][2][0] in BASES
+    for number, text, _ in gap:
+        if len(rows) == 1 and text.strip(PADDING + "#:") in BASES:
+            raise ValueError(f"line {number}: if {quoted(text)} labels a row, write it on that row's line")
     numbered = (len(last) == 5 or (len(last) > 5 and "h" in marks)) and counts_up(
         *[row[2][0] for row in rows[-2:]]
     )
@@ -183,9 +190,7 @@ def _ends(
 def _reads(marks: str, above: list[Line], rows: list[Line], as_counts: bool = False) -> bool:
     """Whether `rows` can be one matrix, and if asked, one of counts or probabilities."""
     try:
-        readings = (
-            [under_header(above[marks.index("h")], rows)] if "h" in marks else readings_of(rows).values()
-        )
+        readings = [under_header(_header(marks, above), rows)] if "h" in marks else readings_of(rows).values()
     except ValueError:
         return False
     for cells in readings:
@@ -207,8 +212,8 @@ def _title(marks: str, above: list[Line], several: bool) -> str:
         return above[marks.index(">")][1].strip(PADDING)[1:]
     marks = marks.partition("h")[0]
     if "t" in marks:
-        keyed = {" ".join(fields[:-1]): fields[-1] for _, _, fields in above if fields}
-        if "Motif" in keyed and "TF" in keyed:  # CIS-BP
+        keyed = dict(_CIS_BP.findall("\n".join([" ".join(fields) for _, _, fields in above])))
+        if "Motif" in keyed and "TF" in keyed:
             return f"{keyed['Motif']} {keyed.get('TF Name', keyed['TF'])}"
         return above[marks.rindex("t")][1].strip(PADDING)
     return above[marks.rindex("#")][1].strip(PADDING + "#") if several and "#" in marks else ""

@@ -48,11 +48,11 @@ def _record_tables(lines: list[Line], default_name: str) -> Iterator[Table]:
         names = [*names[1:], {}]
     elif len(matrices) == 1 and not names[0].keys() & names[1].keys():
         names = [names[0] | names[1], {}]
-    if names[-1]:
-        raise ValueError(f"motif {_name(names[-1])!r} has no P0 line to name its columns")
     for tags, (header, *rows) in zip(names, matrices, strict=False):
         name = _name(tags)
         yield Table(name or default_name, under_header(header, rows), rows, name, filed_as_counts=True)
+    if names[-1]:
+        yield Table(_name(names[-1]), [])
 
 
 def _name(tags: dict[str, str]) -> str:

@@ -7,6 +7,7 @@ from hmmlib import read_motifs
 
 PWM = [[0.97, 0.01, 0.01, 0.01], [0, 0.5, 0.25, 0.25], [0.1, 0.2, 0.3, 0.4]]
 ROWS = ".97 .01 .01 .01\n0 .5 .25 .25\n.1 .2 .3 .4\n"
+TGCA = "1 1 1 97\n25 25 50 0\n40 30 20 10\n"
 JASPAR = ">m1 Fox\nA [ 97 0 10 ]\nC [ 1 50 20 ]\nG [ 1 25 30 ]\nT [ 1 25 40 ]\n"
 BY_BASE = JASPAR.partition("\n")[2]
 MEME = f"MEME version 4\n\nALPHABET= ACGT\n\nMOTIF m1 Fox\nletter-probability matrix: alength= 4 w= 3 nsites= 7.5\n{ROWS}"  # noqa: E501
@@ -28,8 +29,8 @@ FILES = {
     "bare name": (f"Fox_f1\n{ROWS}", "Fox_f1", None),
     "uniprobe": ("Fox\nA: .97 0 .1\nC: .01 .5 .2\nG: .01 .25 .3\nT: .01 .25 .4\n", "Fox", None),
     "cis-bp": (
-        "TF\tT1\nTF Name\tFox\nMotif\tM1\nPos\tA\tC\tG\tT\n1 97 1 1 1\n2 0 2 1 1\n3 1 2 3 4\n\n",
-        "M1 Fox",
+        "TF\tT1\nTF Name\tFox A\nMotif\tM1\nPos\tA\tC\tG\tT\n1 97 1 1 1\n2 0 2 1 1\n3 1 2 3 4\n\n",
+        "M1 Fox A",
         None,
     ),
     "pandas": ("0,1,2,3\n" + ROWS.replace(" ", ","), "motif", None),
@@ -48,6 +49,24 @@ FILES = {
     ),
     "order with prefixes": ("# pT pG pC pA\n1 1 1 97\n25 25 50 0\n40 30 20 10\n", "motif", None),
     "order in a footnote": ("1 1 1 97\n25 25 50 0\n40 30 20 10\n# the order is TGCA\n", "motif", None),
+    "labels with a unit": (
+        "T (count),G (count),C (count),A (count)\n" + TGCA.replace(" ", ","),
+        "motif",
+        None,
+    ),
+    "labels of two words": (f"base T base G base C base A\n{TGCA}", "motif", None),
+    "labels with prefixes": (f"pT pG pC pA\n{TGCA}", "motif", None),
+    "labels with U": (f"T (U)\tG\tC\tA\n{TGCA}", "motif", None),
+    "numpy header of names": (f"# Thymine Guanine Cytosine Adenine\n{TGCA}", "motif", None),
+    "numpy header with suffixes": (f"# T_count G_count C_count A_count\n{TGCA}", "motif", None),
+    "a background is no order": (f"# A 0.25 T 0.25 G 0.25 C 0.25\n{ROWS}", "motif", None),
+    "r with a column of positions": (
+        '"","TF","pos","T","G","C","A"\n"1","x",0,1,1,1,97\n"2","x",1,1,1,2,0\n"3","x",2,4,3,2,1\n',
+        "motif",
+        None,
+    ),
+    "rsat": (">m\n" + BY_BASE.replace("[", "|").replace("]", "") + "//\n", "m", None),
+    "two tabs between cells": (BY_BASE.replace(" ", "\t\t").replace("[\t\t", ""), "motif", None),
     "a consensus is no order": (f">TGCA\n{ROWS}", "TGCA", None),
     "more columns": ("A C G T total\n97 1 1 1 100\n0 2 1 1 4\n1 2 3 4 10\n", "motif", None),
     "a break between numbered rows": (">m\n1 97 1 1 1\n\n2 0 2 1 1\n# so\n3 1 2 3 4\n", "m", None),
@@ -183,7 +202,19 @@ def test_a_square_matrix_is_oriented_by_its_totals_or_header(tmp_path, text, con
         (f">m\n{ROWS}\n# more\n{ROWS}", "line 6: '# more' may lie within"),
         ("A C G T\n7 1 1 1\n1 6 2 1\n8 7 3 2\n", "sum of the others"),
         (f">m\n{ROWS}ERR ERR ERR ERR\n>n\n{ROWS}", "line 5"),
-        ("pA pT pG pC\n" + ROWS, "line 1: expected numbers or the columns"),
+        ("one two three four\n" + ROWS, "line 1: expected numbers or the columns"),
+        ("A,C,G,T,motif\n7,1,1,1,m1\n1,7,1,1,m1\n1,1,7,1,m2\n1,1,1,7,m2\n", "the column 'motif'"),
+        ("A,C,G,T,pos\n7,1,1,1,2\n1,7,1,1,3\n1,1,7,1,1\n", "the column 'pos'"),
+        ("A,C,G,T,m\n70,10,10,10,0\n1,3,6,1,89\n10,10,70,10,0\n", "the column 'm'"),
+        ("A:\n7 1 1\nT:\n1 7 1\nG:\n1 1 1\nC:\n1 1 7\n", "line 3: if 'T:' labels a row"),
+        ("A,9,,,\nC,,9,,\nG,,,9,\nT,,,,9\n", "line 1: a cell is empty"),  # Excel may hide zeros.
+        ("9\t\t\t\t9\t\n\t9\t\t\t\t9\n\t\t5\t4\t\t\n\t\t4\t5\t\t\n", "line 1: a cell is empty"),
+        (",0,1,2\nA,7,1,\nC,1,7,\nG,1,1,\nT,1,1,\n", "line 2: a cell is empty"),  # pandas writes NaN so
+        ("A\t7\t\t1\t1\nC\t1\t\t7\t1\nG\t1\t\t1\t1\nT\t1\t\t1\t7\n", "line 1: a cell is empty"),
+        ("A\tC\tG\tT\n7\t1\t1\t1\n\t\t\t\n1\t6\t2\t1\n", "line 3: this blank line"),
+        (";1;2\nA;0,7;0,1\nC;0,1;0,7\nG;0,1;0,1\nT;0,1;0,1\n", "line 2: a comma"),
+        (f"  1 3 2\n{BY_BASE}", "line 1: expected a header that counts 3 positions"),
+        (MEME.replace("MOTIF", "Background letter frequencies\n.3 .2 .2 .3\nMOTIF"), "line 6: .* its letter"),
         ("1 2 3 4\n7 1 1 1\n1 6 2 1\n", "either way"),
         ("7 1 1 1\n1 6 2 1\n1 1 1 7\n1 1 7 1\n10 9 11 10\n", "sum of the others"),
         (MEME.replace("= ACGT", ' "methyl"\nC ~ G\nm ~ n\nEND ALPHABET'), "alphabet is 'CGmn'"),
@@ -227,6 +258,8 @@ def test_each_of_several_matrices_has_its_own_name(tmp_path, text):
         (".9 0 0 0\n0 .9 0 .1\n.1 0 .9 0\n.4 .3 .2 .2\n0 0 0 1\n", "ACGAT"),
         (">Hoxd9_high_scores\n" + "80 0 9 3\n2 70 30 1\n900 0 5 40\n", "ACA"),
         ("66.667 33.333 0 0\n0 0 100 0\n", "AG"),
+        ("7 1 1 0 1 A\n1 7 1 0 1 T\n1 1 1 9 1 G\n1 1 7 1 7 C\n", "ATCGC"),  # labels at the right
+        ("\tA\tA\tA\tC\tT\tG\nA 7 7 7 1 1 1\nC 1 1 1 7 1 1\nG 1 1 1 1 1 7\nT 1 1 1 1 7 1\n", "AAACTG"),
     ],
 )
 def test_a_table_that_only_looks_doubtful_is_read(tmp_path, text, consensus):
@@ -296,6 +329,11 @@ def test_a_motif_with_an_empty_position_is_skipped_and_named(tmp_path):
         assert [motif.name for motif in read(tmp_path, TRANSFAC + hollow + TRANSFAC)] == ["m1 Fox"] * 2
 
 
+def test_a_record_without_a_matrix_is_skipped_and_named(tmp_path):
+    with pytest.warns(UserWarning, match="motif 'm0' has no matrix"):
+        assert [motif.name for motif in read(tmp_path, "AC m0\nXX\n//\n" + TRANSFAC)] == ["m1 Fox"]
+
+
 @pytest.mark.parametrize(
     ("text", "both_strands"),
     [
@@ -307,6 +345,7 @@ def test_a_motif_with_an_empty_position_is_skipped_and_named(tmp_path):
             MEME.replace("MOTIF", "strands: +\nBackground letter frequencies\nA .4 C .1 G .2 T .3\nMOTIF"),
             False,
         ),
+        (MEME.replace("MOTIF", "strands: +\nBackground frequencies A=.4, C=.1, G=.2, T=.3\nMOTIF"), False),
         (MEME.replace("ACGT", "ACGU\nBackground letter frequencies\nA .4 C .1 G .2 U .3"), False),
         (
             FILES["dreme xml"][0].replace(

@@ -24,6 +24,7 @@ def layouts(draw):
         "labels": labels,
         "order": draw(st.permutations(range(4))) if labels else range(4),
         "letters": draw(st.sampled_from(["ACGT", "acgt", "ACGU"])),
+        "wording": draw(st.sampled_from(["{}", "{}", "freq_{}", "{} (count)", "Base {}", "P({})"])),
         "transposed": draw(st.booleans()),
         "number_positions": draw(st.sampled_from([None, 0, 1])),
         "number_bases": not labels and draw(st.booleans()),
@@ -44,7 +45,8 @@ def cells_of(matrix, scale):
 
 
 def table_lines(cells, layout):
-    letters = [layout["letters"][base] for base in layout["order"]]
+    wording = "{}" if layout["transposed"] and layout["labels"] == "cells" else layout["wording"]
+    letters = [wording.format(layout["letters"][base]) for base in layout["order"]]
     grid = [[row[base] for base in layout["order"]] for row in cells]
     heading = letters if layout["labels"] == "cells" else list("0123") if layout["number_bases"] else None
     if (first := layout["number_positions"]) is not None:
