@@ -199,6 +199,8 @@ def require_letters(seqs: Sequences, allowed: str = DNA_LETTERS, kind: str = "a 
         raise ValueError(
             f"record {record + 1} ({seqs.names[record]!r}) is BioMart's 'Sequence unavailable'; remove it"
         )
+    if letter == ">" and place > start:  # as where files were joined without a line break
+        raise ValueError(f"{found} is not {kind}; a header must begin a line")
     if ">" in opening or (place - start < len(opening) < 300 and set(opening) & set("/\\")):
         raise ValueError(f"{found} is not {kind}; read files with hmmlib.read_fasta(path)")
     if letter.isalpha():

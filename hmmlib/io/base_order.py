@@ -25,7 +25,7 @@ def header_labels(text: str) -> Fields | None:
     cells = [cell for part in _BETWEEN_CELLS.split(text.lstrip("# ")) if (cell := part.strip(PADDING))]
     if spaced := len(cells) < 4:
         words = " ".join(cells).split()
-        cells = [word for word in words if words.count(word) != 4 or not re.fullmatch(r"\D\D+", word)]
+        cells = [word for word in words if not (re.fullmatch(r"\D\D+", word) and words.count(word) == 4)]
     labels = tuple(map(_label, cells))
     if not (places := find_bases(*labels)):
         return None

@@ -61,8 +61,8 @@ def objection(counts: Floats, totals: list[float], highest: float, heading: str,
 
 
 def are_logarithms(counts: Floats) -> bool:
-    """Whether they are -log p, to a usual base."""
-    return counts.min(axis=0).max() < 2.1 and any(
+    """Whether they are -log p, to a usual base. Any large counts would pass beside a 0, which is a p of 1."""
+    return 0 < counts.min(axis=0).max() < 2.1 and any(
         np.allclose((base**-counts).sum(0), 1, atol=0.02) for base in (np.e, 2.0, 10.0)
     )
 

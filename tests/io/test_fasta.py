@@ -45,6 +45,7 @@ def test_files_as_people_save_them_give_the_same_records(tmp_path, content):
         ("ACGT\n>a\nACGT\n", "header"),
         ("@read\nACGT\n+\nIIII\n", "not FASTA"),
         (">a\n1 ACGT\n", "'1' at position 1"),
+        (">a\nACGT>b\nGG\n", "a header must begin a line"),
         (">a\nAC\u00e9T\n", "non-ASCII"),
         (">a\nACGT\n>b\nSequence unavailable\n", "record 2.*BioMart"),
         (CLEAN.encode("utf-16"), "UTF-8"),

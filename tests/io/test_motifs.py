@@ -257,6 +257,7 @@ def test_each_of_several_matrices_has_its_own_name(tmp_path, text):
         ("7.25 .25 .25 .25\n.25 9.25 .25 .25\n.25 .25 9.25 .25\n", "ACG"),  # with pseudocounts
         (".9 0 0 0\n0 .9 0 .1\n.1 0 .9 0\n.4 .3 .2 .2\n0 0 0 1\n", "ACGAT"),
         (">Hoxd9_high_scores\n" + "80 0 9 3\n2 70 30 1\n900 0 5 40\n", "ACA"),
+        ("0 16.67 16.67 66.67\n66.67 0 16.67 16.67\n", "TA"),
         ("66.667 33.333 0 0\n0 0 100 0\n", "AG"),
         ("7 1 1 0 1 A\n1 7 1 0 1 T\n1 1 1 9 1 G\n1 1 7 1 7 C\n", "ATCGC"),  # labels at the right
         ("\tA\tA\tA\tC\tT\tG\nA 7 7 7 1 1 1\nC 1 1 1 7 1 1\nG 1 1 1 1 1 7\nT 1 1 1 1 7 1\n", "AAACTG"),
