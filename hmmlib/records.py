@@ -30,6 +30,8 @@ def texts_and_names(given: Any) -> tuple[list[str], list[str] | None]:
         records = list(given.values())
     elif hasattr(given, "textize") and hasattr(given, "sequences"):  # pyhmmer's digital alignment
         return texts_and_names(given.textize())
+    elif hasattr(given, "coordinates") and hasattr(given, "sequences"):  # Biopython's `Alignment`
+        return list(given), texts_and_names(given.sequences)[1]
     elif hasattr(given, "alignment") and hasattr(given, "names"):
         records, names = list(given.alignment), list(given.names)
     elif isinstance(given, np.ndarray):

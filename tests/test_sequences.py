@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from Bio import SeqIO
-from Bio.Align import MultipleSeqAlignment
+from Bio.Align import Alignment, MultipleSeqAlignment
 from Bio.Seq import MutableSeq, Seq
 from Bio.SeqRecord import SeqRecord
 from hypothesis import given
@@ -59,6 +59,7 @@ def test_bad_input_is_refused(arguments, cause):
         BIOPYTHON,
         SeqIO.to_dict(BIOPYTHON),
         MultipleSeqAlignment(BIOPYTHON),
+        Alignment(BIOPYTHON),
         SeqIO.parse(io.StringIO(">a x\nACGT\n>b\nGGNT\n"), "fasta"),
         PYHMMER,
         easel.TextSequenceBlock(PYHMMER).digitize(easel.Alphabet.dna()),

@@ -158,7 +158,11 @@ def _ends(
                 f"line {following[0][0]}: this may be the rest of a wrapped matrix or another one;"
                 " write each base on one line, or put a >name line above each matrix"
             )
-        return len(rows) > 3 and rows[-4][2][0] in BASES
+        # A lone row right below is a total, and no motif of one position.
+        is_stray = (
+            not gap and len(following) == 1 and label not in BASES and not counts_up(*following[0][2][-2:])
+        )
+        return len(rows) > 3 and rows[-4][2][0] in BASES and not is_stray
     for number, text, _ in gap:
         if len(rows) == 1 and text.strip(PADDING + "#:") in BASES:
             raise ValueError(f"line {number}: if {quoted(text)} labels a row, write it on that row's line")

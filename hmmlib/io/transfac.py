@@ -7,7 +7,7 @@ from hmmlib.io.lines import PADDING, Line, is_row, quoted
 from hmmlib.io.matrices import Table
 from hmmlib.io.readings import under_header
 
-_NAMING, _HEADER = ("AC", "ID", "NA"), ("P0", "PO")
+_NAMING, _HEADER = ("AC", "ID", "NA", "DE"), ("P0", "PO")
 _TAGS = {first + second for first in ascii_uppercase for second in ascii_uppercase + digits}
 
 
@@ -56,4 +56,5 @@ def _record_tables(lines: list[Line], default_name: str) -> Iterator[Table]:
 
 
 def _name(tags: dict[str, str]) -> str:
-    return " ".join(dict.fromkeys(filter(None, [tags.get("AC"), tags.get("NA") or tags.get("ID")])))
+    named = dict.fromkeys(filter(None, [tags.get("AC"), tags.get("NA") or tags.get("ID")]))
+    return " ".join(named or tags.get("DE", "").split())
