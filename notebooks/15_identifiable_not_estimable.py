@@ -489,6 +489,10 @@ for hits in 1, 7, 39:
     assert close(estimability.score_interval(hits / 40, 40, norm.ppf(0.975)), wanted)
 
 # %% [markdown]
+# Wilson's interval leans towards one half. That suits letters, but not a rare gap, which gets an error bar mostly
+# from the samples that overstate it. So a transition's interval is stretched to reach $z$ standard errors on each
+# side, within 0 and 1. That is a rule of thumb, whose coverage the manual measures.
+#
 # We try it on the first twelve nodes of MADE1, with one row of insert emissions. The fit sees 3,000 words, and is
 # told neither the length nor the topology.
 

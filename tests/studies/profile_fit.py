@@ -98,6 +98,22 @@ def refusals(cases, count, repeats):
         yield [name, f"{barred[singular].mean():.1%}", f"{barred[~singular].mean():.0%}", f"{coverage:.3f}"]
 
 
+def refitted(truth, count, seed):
+    fit = hmmlib.fit_profile(truth.sample(count, seed), start=truth, progress=False)
+    return fit.table().join(true_values(truth), how="inner").dropna()
+
+
+def real_profiles(repeats):
+    """Most of their gaps are rare, unlike those of the profiles above."""
+    for name in "MADE1", "RF00001", "fn3":
+        for count in 30, 100, 300:
+            truth = hmmlib.data.profile(name)
+            rows = pd.concat(Parallel()(delayed(refitted)(truth, count, seed) for seed in range(repeats)))
+            covered = rows.truth.between(rows.low, rows.high)
+            letters, moves = (covered[rows.index.str.match(kind)] for kind in (r"M\d", "[MID][MID]"))
+            yield [name, count, f"{letters.mean():.3f}", f"{moves.mean():.3f}", round(len(moves) / repeats)]
+
+
 def clade_cases():
     """Hard cases: name, truth, the clades' sizes and the identity within a clade."""
     lopsided = [60] + [1, 2, 3, 4] * 5
@@ -207,6 +223,10 @@ TABLES = {
         "truth | sequences | right length | right topology | with an error bar | RMS error / bound"
         " | median stderr / bound | 95% coverage",
         lambda: accuracy(regular_cases()),
+    ),
+    "profiles": (
+        "truth | sequences | match letters | transitions | transitions with an error bar",
+        lambda: real_profiles(8),
     ),
     "singular": (
         "truth | error bars on singular parameters | on the others | 95% coverage of those shown",

@@ -2,6 +2,7 @@ import pickle
 
 import nbformat
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -231,6 +232,15 @@ def test_a_majority_of_fragments_does_not_halve_the_profile():
     words = list(family(3, 120, gaps=0.03).sample(30, seed=1))
     fragments = [word[3 * number :][:60] for number, word in enumerate(words[:18])]
     assert fit_profile(fragments + words[18:]).length > 100
+
+
+def test_the_intervals_of_rare_gaps_hold_the_truth():
+    truth = data.profile("fn3")
+    fits = (fit_profile(truth.sample(30, seed=seed), start=truth) for seed in range(4))
+    rows = pd.concat(fit.table().join(true_values(truth), how="inner").dropna() for fit in fits)
+    gaps = rows[rows.index.str.match("[MID][MID]")]
+    assert len(gaps) > 60 and gaps.truth.between(gaps.low, gaps.high).mean() > 0.9
+    assert gaps.low.min() >= 0 and gaps.high.max() <= 1
 
 
 def test_windows_agree_with_the_whole_information():

@@ -124,7 +124,7 @@ class ProfileFit(Summary):
         )
 
     def interval(self, level: float = 0.95) -> tuple[Floats, Floats]:
-        """Wilson's interval for each parameter.
+        """Wilson's interval for each parameter. A transition's also reaches as far as the usual one.
 
         Parameters
         ----------
@@ -149,8 +149,12 @@ class ProfileFit(Summary):
         """
         if not 0 < level < 1:
             raise ValueError(f"level must be between 0 and 1, not {level}")
-        trials = estimability.labelled_variance(self.estimate, 1) / self.stderr**2
-        return estimability.score_interval(self.estimate, trials, NormalDist().inv_cdf((1 + level) / 2))
+        values, quantile = self.estimate, NormalDist().inv_cdf((1 + level) / 2)
+        trials = estimability.labelled_variance(values, 1) / self.stderr**2
+        low, high = estimability.score_interval(values, trials, quantile)
+        # A rare gap gets an error bar mostly from samples that overstate it, and Wilson's leans that way too.
+        reach = quantile * self.stderr * self._layout.is_transition
+        return np.minimum(low, values - reach).clip(min=0), np.maximum(high, values + reach).clip(max=1)
 
     def table(self, level: float = 0.95) -> pd.DataFrame:
         """The parameters with their error bars.
