@@ -158,9 +158,9 @@ def one_family(shape, seed):
     gain = np.where(
         letters, best / fit.effective_count, (best if own_gaps else len(sizes)) / fit._kinship.for_gaps
     )
-    trials = gain * estimability.labelled_variance(rows.estimate, 1) / rows.stderr**2
-    low, high = estimability.score_interval(rows.estimate, trials, 1.96)
-    covered, width = rows.truth.between(rows.low, rows.high), (rows.high - rows.low) / (high - low)
+    trials = estimability.labelled_variance(rows.estimate, 1) / rows.stderr**2
+    own, oracle = (estimability.score_interval(rows.estimate, each, 1.96) for each in (trials, gain * trials))
+    covered, width = rows.truth.between(rows.low, rows.high), np.subtract(*own) / np.subtract(*oracle)
     found = pd.DataFrame({"covered": covered, "width": width})
     parts = {"all": found, "letters": found[letters], "rest": found[~letters]}
     return True, ideal.length == truth.length, pd.concat(parts).groupby(level=0).mean()
