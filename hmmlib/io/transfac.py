@@ -7,7 +7,7 @@ from hmmlib.io.lines import PADDING, Line, is_row, quoted
 from hmmlib.io.matrices import Table
 from hmmlib.io.readings import under_header
 
-_NAMING, _HEADER = ("AC", "ID", "NA", "DE"), ("P0", "PO")
+_NAMING, _HEADER = {"AC", "ID", "NA"}, ("P0", "PO")
 _TAGS = {first + second for first in ascii_uppercase for second in ascii_uppercase + digits}
 
 
@@ -29,7 +29,8 @@ def _record_tables(lines: list[Line], default_name: str) -> Iterator[Table]:
     """The matrices up to a `//`. There are several where that mark was left out."""
     matrices: list[list[Line]] = []
     names: list[dict[str, str]] = [{}]  # before, between and after the matrices
-    tag = ""
+    # A description may stand anywhere and run over several lines, so it names only what has no name.
+    tag, described = "", _NAMING.isdisjoint([fields[0] for _, _, fields in lines])
     for line in lines:
         number, text, fields = line
         if fields[0] in _TAGS and not (tag in _HEADER and len(fields) > 3 and is_row(fields)):
@@ -37,7 +38,7 @@ def _record_tables(lines: list[Line], default_name: str) -> Iterator[Table]:
             if tag in _HEADER:
                 matrices.append([line])
                 names.append({})
-            elif tag in _NAMING:
+            elif tag in _NAMING or (described and tag == "DE" and not names[-1]):
                 names[-1][tag] = text.strip(PADDING)[2:].strip(PADDING)
         elif tag in _HEADER:
             matrices[-1].append(line)
@@ -51,7 +52,7 @@ def _record_tables(lines: list[Line], default_name: str) -> Iterator[Table]:
     for tags, (header, *rows) in zip(names, matrices, strict=False):
         name = _name(tags)
         yield Table(name or default_name, under_header(header, rows), rows, name, filed_as_counts=True)
-    if names[-1]:
+    if names[-1] and not described:
         yield Table(_name(names[-1]), [])
 
 

@@ -332,6 +332,21 @@ def test_a_motif_with_an_empty_position_is_skipped_and_named(tmp_path):
         assert [motif.name for motif in read(tmp_path, TRANSFAC + hollow + TRANSFAC)] == ["m1 Fox"] * 2
 
 
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    ("record", "name"),
+    [
+        ("DE about\n{}NA {}\n", "{}"),
+        ("ID {1}\n{0}DE about\n", "{}"),
+        ("AC m\nDE about\n{}NA {}\nDE more\n//\n", "m {}"),
+        ("DE a database\n//\nDE {1}\nDE more\n{0}//\n", "{}"),
+    ],
+)
+def test_a_description_moves_no_name(tmp_path, record, name):
+    text = "".join(record.format(TRANSFAC[TRANSFAC.index("P0") : -3], each) for each in ("one", "two"))
+    assert [motif.name for motif in read(tmp_path, text)] == [name.format("one"), name.format("two")]
+
+
 def test_a_record_without_a_matrix_is_skipped_and_named(tmp_path):
     with pytest.warns(UserWarning, match="motif 'm0' has no matrix"):
         assert [motif.name for motif in read(tmp_path, "AC m0\nXX\n//\n" + TRANSFAC)] == ["m1 Fox"]
