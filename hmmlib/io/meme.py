@@ -8,16 +8,17 @@ from xml.etree import ElementTree
 import numpy as np
 
 from hmmlib.io.counts import ROUNDING, Floats
-from hmmlib.io.lines import NUMBER, PADDING, Line, grid, is_row
+from hmmlib.io.lines import NUMBER, PADDING, Line, grid, is_row, quoted
 from hmmlib.io.matrices import Cells, Table
 
 _KEYWORD = re.compile(
     r"(?P<title>MOTIF\b)|(?P<alphabet>ALPHABET\b)|(?i:(?P<subtitle>(?:BL\W+)?motif\b)|(?P<strands>strands\b)"
-    r"|(?P<matrix>letter.probability)|(?P<background>background\W+(?:letter|freq))|(?P<version>MEME\W+version)"
+    r"|(?P<matrix>letter.probability)|(?P<background>background\W+(?:letter\W*(?:freq\w*)?|freq\w*))"
+    r"|(?P<version>MEME\W+version)"
     r"|(?P<other>URL\b|log.odds|---|\*\*\*))"
 )
 _STATED = re.compile(rf"\b(w|nsites) ?=[\s,;]*({NUMBER})")
-_FREQUENCY = re.compile(rf'\b([A-Za-z])[\s=:,;"]+({NUMBER})')
+_FREQUENCIES = re.compile(r"\W*(?:[A-Za-z](?![A-Za-z])|\d)[^)]*")  # and no prose
 _WIDTH = re.compile(r"width ?=")
 
 
@@ -40,10 +41,7 @@ def meme_text_tables(lines: Iterable[Line], default_name: str) -> Iterator[Table
         elif keyword == "strands":
             both_strands = "+" in title and "-" in title
         elif keyword == "background":
-            below = [text for _, text, _ in body[:4] if _FREQUENCY.match(text.lstrip(PADDING))]
-            background = _background(dict(_FREQUENCY.findall(" ".join([title.rpartition(")")[2], *below]))))
-            if background is None and body and is_row(body[0][2]):
-                raise ValueError(f"line {body[0][0]}: write each background frequency after its letter")
+            background = _background(_frequencies(title, body))
         elif keyword == "matrix":
             stated = {key: float(x) for key, x in _STATED.findall(title)}
             name, width = name or default_name, stated.get("w")
@@ -83,6 +81,16 @@ def _alphabet(title: str, body: Sequence[Line]) -> str:
     definition = takewhile(lambda line: line[2][0] != "END", body)
     bare = (re.sub(r'"[^"]*"', "", text) for _, text, _ in definition)
     return "".join(sorted(side.strip()[:1] for text in bare if "=" not in text for side in text.split("~")))
+
+
+def _frequencies(title: str, body: Sequence[Line]) -> dict[str, str]:
+    """The background's numbers by letter. Without letters, they are in the order of the alphabet."""
+    lines = [title.rpartition(")")[2], *[re.sub(r"\(.*?\)", "", text) for _, text, _ in body[:4]]]
+    text = " ".join(filter(_FREQUENCIES.fullmatch, lines))
+    values, letters = re.findall(NUMBER, text), re.findall(r"\b[A-Za-z]\b", re.sub(NUMBER, " ", text))
+    if text and len(values) != len(letters or "ACGT"):
+        raise ValueError(f"expected a background frequency for each base, found {quoted(text)}")
+    return dict(zip(letters or "ACGT", values, strict=False))
 
 
 def meme_xml_tables(text: str) -> Iterator[Table]:

@@ -215,7 +215,7 @@ def test_a_square_matrix_is_oriented_by_its_totals_or_header(tmp_path, text, con
         ("A\tC\tG\tT\n7\t1\t1\t1\n\t\t\t\n1\t6\t2\t1\n", "line 3: this blank line"),
         (";1;2\nA;0,7;0,1\nC;0,1;0,7\nG;0,1;0,1\nT;0,1;0,1\n", "line 2: a comma"),
         (f"  1 3 2\n{BY_BASE}", "line 1: expected a header that counts 3 positions"),
-        (MEME.replace("MOTIF", "Background letter frequencies\n.3 .2 .2 .3\nMOTIF"), "line 6: .* its letter"),
+        (MEME.replace("MOTIF", "Background letter frequencies\n.3 .2 .5\nMOTIF"), "for each base"),
         ("A 7 1 1 1\nC 1 7 1 1\nG 1 1 7 1\nT 1 1 1 7\n10 10 10 10\n", "one row for each"),
         ("1 2 3 4\n7 1 1 1\n1 6 2 1\n", "either way"),
         ("7 1 1 1\n1 6 2 1\n1 1 1 7\n1 1 7 1\n10 9 11 10\n", "sum of the others"),
@@ -364,6 +364,14 @@ def test_a_record_without_a_matrix_is_skipped_and_named(tmp_path):
             False,
         ),
         (MEME.replace("MOTIF", "strands: +\nBackground frequencies A=.4, C=.1, G=.2, T=.3\nMOTIF"), False),
+        *[
+            (MEME.replace("MOTIF", f"Background letter frequencies{stated}\nMOTIF"), None)
+            for stated in (
+                ":\n.4 .1 .2 .3",
+                "\nT G C A\n.3 .2 .1 4e-1",
+                " (from\na 0-order model):\n'A': .4, 'C': .1, 'G': .2, 'T': .3 (a 1 Mb sample)",
+            )
+        ],
         (MEME.replace("ACGT", "ACGU\nBackground letter frequencies\nA .4 C .1 G .2 U .3"), False),
         (
             FILES["dreme xml"][0].replace(
