@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Sequence
-from itertools import product
+from itertools import compress, groupby, product
 
 from hmmlib.io.lines import (
     BASES,
     NUMBER,
+    PADDING,
     Fields,
     Line,
     counts_up,
@@ -18,7 +19,8 @@ from hmmlib.io.lines import (
 from hmmlib.io.matrices import Cells, Table, numbers
 
 _EVEN = 0.021  # how far apart totals may be, and still count as the same
-_SUMMARY = re.compile(r"(?i)tot|sum|count|sites|depth|cons|iupac|inf|bits|entrop|max|gap|^(?:ic|n|-)$")
+_SUMMARY = re.compile(r"(?i)tot|sum|sites|depth|cov|cons|inf|bits|entrop|max|gap|^(?:counts?|ic|n|-)$")
+_CONSENSUS = re.compile(r"(?i)[A-Z.*-]|[ACGTU](?:/?[ACGTU]){1,3}")
 
 
 def numbers_columns(fields: Fields, width: int) -> bool:
@@ -41,6 +43,8 @@ def under_header(header: Line, rows: list[Line]) -> Cells:
         raise ValueError(f"line {number}: expected the columns A, C, G and T")
     if not rows:
         return []
+    if len(rows[0][2]) < len(labels):
+        labels, rows = _without_empty_columns(header, rows, max(places) + 1)
     rows = rows if max(places) + 1 < len(labels) else without_consensus(rows)
     start = int(len(rows[0][2]) > len(labels))
     columns = [*zip(*grid(rows, start + len(labels), start + min(places)), strict=True)]
@@ -48,12 +52,13 @@ def under_header(header: Line, rows: list[Line]) -> Cells:
         raise ValueError(f"the positions below line {number} do not count up by one")
     if not start + min(places) and _begins_with_numbering(columns[:4]):
         raise ValueError(f"line {number}: this table has a numbering and only three bases")
+    cells = [columns[start + place] for place in places]
     for place, (label, column) in enumerate(zip(labels, columns[start:], strict=True)):
         # Any other column may tell several motifs apart, give another order, or hold a fifth letter.
         if place in places or counts_up(*column):
             continue
         if place > max(places):
-            if len(set(column)) == 1 or _SUMMARY.search(label) or all(map(_is_letter, column)):
+            if len(set(column)) == 1 or _describes_positions(label, column, cells):
                 continue
         elif len(set(column)) == 1 and column[0] not in BASES and not re.fullmatch(NUMBER, column[0]):
             continue
@@ -61,7 +66,29 @@ def under_header(header: Line, rows: list[Line]) -> Cells:
             f"line {number}: the column {label!r} does not count up by one, and is no name or total;"
             " give one motif a table, in the order of its positions, and remove other columns"
         )
-    return [columns[start + place] for place in places]
+    return cells
+
+
+def _without_empty_columns(header: Line, rows: list[Line], first: int) -> tuple[Fields, list[Line]]:
+    """The labels and rows, less those columns from the `first` on that have nothing but a label."""
+    sheet = [[cell.strip(PADDING) for cell in re.split("[\t,;]", text)] for _, text, _ in [header, *rows]]
+    if len({*map(len, sheet)}) > 1:
+        return header[2], rows
+    empty = {label for label, *cells in zip(*sheet, strict=True) if not any(cells)}
+    labels = (*header[2][:first], *[label for label in header[2][first:] if label not in empty])
+    return labels, [
+        (number, ",".join(compress(cells, [label not in empty for label in sheet[0]])), fields)
+        for (number, _, fields), cells in zip(rows, sheet[1:], strict=True)
+    ]
+
+
+def _describes_positions(label: str, column: Fields, cells: Cells) -> bool:
+    """Whether a column holds a consensus or a measure of each position."""
+    if not all(re.fullmatch(NUMBER, cell) for cell in column):
+        in_blocks = all(len([*run]) > 2 for _, run in groupby(column))  # as the names a, b of motifs are
+        return all(map(_CONSENSUS.fullmatch, column)) and (not in_blocks or {*column} <= {*"ACGTUN"})
+    # Fractions number nothing, and bases with the same total throughout leave no room for a fifth letter.
+    return bool(_SUMMARY.search(label)) or (any(float(cell) % 1 for cell in column) and _is_even(cells))
 
 
 def _is_letter(cell: str) -> bool:

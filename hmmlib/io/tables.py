@@ -64,6 +64,8 @@ def plain_tables(lines: list[Line], default_name: str, filed_as_counts: bool) ->
         else:
             if homer := ">" in marks and _HOMER.match(title):
                 title = heading = homer[2] or homer[3]
+            if marks[-1:] == "#" and header_labels(above[-1][1]) and not _reads(marks, above, rows):
+                marks = marks[:-1] + "h"  # The remark names further columns.
             if "h" in marks:
                 header = _header(marks, above)
                 cells = under_header(header, rows)

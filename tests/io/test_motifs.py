@@ -85,6 +85,22 @@ FILES = {
         "m1 Fox",
         7.5,
     ),
+    "measures of any name": (
+        "A C G T H best\n97 1 1 1 .24 A\n0 50 25 25 1.5 C/G\n10 20 30 40 1.85 G/T\n",
+        "motif",
+        None,
+    ),
+    "weblogo": (
+        "#\t\n#\tT \tG \tC \tA \tEntropy\tLow\tHigh\tWeight\n"
+        + "".join(f"{i} {row} .{i}   1.0\n".replace(" ", "\t") for i, row in enumerate(TGCA.splitlines())),
+        "motif",
+        None,
+    ),
+    "empty columns": (
+        "pos,A,C,G,T,low,high,w\n1,97,1,1,1,, ,1\n2,0,2,1,1,, ,1\n3,1,2,3,4,, ,1\n",
+        "motif",
+        None,
+    ),
     "transfac": (TRANSFAC, "m1 Fox", None),
     "meme": (MEME, "m1 Fox", 7.5),
     "meme without nsites": (f"MOTIF =1+1\nletter-probability matrix:\n{ROWS}URL none\n", "=1+1", None),
@@ -217,6 +233,10 @@ def test_a_square_matrix_is_oriented_by_its_totals_or_header(tmp_path, text, con
         (f"  1 3 2\n{BY_BASE}", "line 1: expected a header that counts 3 positions"),
         (MEME.replace("MOTIF", "Background letter frequencies\n.3 .2 .5\nMOTIF"), "for each base"),
         ("A 7 1 1 1\nC 1 7 1 1\nG 1 1 7 1\nT 1 1 1 7\n10 10 10 10\n", "one row for each"),
+        ("A C G T motif\n" + ROWS.replace("\n", " a\n") + ROWS.replace("\n", " b\n"), "the column 'motif'"),
+        ("A C G T construct\n7 1 1 1 wt\n1 7 1 1 wt\n1 1 7 1 mut\n1 1 1 7 mut\n", "the column 'construct'"),
+        ("A C G T m_count\n70 10 10 10 0\n1 3 6 1 89.5\n10 10 70 10 0\n", "the column 'm_count'"),
+        ("pos,A,C,G,T,x\n1,7,,1,1,2\n2,1,,7,1,3\n", "line 2: expected"),
         ("1 2 3 4\n7 1 1 1\n1 6 2 1\n", "either way"),
         ("7 1 1 1\n1 6 2 1\n1 1 1 7\n1 1 7 1\n10 9 11 10\n", "sum of the others"),
         (MEME.replace("= ACGT", ' "methyl"\nC ~ G\nm ~ n\nEND ALPHABET'), "alphabet is 'CGmn'"),
