@@ -70,6 +70,8 @@ def plain_tables(lines: list[Line], default_name: str, filed_as_counts: bool) ->
                 header = _header(marks, above)
                 cells = under_header(header, rows)
                 order = find_bases(*[label for label in header[2] if label in BASES])
+            elif several and len(rows) == 1 and not homer:
+                raise _lone_row(rows[0])
             else:
                 order = stated_order(above) or order or stated_order(footnotes) or range(4)
                 cells = the_reading(rows, bool(homer), order)
@@ -160,24 +162,16 @@ def _ends(
                 f"line {following[0][0]}: this may be the rest of a wrapped matrix or another one;"
                 " write each base on one line, or put a >name line above each matrix"
             )
-        # A lone row right below is a total, and no motif of one position.
-        is_stray = (
-            not gap and len(following) == 1 and label not in BASES and not counts_up(*following[0][2][-2:])
-        )
-        return len(rows) > 3 and rows[-4][2][0] in BASES and not is_stray
-    for number, text, _ in gap:
-        if len(rows) == 1 and text.strip(PADDING + "#:") in BASES:
-            raise ValueError(f"line {number}: if {quoted(text)} labels a row, write it on that row's line")
+        return len(rows) > 3 and rows[-4][2][0] in BASES
     numbered = (len(last) == 5 or (len(last) > 5 and "h" in marks)) and counts_up(
         *[row[2][0] for row in rows[-2:]]
     )
     only_numbering = len(rows) == 1 and "h" not in marks and numbers_columns(first, len(first) - 1)
-    if (
-        not gap
-        or only_numbering
-        or (numbered and counts_up(last[0], label))
-        or not _reads(marks, above, rows)
-    ):
+    if not gap or only_numbering or (numbered and counts_up(last[0], label)):
+        return False
+    if not _reads(marks, above, rows):
+        if len(rows) == 1 and gap_marks.strip("_e"):  # The text may name the next row's base.
+            raise _lone_row(rows[0])
         return False
     old, new = (next((kind for kind in ">ht#" if kind in each), "") for each in (marks, gap_marks))
     if new and old == new:  # Each matrix has such a line for its title.
@@ -190,6 +184,13 @@ def _ends(
     raise ValueError(
         f"line {number}: {quoted(text) if new else 'this blank line'} may lie within a matrix or"
         " between two; remove it, or put a >name line above each"
+    )
+
+
+def _lone_row(row: Line) -> ValueError:
+    return ValueError(
+        f"line {row[0]}: the row {quoted(row[1])} stands alone;"
+        " remove a total, and write a base's label on its row"
     )
 
 
