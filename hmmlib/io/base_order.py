@@ -11,6 +11,9 @@ _BASES = re.compile(
     r"(?i)(?<!\S)(?:(?P<apart>[ACGTUN](?P<by>[ /])[ACGTUN](?:(?P=by)[ACGTUN]){2,})|(?:[ACGTU]-?){4})(?!\S)"
 )
 _ANNOUNCED = re.compile(r"(?i)\b(?:order|alphabet|columns?|rows?)\b\S* (?:\S+ ){0,2}$")
+_OF_ORDER = re.compile(r"(?i)\b(?:order|bases|nucleotides|format)\b")
+_INDEX = re.compile(r"(?<![\d.])[0-4](?![\d.])|(?<=[A-Z])\.\d\b")
+_ALIKE = re.compile(r"(?<!\S)([^\s\d]*)([ACGTU])([^\s\d]*)" + 3 * r" \1([ACGTU])\3" + r"(?!\S)")
 _BETWEEN_CELLS = re.compile(r"[\t,;|]|  ")
 _BASE = re.compile(
     r"(?i:(?:aden|c[iy]tos|guan|th?[iy]m|urac)i[a-z]+)|(?:(?<![A-Z])[ACGTU]|(?<![a-zA-Z])[acgtu])(?![a-zA-Z])"
@@ -47,16 +50,34 @@ def stated_order(lines: Iterable[Line]) -> tuple[int, ...] | None:
     for number, text, fields in lines:
         labels = header_labels(text) if text.lstrip(PADDING)[:1] == "#" else None
         words = " ".join(_TRIMMINGS.sub(" ", " ".join(labels or fields)).split())
+        stated, is_remark = None, bool(fields) and fields[0][0] == "#"
+        doubtful = is_remark and _names_bases_alike(fields)
         for found in _BASES.finditer(words):
             letters = re.findall(r"\w", found[0])
             if len(letters) > 4 or not (places := find_bases(*letters)):
                 continue
             before, after = words[: found.start()], words[found.end() :]
             if _ANNOUNCED.search(before) or (found["apart"] and before.count(" ") < 2 and not after):
-                order = places
-            elif places != (0, 1, 2, 3) and (found["apart"] or (found[0] == words and fields[0][0] == "#")):
-                raise ValueError(
-                    f"line {number}: {quoted(text)} may give a consensus or the order of the bases;"
-                    " label the rows or columns A, C, G, T"
-                )
+                order = stated = places
+            elif places != (0, 1, 2, 3) and (
+                found["apart"] or (found[0] == words and is_remark) or _OF_ORDER.search(words)
+            ):
+                raise _doubt(number, text)
+        if doubtful and not stated:
+            raise _doubt(number, text)
     return order
+
+
+def _names_bases_alike(fields: Fields) -> bool:
+    """Whether four words differ only in a base, as `Acount Tcount` or `A=0 T=1` do, and not as in ACGT."""
+    words = " ".join(_INDEX.sub("", " ".join(fields).lstrip("#")).split())
+    return any(
+        find_bases(*found.group(2, 4, 5, 6)) not in (None, (0, 1, 2, 3)) for found in _ALIKE.finditer(words)
+    )
+
+
+def _doubt(number: int, text: str) -> ValueError:
+    return ValueError(
+        f"line {number}: {quoted(text)} may give a consensus or the order of the bases;"
+        " label the rows or columns A, C, G, T"
+    )

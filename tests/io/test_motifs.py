@@ -101,6 +101,7 @@ FILES = {
         "motif",
         None,
     ),
+    "nor is a background with signs": (f"# A=25% T=25% G=25% C=25%\n{ROWS}", "motif", None),
     "transfac": (TRANSFAC, "m1 Fox", None),
     "meme": (MEME, "m1 Fox", 7.5),
     "meme without nsites": (f"MOTIF =1+1\nletter-probability matrix:\n{ROWS}URL none\n", "=1+1", None),
@@ -240,6 +241,15 @@ def test_a_square_matrix_is_oriented_by_its_totals_or_header(tmp_path, text, con
         ("Adenine\n7 1 1\nThymine\n1 7 1\nGuanine\n1 1 1\nCytosine\n1 1 7\n", "line 2: .* stands alone"),
         (">A\n7 1 1 1\n>T\n1 6 2 1\n>G\n1 1 1 7\n>C\n1 2 6 1\n", "line 2: .* stands alone"),
         ("A 7 1 1 1\nC 1 7 1 1\nG 1 1 7 1\nT 1 1 1 7\n\n10 10 10 10\n", "line 6: .* stands alone"),
+        *[
+            (f"{line}\n{TGCA}", "line 1: .* the order of the bases")
+            for line in (
+                "#Tcount Gcount Ccount Acount",
+                "# T=0 G=1 C=2 A=3",
+                "# in TGCA order",
+                "# bases: TGCA",
+            )
+        ],
         ("1 2 3 4\n7 1 1 1\n1 6 2 1\n", "either way"),
         ("7 1 1 1\n1 6 2 1\n1 1 1 7\n1 1 7 1\n10 9 11 10\n", "sum of the others"),
         (MEME.replace("= ACGT", ' "methyl"\nC ~ G\nm ~ n\nEND ALPHABET'), "alphabet is 'CGmn'"),
