@@ -87,8 +87,10 @@ def _describes_positions(label: str, column: Fields, cells: Cells) -> bool:
     if not all(re.fullmatch(NUMBER, cell) for cell in column):
         in_blocks = all(len([*run]) > 2 for _, run in groupby(column))  # as the names a, b of motifs are
         return all(map(_CONSENSUS.fullmatch, column)) and (not in_blocks or {*column} <= {*"ACGTUN"})
+    if _SUMMARY.search(label) or not _are_numbers(cells):  # A faulty entry is named later, with its line.
+        return True
     # Fractions number nothing, and bases with the same total throughout leave no room for a fifth letter.
-    return bool(_SUMMARY.search(label)) or (any(float(cell) % 1 for cell in column) and _is_even(cells))
+    return any(float(cell) % 1 for cell in column) and _is_even(cells)
 
 
 def _is_letter(cell: str) -> bool:

@@ -250,6 +250,7 @@ def test_a_square_matrix_is_oriented_by_its_totals_or_header(tmp_path, text, con
                 "# bases: TGCA",
             )
         ],
+        ("A C G T H\n7 1 1 1 .5\n1 NaN 1 1 .7\n", "line 3: motif 'motif' has the entry"),
         ("1 2 3 4\n7 1 1 1\n1 6 2 1\n", "either way"),
         ("7 1 1 1\n1 6 2 1\n1 1 1 7\n1 1 7 1\n10 9 11 10\n", "sum of the others"),
         (MEME.replace("= ACGT", ' "methyl"\nC ~ G\nm ~ n\nEND ALPHABET'), "alphabet is 'CGmn'"),
