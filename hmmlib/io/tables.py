@@ -190,7 +190,7 @@ def _ends(
 def _lone_row(row: Line) -> ValueError:
     return ValueError(
         f"line {row[0]}: the row {quoted(row[1])} stands alone;"
-        " remove a total, and write a base's label on its row"
+        " remove it, or if it is a base's, write the label A, C, G or T before it"
     )
 
 
