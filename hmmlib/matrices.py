@@ -26,6 +26,12 @@ def as_pwm(matrix: MatrixLike, what: str = "pwm", *, counts: bool = False) -> ND
         raise ValueError(f"{what} must be a matrix, not {matrix!r:.60}; hmmlib.read_motifs reads a file")
     if isinstance(matrix, list | tuple) and matrix and hasattr(matrix[0], "pwm"):
         raise ValueError(f"{what} must be one motif, not a list of them; pick one, as in motifs[0]")
+    for labels in getattr(matrix, "axes", ()):
+        texts = list(map(str, labels))
+        if _are_whole(texts) and not (_is_numbering(texts) or _is_numbering(texts[::-1])):
+            raise ValueError(
+                f"{what} is numbered {_listed(texts)}; sort it by position, or drop those numbers"
+            )
     rows = in_letter_order(getattr(matrix, "pwm", matrix), _BASES, what)
     return _probabilities(rows, what, "one row of 4 probabilities (A, C, G, T) for each position", 2, counts)
 
@@ -127,7 +133,11 @@ def _letters(labels: Iterable[Any], alphabet: str) -> list[str] | None:
 def _is_numbering(labels: Iterable[Any]) -> bool:
     """Whether `labels` are rising whole numbers, as they are where nobody has set them."""
     texts = list(map(str, labels))
-    return all(text.removeprefix("-").isdecimal() for text in texts) and texts == sorted(texts, key=int)
+    return _are_whole(texts) and texts == sorted(texts, key=int)
+
+
+def _are_whole(texts: list[str]) -> bool:
+    return all(text.removeprefix("-").isdecimal() for text in texts)
 
 
 def _listed(labels: Iterable[Any]) -> str:

@@ -65,12 +65,19 @@ def test_counts_are_taken_on_request():
         ("ctcf.meme", "read_motifs"),
         (Path("ctcf.meme"), "read_motifs"),
         (None, "shape"),
+        (TABLE.set_axis(["1", "10", "2", "3"]), "sort it by position"),
+        (TABLE.iloc[[1, 0, 2, 3]].T, "sort it by position"),
+        (pd.concat([TABLE, TABLE]), "drop those numbers"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_a_matrix_that_could_be_misread_is_refused(matrix, cause):
     with pytest.raises(ValueError, match=cause):
         as_pwm(matrix)
+
+
+def test_a_reversed_table_stays_reversed():
+    np.testing.assert_array_equal(as_pwm(TABLE[::-1]), PWM[::-1])
 
 
 def test_a_chain_is_ordered_by_both_its_labels():

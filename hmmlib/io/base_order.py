@@ -51,7 +51,7 @@ def stated_order(lines: Iterable[Line]) -> tuple[int, ...] | None:
         labels = header_labels(text) if text.lstrip(PADDING)[:1] == "#" else None
         words = " ".join(_TRIMMINGS.sub(" ", " ".join(labels or fields)).split())
         stated, is_remark = None, bool(fields) and fields[0][0] == "#"
-        doubtful = is_remark and _names_bases_alike(fields)
+        doubtful = _names_bases_alike(text, is_remark)
         for found in _BASES.finditer(words):
             letters = re.findall(r"\w", found[0])
             if len(letters) > 4 or not (places := find_bases(*letters)):
@@ -68,12 +68,12 @@ def stated_order(lines: Iterable[Line]) -> tuple[int, ...] | None:
     return order
 
 
-def _names_bases_alike(fields: Fields) -> bool:
+def _names_bases_alike(text: str, is_remark: bool) -> bool:
     """Whether four words differ only in a base, as `Acount Tcount` or `A=0 T=1` do, and not as in ACGT."""
-    words = " ".join(_INDEX.sub("", " ".join(fields).lstrip("#")).split())
-    return any(
-        find_bases(*found.group(2, 4, 5, 6)) not in (None, (0, 1, 2, 3)) for found in _ALIKE.finditer(words)
-    )
+    words = " ".join(re.findall(r'[^\s,;"#]+', _INDEX.sub("", text)))
+    # Bare letters in a title may be a consensus.
+    alike = (found for found in _ALIKE.finditer(words) if is_remark or found[1] or found[3])
+    return any(find_bases(*found.group(2, 4, 5, 6)) not in (None, (0, 1, 2, 3)) for found in alike)
 
 
 def _doubt(number: int, text: str) -> ValueError:

@@ -220,6 +220,7 @@ def test_a_square_matrix_is_oriented_by_its_totals_or_header(tmp_path, text, con
         (f">m\n{ROWS}\n# more\n{ROWS}", "line 6: '# more' may lie within"),
         ("A C G T\n7 1 1 1\n1 6 2 1\n8 7 3 2\n", "sum of the others"),
         (f">m\n{ROWS}ERR ERR ERR ERR\n>n\n{ROWS}", "line 5"),
+        ("p(A|x) p(T|x) p(G|x) p(C|x)\n" + ROWS, "line 1: .* the order of the bases"),
         ("one two three four\n" + ROWS, "line 1: expected numbers or the columns"),
         ("A,C,G,T,motif\n7,1,1,1,m1\n1,7,1,1,m1\n1,1,7,1,m2\n1,1,1,7,m2\n", "the column 'motif'"),
         ("A,C,G,T,pos\n7,1,1,1,2\n1,7,1,1,3\n1,1,7,1,1\n", "the column 'pos'"),
