@@ -60,7 +60,7 @@ def plain_tables(lines: list[Line], default_name: str, filed_as_counts: bool) ->
         title = _title(marks, above, several)
         heading = title if marks == ">" else "\n".join([line[1] for line in above])
         if "h" not in marks and (rows[0][2][0] in BASES or rows[len(rows) // 2][2][0] in BASES):
-            cells = beside_labels(rows)
+            cells, order = beside_labels(rows), find_bases(*[fields[0] for _, _, fields in rows[-4:]])
         else:
             if homer := ">" in marks and _HOMER.match(title):
                 title = heading = homer[2] or homer[3]
@@ -70,6 +70,8 @@ def plain_tables(lines: list[Line], default_name: str, filed_as_counts: bool) ->
                 header = _header(marks, above)
                 cells = under_header(header, rows)
                 order = find_bases(*[label for label in header[2] if label in BASES])
+                if not rows and order != (0, 1, 2, 3):  # It may be meant for the rows above.
+                    raise ValueError(f"line {header[0]}: {quoted(header[1])} has no matrix below it")
             elif several and len(rows) == 1 and not homer:
                 raise _lone_row(rows[0])
             else:

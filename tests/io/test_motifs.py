@@ -221,6 +221,7 @@ def test_a_square_matrix_is_oriented_by_its_totals_or_header(tmp_path, text, con
         ("A C G T\n7 1 1 1\n1 6 2 1\n8 7 3 2\n", "sum of the others"),
         (f">m\n{ROWS}ERR ERR ERR ERR\n>n\n{ROWS}", "line 5"),
         ("p(A|x) p(T|x) p(G|x) p(C|x)\n" + ROWS, "line 1: .* the order of the bases"),
+        (ROWS + "A T G C\n", "line 4: 'A T G C' has no matrix below it"),
         ("one two three four\n" + ROWS, "line 1: expected numbers or the columns"),
         ("A,C,G,T,motif\n7,1,1,1,m1\n1,7,1,1,m1\n1,1,7,1,m2\n1,1,1,7,m2\n", "the column 'motif'"),
         ("A,C,G,T,pos\n7,1,1,1,2\n1,7,1,1,3\n1,1,7,1,1\n", "the column 'pos'"),
@@ -380,6 +381,12 @@ def test_a_motif_with_an_empty_position_is_skipped_and_named(tmp_path):
 def test_a_description_moves_no_name(tmp_path, record, name):
     text = "".join(record.format(TRANSFAC[TRANSFAC.index("P0") : -3], each) for each in ("one", "two"))
     assert [motif.name for motif in read(tmp_path, text)] == [name.format("one"), name.format("two")]
+
+
+def test_bare_rows_keep_the_order_of_the_last_labels(tmp_path):
+    rows = ["7 1 1\n", "1 7 1\n", "1 1 7\n", "1 1 1\n"]
+    labelled = "".join(f"{base} {row}" for base, row in zip("ATGC", rows, strict=True))
+    assert [each.consensus for each in read(tmp_path, f">m\n{labelled}>n\n{''.join(rows)}")] == ["ATG"] * 2
 
 
 def test_a_record_without_a_matrix_is_skipped_and_named(tmp_path):
