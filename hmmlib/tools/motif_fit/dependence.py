@@ -27,21 +27,22 @@ def order_that_explains(data: Tilted, motif: Rods, gain: float) -> int | None:
         scales = {data.order + 1: next_scale}
         return {order: _excess_variance(_counts_at(counts, order) * scales.get(order, 1)) for order in orders}
 
-    def noise_gain(excesses: dict[int, float]) -> float:
-        """About the most that a search gains on a chain whose counts scatter so much."""
-        added = (tuning.CHAIN_GAIN[order] * excess for order, excess in excesses.items())
-        return tuning.NOISE_GAIN + max(added, default=0)
-
     def log_ratio(chain: MarkovBackground) -> float:
         return Scan(data.runs, Rods(motif.pwm, motif.density, chain, motif.both_strands)).log_ratio()
+
+    def within_reach(nats: float, order: int, excess: float) -> bool:
+        """Whether a search could gain so much on a chain of this order, whose counts scatter so much."""
+        if order == orders[0] and next_is_plain:
+            return True
+        return nats <= tuning.NOISE_GAIN + tuning.CHAIN_GAIN[order] * excess
 
     counts = data.runs.transition_counts(tuning.MAX_ORDER)
     in_all = excesses_of(counts)
     # Sites show in longer contexts too. If plainly only the next order does, no gain rules out its chain.
     nearest, *further = *in_all.values(), 0.0
-    gain_tells = nearest < tuning.PLAIN or max(further, default=0) > tuning.FURTHER * nearest
+    next_is_plain = nearest >= tuning.PLAIN and max(further) <= tuning.FURTHER * nearest
     # A clear motif stands out even from the scatter that it causes itself, which saves a scan.
-    if gain_tells and gain > tuning.CLEAR_GAIN * noise_gain(in_all):
+    if not any(within_reach(gain, *each) for each in in_all.items()):
         return None
     shares = data.shares(motif)
     outside = count_cells(context_cells(data.blocks.codes, tuning.MAX_ORDER), tuning.MAX_ORDER, shares)
@@ -50,21 +51,19 @@ def order_that_explains(data: Tilted, motif: Rods, gain: float) -> int | None:
         return None
     # Shares scatter less than whole counts, so a vague motif would hide the chain that it imitates. The
     # later orders' tables can be too sparse for this correction.
-    effective = float(shares.sum() / np.square(shares).sum())
-    excesses = excesses_of(outside, effective)
-    if not any(excesses.values()):
+    excesses = excesses_of(outside, float(shares.sum() / np.square(shares).sum()))
+    shown = [order for order in orders if excesses[order]]
+    if not shown:
         return None
-    # Real DNA always has a mild longer memory. On that, noise gains no more with a background of its own.
-    is_mild = noise_gain(excesses) - tuning.NOISE_GAIN < tuning.MILD * outside.sum()
     before = log_ratio(long := MarkovBackground(_counts_at(counts, data.order) + 1))
-    if gain_tells and max(before, gain if is_mild else 0) > noise_gain(excesses):
-        return None
     for order, excess in excesses.items():  # Each chain's posterior mean, under a prior around the last.
         weight = excess * 4**order / outside.sum()
         long = MarkovBackground(np.tile(long.transitions, (4, 1)) + weight * _counts_at(counts, order))
-    if log_ratio(long) > tuning.UNEXPLAINED * abs(before):
-        return None
-    return min(order for order in orders if excesses[order])
+        # One chain must do both: a low order often has the scatter, and a high one can learn any site.
+        is_suspect = excess and within_reach(max(before, gain), order, excess)
+        if is_suspect and log_ratio(long) <= tuning.UNEXPLAINED * abs(before):
+            return shown[0]
+    return None
 
 
 def _counts_at(counts: Floats, order: int) -> Floats:

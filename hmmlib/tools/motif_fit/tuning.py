@@ -23,11 +23,9 @@ CODON_LAGS, CODING_SAMPLE = range(9, 99, 3), 1_000_000  # at these distances, in
 MAX_ORDER = 5
 DEPENDENT = 2.5  # The order is raised if the data show a longer chain by so many standard errors,
 NOISE_GAIN = 40.0  # unless the motif gains more nats than this and what such a chain can add,
-CHAIN_GAIN = (0, 14, 14, 14, 28, 40)  # which is, by order, so many times its counts' excess variance,
+CHAIN_GAIN = (0, 14, 14, 14, 42, 56)  # which is, by order, so many times its counts' excess variance,
 UNEXPLAINED = 1 / 3  # or that chain leaves it this share of its gain.
-MILD = 1.5e-3  # nats a base: if a chain adds less, the gain is taken with the motif's own background
 PLAIN, FURTHER = 1.0, 0.04  # Sites that give the next order so much excess give a later one this share of it.
-CLEAR_GAIN = 4  # From so many times those nats on, the sites need not be taken out of the counts first.
 
 # Copies
 COPY = 24  # An exact match of so many bases is a copy,

@@ -16,6 +16,10 @@ def spelled(codes):
     return "".join("ACGTN"[code] for code in codes)
 
 
+def sharp(consensus, share=0.9):
+    return np.array([[share if base == each else (1 - share) / 3 for each in "ACGT"] for base in consensus])
+
+
 def varied(records, length, seed=0):
     """Half of the records at 30% GC, and half at 70%."""
     chains = (hmmlib.MarkovBackground(p) for p in ([7, 3, 3, 7], [3, 7, 7, 3]))

@@ -5,10 +5,7 @@ import hmmlib
 from hmmlib.sites.empty_box import best_rate
 from hmmlib.tools.motif_fit.masking import is_periodic
 from tests.sites.matching import correlation
-
-
-def sharp(consensus, share=0.9):
-    return np.array([[share if base == each else (1 - share) / 3 for each in "ACGT"] for base in consensus])
+from tests.tools.motif_fit.examples import sharp
 
 
 @pytest.mark.parametrize("consensus", ["CACGTG", "ATCAATCAA", "TCTGAAAACGTC"])
