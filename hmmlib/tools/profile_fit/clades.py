@@ -30,20 +30,40 @@ _member_odds = inlined(estimability.member_odds)
 
 
 @inlined
-def _tabulate(counts: NDArray[np.int32], columns: Floats, pulls: Floats, kept: float, odds: Floats) -> None:
-    """How much likelier each symbol is in a clade with these `counts` than in a stranger."""
+def _tabulate(
+    counts: NDArray[np.int32], columns: Floats, pulls: Floats, kept: float, present: Indices, odds: Floats
+) -> None:
+    """How much likelier each `present` symbol is in a clade with these `counts` than in a stranger."""
     for site in range(len(columns)):
-        peak, total = 0.0, 0.0
-        for symbol in range(columns.shape[1]):
+        end, peak, total, rest = present[site, 0] + 1, 0.0, 0.0, 1.0
+        for place in range(1, end):
+            symbol = present[site, place]
             peak = max(peak, counts[site, symbol] * pulls[site, symbol])
+        for place in range(1, end):
+            symbol = present[site, place]
+            if counts[site, symbol]:
+                odds[site, symbol] = np.exp(counts[site, symbol] * pulls[site, symbol] - peak)
+                total += odds[site, symbol] * columns[site, symbol]
+                rest -= columns[site, symbol]
         unseen = np.exp(-peak)
-        for symbol in range(columns.shape[1]):
-            seen = counts[site, symbol]
-            odds[site, symbol] = np.exp(seen * pulls[site, symbol] - peak) if seen else unseen
-            total += odds[site, symbol] * columns[site, symbol]
-        scale = 1 / total
-        for symbol in range(columns.shape[1]):
-            odds[site, symbol] = _member_odds(kept, scale * odds[site, symbol])
+        scale = 1 / (total + unseen * rest)
+        for place in range(1, end):
+            symbol = present[site, place]
+            founder_odds = odds[site, symbol] if counts[site, symbol] else unseen
+            odds[site, symbol] = _member_odds(kept, scale * founder_odds)
+
+
+@kernel
+def _present(symbols: Indices, width: int) -> Indices:
+    """For each site, how many symbols the records have there, and then those symbols."""
+    present = np.zeros((symbols.shape[1], width + 1), np.intp)
+    for site in range(len(present)):
+        is_met = np.zeros(width + 1, np.bool_)
+        for symbol in symbols[:, site]:
+            if symbol >= 0 and not is_met[symbol]:
+                is_met[symbol], present[site, 0] = True, present[site, 0] + 1
+                present[site, present[site, 0]] = symbol
+    return present
 
 
 @kernel
@@ -67,7 +87,7 @@ def _reseat(
     seats, (sites, width) = len(kinds), columns.shape
     counts, sizes = np.zeros((seats, sites, width + 1), np.int32), np.zeros(seats, np.int64)
     odds, gains = np.ones((sites, width, seats)), np.empty(len(labels))
-    before, joining = np.empty(seats), np.empty(seats)
+    before, joining, present = np.empty(seats), np.empty(seats), _present(symbols, width)
     for record, seat in enumerate(labels):
         if seat >= 0:
             sizes[seat] += 1
@@ -75,7 +95,7 @@ def _reseat(
                 counts[seat, site, symbols[record, site]] += 1
     top, unseated = labels.max() + 1, 0
     for seat in range(top):
-        _tabulate(counts[seat], columns, pulls[kinds[seat]], _KEPT[kinds[seat]], odds[:, :, seat])
+        _tabulate(counts[seat], columns, pulls[kinds[seat]], _KEPT[kinds[seat]], present, odds[:, :, seat])
 
     for record in turns:
         old = labels[record]
@@ -84,7 +104,9 @@ def _reseat(
             for site in range(sites):
                 counts[old, site, symbols[record, site]] -= 1
             if sizes[old]:
-                _tabulate(counts[old], columns, pulls[kinds[old]], _KEPT[kinds[old]], odds[:, :, old])
+                _tabulate(
+                    counts[old], columns, pulls[kinds[old]], _KEPT[kinds[old]], present, odds[:, :, old]
+                )
         total = novelty + unseated + sizes[:top].sum()
         for seat in range(top):
             before[seat] = joining[seat] = max(sizes[seat] - discount, 0.0) / total
@@ -117,7 +139,7 @@ def _reseat(
         for site in range(sites):
             counts[new, site, symbols[record, site]] += 1
         if not unchanged:
-            _tabulate(counts[new], columns, pulls[kinds[new]], _KEPT[kinds[new]], odds[:, :, new])
+            _tabulate(counts[new], columns, pulls[kinds[new]], _KEPT[kinds[new]], present, odds[:, :, new])
     return gains
 
 

@@ -40,6 +40,11 @@ def log_evidence(counts: Floats, pseudocounts: Floats) -> Floats:
     return each.sum(-1) - estimability.log_rising(counts.sum(-1), pseudocounts.sum(-1))
 
 
+def _log_beta(pseudocounts: Floats) -> Floats:
+    """`log_evidence` of the counts that lead from the flat law to this one."""
+    return log_evidence(pseudocounts - 1, np.ones(pseudocounts.shape[-1]))
+
+
 @dataclass(frozen=True)
 class Prior:
     """The prior for a family over `alphabet` whose letters have the frequencies `background`."""
@@ -55,6 +60,10 @@ class Prior:
         sources = np.broadcast_arrays(np.eye(len(self.alphabet)), substitutes, self.background)
         return COLUMN_KINDS @ np.stack(sources, axis=1)
 
+    @cached_property
+    def _log_norms(self) -> Floats:
+        return _log_beta(self.components)
+
     @property
     def inserts(self) -> Floats:
         """Pseudocounts for a row of insert emissions: two a letter on average."""
@@ -64,7 +73,9 @@ class Prior:
         """Pseudocounts that give each column its posterior mean, and each column's log-evidence."""
         centres = np.argsort(-counts / np.sqrt(self.background), axis=1, kind="stable")[:, :_CENTRES_TRIED]
         components = self.components[centres]
-        logs = log_evidence(counts[:, None, None], components) + np.log(self.background)[centres, None]
+        # This is `log_evidence`, whose half for the prior is the same in every call.
+        logs = _log_beta(counts[:, None, None] + components) - self._log_norms[centres]
+        logs += np.log(self.background)[centres, None]
         peaks = logs.max((1, 2))
         chances = np.exp(logs - peaks[:, None, None])
         by_kind, shares = chances.sum(1), np.full(len(COLUMN_KINDS), 1 / len(COLUMN_KINDS))
