@@ -49,11 +49,16 @@ def grid(rows: Sequence[Line], width: int, labels: int = 0) -> list[Fields]:
     return [fields for _, _, fields in rows]
 
 
+def sheet_cells(text: str) -> list[str]:
+    """A line's cells as a spreadsheet has them. Unlike its fields, they include the empty ones."""
+    return [cell.strip(PADDING) for cell in re.split("[\t,;]", text)]
+
+
 def refuse_holes(rows: Sequence[Line]) -> None:
     """Where each base has a row, empty cells may leave all four with as many numbers, in other places."""
     if len(rows) not in (4, 5) or not _EMPTY_CELL.search("\n".join([text for _, text, _ in rows])):
         return
-    split = {number: re.split("[\t,;]", text) for number, text, _ in rows}
+    split = {number: sheet_cells(text) for number, text, _ in rows}
     sheet = {number: cells for number, cells in split.items() if len(cells) == len(split[rows[-1][0]])}
     if len(sheet) < 4:  # These tabs only align the numbers.
         return

@@ -7,7 +7,6 @@ from itertools import compress, groupby, product
 from hmmlib.io.lines import (
     BASES,
     NUMBER,
-    PADDING,
     Fields,
     Line,
     counts_up,
@@ -15,6 +14,7 @@ from hmmlib.io.lines import (
     grid,
     is_row,
     refuse_holes,
+    sheet_cells,
 )
 from hmmlib.io.matrices import Cells, Table, numbers
 
@@ -31,7 +31,7 @@ def numbers_columns(fields: Fields, width: int) -> bool:
 
 def without_consensus(rows: list[Line]) -> list[Line]:
     for _, _, fields in rows:
-        if len(fields) < 5 or not _is_letter(fields[-1]):
+        if len(fields) < 5 or len(fields[-1]) > 1 or not fields[-1].isalpha():
             return rows
     return [(number, text, fields[:-1]) for number, text, fields in rows]
 
@@ -71,7 +71,7 @@ def under_header(header: Line, rows: list[Line]) -> Cells:
 
 def _without_empty_columns(header: Line, rows: list[Line], first: int) -> tuple[Fields, list[Line]]:
     """The labels and rows, less those columns from the `first` on that have nothing but a label."""
-    sheet = [[cell.strip(PADDING) for cell in re.split("[\t,;]", text)] for _, text, _ in [header, *rows]]
+    sheet = [sheet_cells(text) for _, text, _ in [header, *rows]]
     if len({*map(len, sheet)}) > 1:
         return header[2], rows
     empty = {label for label, *cells in zip(*sheet, strict=True) if not any(cells)}
@@ -91,10 +91,6 @@ def _describes_positions(label: str, column: Fields, cells: Cells) -> bool:
         return True
     # Fractions number nothing, and bases with the same total throughout leave no room for a fifth letter.
     return any(float(cell) % 1 for cell in column) and _is_even(cells)
-
-
-def _is_letter(cell: str) -> bool:
-    return len(cell) == 1 and cell.isalpha()
 
 
 def beside_labels(rows: list[Line]) -> Cells:

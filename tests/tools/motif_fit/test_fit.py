@@ -11,7 +11,7 @@ from tests.benchmarks.harness import threads
 from tests.sites.matching import correlation, overlay, rms_error
 from tests.studies.fit_data import with_gc
 from tests.studies.fit_false_alarms import longer_chain
-from tests.tools.motif_fit.examples import mutated
+from tests.tools.motif_fit.examples import mutated, sharp
 
 UNIFORM = hmmlib.MarkovBackground([0.25] * 4)
 
@@ -255,12 +255,8 @@ def test_packed_sites_are_neither_copies_nor_a_repeat(name, both_strands, filled
     assert found.significant and found.n_sites > 0.8 * model.density * length
 
 
-def sharp(consensus, share=0.94):
-    return np.array([[share if base == each else (1 - share) / 3 for each in "ACGT"] for base in consensus])
-
-
 def test_dense_sites_keep_the_columns_that_a_chain_would_imitate():
-    pwm = sharp("GCCTGAGGC")
+    pwm = sharp("GCCTGAGGC", 0.94)
     pwm[[0, -1]] = [0.06, 0.24, 0.62, 0.08], [0.07, 0.7, 0.16, 0.07]
     found = hmmlib.fit_motif(hmmlib.SiteModel(pwm, 0.05).sample(10_000, seed=0), 9)
     assert found.consensus[1:4] == "CCT" and not found.repeat
