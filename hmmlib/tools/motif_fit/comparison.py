@@ -14,9 +14,11 @@ from hmmlib.matrices import MatrixLike, as_pwm
 from hmmlib.sites.coordinates import clipped_inverse_root, free_entries
 from hmmlib.sites.dna import BASES, consensus, reverse_complement
 from hmmlib.sites.runs import Floats
-from hmmlib.tools.motif_fit.climb import to_pwm
+from hmmlib.tools.motif_fit.climb import Candidate, to_pwm
+from hmmlib.tools.motif_fit.covariance import errors
 from hmmlib.tools.motif_fit.fitted import MotifFit, shown_p_value
 from hmmlib.tools.motif_fit.frames import overlaps
+from hmmlib.tools.motif_fit.joint import fit_jointly
 from hmmlib.tools.motif_fit.significance import LEVEL, SMALLEST_P
 
 if TYPE_CHECKING:
@@ -25,6 +27,7 @@ if TYPE_CHECKING:
 
 _SHARED = 0.75  # An alignment holds at least this much of one motif's squared departure from flat.
 _TIED = 0.9  # Alignments that agree this nearly as well as the best are all tried.
+_VAGUER = 2  # A fit on the shared positions alone may have so many times the variance.
 
 
 class _Estimate(NamedTuple):
@@ -203,8 +206,17 @@ def compare(fit: MotifFit, other: MotifFit | MatrixLike) -> Comparison:
     best = max(ways)[0]
     # A near-palindrome aligns almost as well on either strand, and differs only if it does on both.
     tied = [way for way in ways if way[0] >= best - (1 - _TIED) * abs(best)]
-    results = (_compare_at(own, strands[strand], strand, offset) for _, strand, offset in tied)
-    return max(results, key=lambda result: (result.p_value, -result.squared_distance))
+    results = (
+        _compare_at(*_shared(own, strands[strand], offset), strand, offset) for _, strand, offset in tied
+    )
+    result = max(results, key=_likeness)
+    if result.different and isinstance(other, MotifFit):
+        return max(result, _in_one_frame(fit, other, result), key=_likeness)
+    return result
+
+
+def _likeness(result: Comparison) -> tuple[float, float]:
+    return result.p_value, -result.squared_distance
 
 
 def _estimate(motif: MotifFit | MatrixLike) -> _Estimate:
@@ -238,15 +250,44 @@ def _shares_enough(pwm: Floats, other: Floats, offset: int) -> bool:
     ) or count == min(len(pwm), len(other))
 
 
-def _compare_at(own: _Estimate, theirs: _Estimate, strand: str, offset: int) -> Comparison:
+def _shared(own: _Estimate, theirs: _Estimate, offset: int) -> tuple[_Estimate, _Estimate]:
     own_first, their_first, count = _overlap(len(own.pwm), len(theirs.pwm), offset)
-    own, theirs = own.columns(own_first, count), theirs.columns(their_first, count)
+    return own.columns(own_first, count), theirs.columns(their_first, count)
+
+
+def _in_one_frame(fit: MotifFit, other: MotifFit, aligned: Comparison) -> Comparison:
+    """The comparison of both, fitted again on the positions that they share.
+
+    On real DNA, further positions choose among the sites, and so move the shared ones too.
+    """
+    own_first, their_first, count = _overlap(fit.width, other.width, aligned.offset)
+    if aligned.strand == "+":
+        theirs = _narrowed(other, their_first, count)
+    else:
+        theirs = _narrowed(other, other.width - their_first - count, count).turned()
+    return _compare_at(_narrowed(fit, own_first, count), theirs, aligned.strand, aligned.offset)
+
+
+def _narrowed(fit: MotifFit, first: int, count: int) -> _Estimate:
+    """The estimate from these positions alone, unless its sites are hard to find without the others."""
+    whole, model = _estimate(fit).columns(first, count), fit.model
+    if count == fit.width or fit._blocks is None:
+        return whole
+    start = Candidate(
+        whole.pwm, model.density, model.background, model.both_strands, 0, fit.n_sites * whole.pwm
+    )
+    data, motif = fit_jointly(fit._blocks, start)
+    alone = _Estimate(motif.pwm, errors(data, motif, fit._sandwich)[0][:-1, :-1])
+    return alone if np.trace(alone.covariance) < _VAGUER * np.trace(whole.covariance) else whole
+
+
+def _compare_at(own: _Estimate, theirs: _Estimate, strand: str, offset: int) -> Comparison:
     # If they estimate one matrix, it lies nearer the more precise of them.
     own_share = np.trace(own.covariance) / (np.trace(own.covariance) + np.trace(theirs.covariance))
     common = own.pwm + own_share * (theirs.pwm - own.pwm)
     covariance = own.covariance_towards(common) + theirs.covariance_towards(common)
     distance = _squared_distance(own.pwm, covariance, theirs.pwm)
-    p_value = max(float(chdtrc(3 * count, distance)), SMALLEST_P)
+    p_value = max(float(chdtrc(3 * len(own.pwm), distance)), SMALLEST_P)
     return Comparison(p_value, distance, strand, offset, own.pwm, theirs.pwm, covariance)
 
 

@@ -83,6 +83,8 @@ class Finder:
             _permutations=tested.verdict.permutations,
             _shift=shift,
             _sites=sites,
+            _blocks=data.blocks,
+            _sandwich=sandwich,
             _frame_is_open=frame_is_open,
             adapters=records.adapters,
         )

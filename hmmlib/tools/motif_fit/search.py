@@ -16,6 +16,7 @@ from hmmlib.tools.motif_fit import tuning
 from hmmlib.tools.motif_fit.blocks import Blocks
 from hmmlib.tools.motif_fit.climb import Candidate, climb, to_pwm
 from hmmlib.tools.motif_fit.frames import FLANK, best_frame, faintness, surroundings, symmetrised
+from hmmlib.tools.motif_fit.joint import specificity
 from hmmlib.tools.motif_fit.nulls import Controls, Null
 from hmmlib.tools.motif_fit.sample import Sample
 from hmmlib.tools.motif_fit.seeds import Shape, Start, distinct, seeds, shapes
@@ -86,10 +87,7 @@ class Search:
                 gains = self._contrasts(motifs, sample.codes, rivals).tolist()
             else:
                 gains = [motif.log_ratio for motif in motifs]
-            scores = [
-                round(gain - self._rank_charge * each.width, 6)
-                for gain, each in zip(gains, motifs, strict=True)
-            ]
+            scores = [round(gain - self._price(each), 6) for gain, each in zip(gains, motifs, strict=True)]
             return [motifs[i] for i in sorted(range(len(motifs)), key=lambda i: -scores[i])], max(scores)
 
         if self.goal.known is not None:
@@ -105,6 +103,13 @@ class Search:
             return Found([best, *others], statistic)
         # A frame of fixed width cannot grow into place, and may have settled a column or two off.
         return Found(*ranked(lambda motif: motif, [self._slide(sample, best, stage), *others]))
+
+    def _price(self, motif: Candidate) -> float:
+        """What `motif` pays to compete with others of any width. Noise gives vague ones, so sharp pay less."""
+        if self.goal.width:
+            return self._rank_charge * motif.width
+        sharpness = specificity(motif.pwm, motif.background.probabilities) - tuning.USUAL_COLUMN * motif.width
+        return self._rank_charge * (motif.width - tuning.SHARPNESS_CREDIT * sharpness / self.charge)
 
     def winner(self) -> Candidate:
         """The finalist that best tells the data from their rivals, if any clearly does; else the first."""
