@@ -24,11 +24,13 @@ def halves(path, split):
     if not (one.significant and other.significant):
         return np.empty(0), 0.0
     result, step = hmmlib.compare(one, other), {"+": 1, "-": -1}
-    own = one.stderr[max(result.offset, 0) :][: len(result.pwm)]
-    theirs = other.stderr[:: step[result.strand], :: step[result.strand]][max(-result.offset, 0) :][
-        : len(own)
-    ]
-    return ((result.pwm - result.other) / np.hypot(own, theirs)).ravel(), result.p_value
+
+    def shared(fit, first, step=1):
+        """The fit's own matrix and errors, since `compare` may have fitted it again."""
+        return np.array([fit.pwm, fit.stderr])[:, ::step, ::step][:, max(first, 0) :][:, : len(result.pwm)]
+
+    own, theirs = shared(one, result.offset), shared(other, -result.offset, step[result.strand])
+    return ((own[0] - theirs[0]) / np.hypot(own[1], theirs[1])).ravel(), result.p_value
 
 
 def whole(path):

@@ -105,7 +105,7 @@ class Search:
         return Found(*ranked(lambda motif: motif, [self._slide(sample, best, stage), *others]))
 
     def _price(self, motif: Candidate) -> float:
-        """What `motif` pays to compete with others of any width. Noise gives vague ones, so sharp pay less."""
+        """The charge for its width. Where widths compete, sharp motifs pay less: noise gives vague ones."""
         if self.goal.width:
             return self._rank_charge * motif.width
         sharpness = specificity(motif.pwm, motif.background.probabilities) - tuning.USUAL_COLUMN * motif.width
