@@ -402,7 +402,9 @@ formulas.export(
 
 # %% [markdown]
 # `compare` finds the shift and strand at which two motifs agree best, enlarges the errors of the lower entries
-# by that factor, and takes $r^2$ over the columns that they share. Two halves of the CTCF peaks should agree.
+# by that factor, and takes $r^2$ over the columns that they share. On real DNA a column that only one fit has can
+# move the others, so two fits that seem to differ are first fitted again on the shared columns alone. Two halves
+# of the CTCF peaks should agree.
 
 # %%
 odd, even = (hmmlib.fit_motif(ctcf[half::2], width=15) for half in (0, 1))

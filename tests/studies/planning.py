@@ -5,6 +5,7 @@
 
 import sys
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -45,11 +46,12 @@ def detect(plan, longest=LONGEST_CROSSING, bases=6e6):
     return *direct_crossing(plan.model, bases), *crossing
 
 
-def report(plan, multiple, runs):
+def report(plan, multiple, runs, width_is_given=True):
     """In how many of `runs` samples of `multiple` times `to_detect` bases `fit_motif` reports a motif."""
     length = max(int(multiple * plan.to_detect), plan.model.width)
     samples = (plan.model.sample(length, seed=[run, length, 1]) for run in range(runs))
-    return sum(hmmlib.fit_motif(each, plan.model.width).p_value < 0.05 for each in samples)
+    width = plan.model.width if width_is_given else None
+    return sum(hmmlib.fit_motif(each, width).significant for each in samples)
 
 
 def simulated_bound(model, accuracy, records=20_000):
@@ -154,13 +156,14 @@ def root_mean_square(values):
 
 def publish_report(cases, multiples=(0.5, 1, 2, 4), runs=4, longest=30_000):
     rows = []
-    for density in DENSITIES:
+    for density, width in product(DENSITIES, ("given", "chosen")):
         cheap = [plan for _, plan in cases if plan.model.density == density and plan.to_detect < longest]
         each = runs if density == DENSITIES[0] else runs // 2
-        jobs = ([(plan, multiple, each) for plan in cheap] for multiple in multiples)
+        jobs = ([(plan, multiple, each, width == "given") for plan in cheap] for multiple in multiples)
         if cheap:
-            rows.append([density, *(f"{sum(run_all(report, job))} of {each * len(cheap)}" for job in jobs)])
-    header = ["Density", *(f"{multiple:g} x `to_detect`" for multiple in multiples)]
+            found = (f"{sum(run_all(report, job))} of {each * len(cheap)}" for job in jobs)
+            rows.append([density, width, *found])
+    header = ["Density", "Width", *(f"{multiple:g} x `to_detect`" for multiple in multiples)]
     publish("validation.md", "report", markdown_table(header, rows))
 
 

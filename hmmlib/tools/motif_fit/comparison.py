@@ -65,7 +65,7 @@ class Comparison(Summary):
     offset : int
         The position of the fit, from 0, at which the other motif then begins. It may be negative.
     pwm, other : ndarray, shape (shared positions, 4)
-        The two matrices where they overlap.
+        The two matrices where they overlap, as they were tested.
     covariance : ndarray, shape (4 * shared positions, 4 * shared positions)
         Of the entries of their difference.
 
@@ -166,7 +166,8 @@ class Comparison(Summary):
 def compare(fit: MotifFit, other: MotifFit | MatrixLike) -> Comparison:
     """Align two motifs, and test whether they differ by more than their errors allow.
 
-    Only the positions that they share are compared. Two fits must come from separate data.
+    Only the positions that they share are compared. Two fits must come from separate data. If they seem to
+    differ, they are fitted again on those positions alone, and judged by that.
 
     Parameters
     ----------
@@ -209,14 +210,8 @@ def compare(fit: MotifFit, other: MotifFit | MatrixLike) -> Comparison:
     results = (
         _compare_at(*_shared(own, strands[strand], offset), strand, offset) for _, strand, offset in tied
     )
-    result = max(results, key=_likeness)
-    if result.different and isinstance(other, MotifFit):
-        return max(result, _in_one_frame(fit, other, result), key=_likeness)
-    return result
-
-
-def _likeness(result: Comparison) -> tuple[float, float]:
-    return result.p_value, -result.squared_distance
+    result = max(results, key=lambda result: (result.p_value, -result.squared_distance))
+    return _in_one_frame(fit, other, result) if result.different and isinstance(other, MotifFit) else result
 
 
 def _estimate(motif: MotifFit | MatrixLike) -> _Estimate:

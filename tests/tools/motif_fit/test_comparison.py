@@ -77,3 +77,24 @@ def test_what_cannot_be_compared_is_refused(fit):
     ]:
         with pytest.raises((TypeError, ValueError), match=cause):
             hmmlib.compare(*arguments)
+
+
+def sharp(word):
+    return 0.02 + 0.92 * np.eye(4)[["ACGT".index(base) for base in word]]
+
+
+def two_kinds(seed, alone="GATTACAGC"):
+    """Sites of one core, and of a variant of it that comes with a flank."""
+    models = (hmmlib.SiteModel(sharp(word), 0.006) for word in (alone, "GATTGCAGCTTCCGTA"))
+    return [seq for k, model in enumerate(models) for seq in model.sample(100, 300, seed=[seed, k])]
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_fits_that_differ_only_through_their_frames_agree(step):
+    wide = hmmlib.fit_motif(two_kinds(0), start=sharp("GATTGCAGCTTCCGTA")[::step, ::step])
+    narrow = hmmlib.fit_motif(two_kinds(1), start=sharp("GATTACAGC"))
+    other = hmmlib.fit_motif(two_kinds(2, alone="GATTACTGC"), start=sharp("GATTACTGC"))
+    assert hmmlib.compare(narrow, hmmlib.Motif("as fitted", wide.pwm, wide.n_sites)).different
+    for pair in (narrow, wide), (wide, narrow):
+        assert not hmmlib.compare(*pickle.loads(pickle.dumps(pair))).different
+    assert list(hmmlib.compare(other, wide).table().query("differs").position) == [7]

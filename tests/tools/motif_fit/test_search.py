@@ -34,3 +34,13 @@ def test_the_whole_of_a_long_motif_beats_its_half():
     half = SiteModel(pwm[:6], 0.004).sample(100, 60, seed=1)
     found = fit_motif([*SiteModel(pwm, 0.007).sample(100, 60, seed=0), *half])
     assert correlation(found.pwm, pwm) > 0.9
+
+
+def test_a_few_sharp_sites_outscore_the_vague_motifs_of_noise():
+    def statistics(model, runs):
+        samples = (model.sample(500, 10, seed=seed) for seed in range(runs))
+        return np.array([Search(Records(each, None).null(2, 4), Goal()).found.statistic for each in samples])
+
+    planted = SiteModel(0.01 + 0.96 * np.eye(4)[["ACGT".index(base) for base in "CATGTGAA"]], 0.003)
+    level = np.quantile(statistics(MarkovBackground([1, 1, 1, 1]), 60), 0.95)
+    assert np.mean(statistics(planted, 40) > level) > 0.85  # 0.75 if all columns are charged alike
