@@ -6,15 +6,18 @@ have the same total once they are exponentiated. A title is heeded only where th
 
 import math
 import re
+from collections.abc import Sequence
+from itertools import chain
 from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 Floats: TypeAlias = NDArray[np.float64]
+Cells: TypeAlias = Sequence[Sequence[str]]  # the entries of A, of C, of G and of T
 
 ROUNDING = 0.05  # Probabilities are printed with as few as two decimals.
-_SAME = 0.01  # how far rounding moves the total of rescaled counts
+_SAME, _EVEN = 0.01, 0.021  # how far rounding moves the total of rescaled counts, and two totals apart
 # In JASPAR's matrices with unequal totals, these are at least 0.90, 0.56 and, without a common total, 36.
 _CORE, _LEAD, _MANY_SITES = 0.85, 0.55, 35
 _PROBABILITY, _FEW_SITES = 1.25, 3  # totals between those of rounded probabilities and of weighted sites
@@ -27,6 +30,34 @@ _SAYS_SCORES = re.compile(
 _SAYS_COUNTS = re.compile(r"\bcounts|count.matri|frequenc")
 
 
+def as_counts(cells: Cells) -> Floats | None:
+    """The entries by base and position, unless one is negative or no number."""
+    try:
+        counts = np.fromiter(map(float, chain(*cells)), float).reshape(4, -1)
+    except ValueError:
+        return None
+    return counts if counts.min(initial=0) >= 0 and counts.max(initial=0) < 1e300 else None
+
+
+def is_even(cells: Cells) -> bool:
+    """Whether the entries are numbers that give every position the same total."""
+    counts = as_counts(cells)
+    return counts is not None and bool(min(totals := counts.sum(axis=0)) >= (1 - _EVEN) * max(totals))
+
+
+def may_be_counts(cells: Cells) -> bool:
+    if (counts := as_counts(cells)) is None:
+        return False
+    totals = counts.sum(axis=0).tolist()
+    return are_probabilities(totals) or not (
+        min(totals) and objection(counts, totals, counts.max(axis=0).sum(), "", filed=True)
+    )
+
+
+def are_probabilities(totals: list[float]) -> bool:
+    return 1 - ROUNDING <= min(totals) and max(totals) <= 1 + ROUNDING
+
+
 def objection(counts: Floats, totals: list[float], highest: float, heading: str, filed: bool) -> str | None:
     """Why `counts`, with a row for each base, cannot be taken as counts; None if they can.
 
@@ -36,20 +67,19 @@ def objection(counts: Floats, totals: list[float], highest: float, heading: str,
     least, most, led = min(totals), max(totals), highest >= _LEAD * sum(totals)
     if most > 1.9 * least and _ends_in_sums(counts):
         return "has a last position that is the sum of the others; remove it"
+    if least >= (1 - _SAME) * most and led:
+        return None
     # Log-odds cut off at 0 total about 2 bits where one base is certain. So few sites give no fractions.
     in_bits = _PROBABILITY < most < _FEW_SITES and bool((counts % 1).any())
     same = least >= (1 - _SAME) * most or (led and not in_bits and _mostly_share_a_total(totals))
-    if same and led:
-        return None
     doubt = None
     if least >= (1 - ROUNDING) * most:
         if not led and _is_sunken(counts):
             doubt = "one base of each position lies far below the rest"
-    elif in_bits or not (led and _has_a_core(counts, totals)):
+    elif not same and (in_bits or not (led and _has_a_core(counts, totals))):
         place = abs(np.subtract(totals, np.median(totals))).argmax()
         doubt = f"its positions total from {least:.4g} to {most:.4g} (see position {place + 1})"
-    # Among few sites, rounding leaves so much room that any counts would fit some log-odds.
-    if not (doubt or same or filed) and counts.max() >= _MANY_SITES and _may_be_log_odds(counts):
+    if not (doubt or filed) and least < (1 - _SAME) * most and _may_be_log_odds(counts):
         doubt = f"its positions total from {least:.4g} to {most:.4g}, and shifted log-odds would give it"
     if (doubt or not same) and (said := _SAYS_SCORES.search(heading.lower())):
         return f"looks like energies or scores: its heading says {said[0]!r}; if not, say 'counts' instead"
@@ -69,9 +99,11 @@ def are_logarithms(counts: Floats) -> bool:
 
 def _may_be_log_odds(counts: Floats) -> bool:
     """Whether each position is shifted to 0, or some scale and background make all sum to the same odds."""
-    if not counts.min(axis=0).any():
+    span, is_whole, is_shifted = np.ptp(counts), not (counts % 1).any(), not counts.min(axis=0).any()
+    if counts.max() < _MANY_SITES:  # Among few sites, any counts would fit some log-odds.
+        return is_shifted and not is_whole and bool(span > _PROBABILITY)
+    if is_shifted:
         return True
-    span, is_whole = np.ptp(counts), not (counts % 1).any()
     log_sums = np.log(_BACKGROUNDS @ np.exp(_RANGES * (counts - counts.max()) / span)) / _RANGES
     return bool(np.ptp(log_sums, axis=2).min() <= _MISFIT + is_whole / span)
 

@@ -2,21 +2,18 @@
 
 from __future__ import annotations
 
-import math
 import re
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, chain, islice
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
 from hmmlib.display import summary_html
-from hmmlib.io.counts import ROUNDING, Floats, are_logarithms, objection
-from hmmlib.io.lines import Line, quoted
-
-Cells: TypeAlias = Sequence[Sequence[str]]  # the entries of A, of C, of G and of T
+from hmmlib.io.counts import Cells, Floats, are_logarithms, are_probabilities, as_counts, objection
+from hmmlib.io.lines import Line, is_number, quoted
 
 _TABLES_AT_ONCE = 64  # in one array, since a database has thousands of small matrices
 _WITH_THOUSANDS = re.compile(r"(?:(?:[1-9]\d{0,2}\.\d{3}|\d+)(?: |$))+")
@@ -73,8 +70,8 @@ class Table(NamedTuple):
     cells: Cells
     rows: Sequence[Line] = ()
     heading: str | None = None  # what the file says above it; None where the format holds only probabilities
-    stated: tuple[float | None, Floats | None, bool | None] = None, None, None  # the rest of a Motif
     filed_as_counts: bool = False  # by its format or the file's name
+    stated: tuple[float | None, Floats | None, bool | None] = None, None, None  # the rest of a Motif
 
 
 def make_motifs(tables: Iterable[Table], source: str) -> list[Motif]:
@@ -82,7 +79,7 @@ def make_motifs(tables: Iterable[Table], source: str) -> list[Motif]:
     tables, motifs, skipped = iter(tables), [], []
     while batch := list(islice(tables, _TABLES_AT_ONCE)):
         skipped += [f"motif {table.name!r} has no matrix" for table in batch if not table.cells]
-        for table, pwm in judged([table for table in batch if table.cells]):
+        for table, pwm in _judged([table for table in batch if table.cells]):
             if isinstance(pwm, int):
                 skipped.append(f"position {pwm} of motif {table.name!r} is all zeros")
             else:
@@ -94,9 +91,9 @@ def make_motifs(tables: Iterable[Table], source: str) -> list[Motif]:
     return motifs
 
 
-def judged(tables: list[Table]) -> Iterator[tuple[Table, Floats | int]]:
+def _judged(tables: list[Table]) -> Iterator[tuple[Table, Floats | int]]:
     """Each table with its probabilities, or else its first empty position. Other numbers are a ValueError."""
-    counts, bounds = numbers(tables), [0, *accumulate([len(table.cells[0]) for table in tables])]
+    counts, bounds = _numbers(tables), [0, *accumulate([len(table.cells[0]) for table in tables])]
     totals, highest = counts.sum(axis=0), counts.max(axis=0)
     pwms = np.divide(counts.T, np.where(totals, totals, 1)[:, None], order="C")
     pwms.flags.writeable = False
@@ -104,7 +101,7 @@ def judged(tables: list[Table]) -> Iterator[tuple[Table, Floats | int]]:
     all_totals = totals.tolist()
     for table, start, end, leading, fractions in zip(tables, bounds, bounds[1:], *sums.tolist()):  # noqa: B905
         least = min(own := all_totals[start:end])
-        if least and (least < 1 - ROUNDING or max(own) > 1 + ROUNDING):
+        if least and not are_probabilities(own):
             if table.heading is None:
                 place = abs(totals[start:end] - 1).argmax()
                 raise _refusal(
@@ -117,30 +114,18 @@ def judged(tables: list[Table]) -> Iterator[tuple[Table, Floats | int]]:
         yield table, pwms[start:end] if least else own.index(0) + 1
 
 
-def numbers(tables: Sequence[Table]) -> Floats:
+def _numbers(tables: Sequence[Table]) -> Floats:
     """The entries of `tables`, by base and position. None may be negative or missing."""
-    try:
-        cells = chain.from_iterable([table.cells[base] for base in range(4) for table in tables])
-        counts = np.fromiter(map(float, cells), float).reshape(4, -1)
-        if counts.min(initial=0) >= 0 and counts.max(initial=0) < 1e300:
-            return counts
-    except ValueError:
-        pass
+    if (counts := as_counts([table.cells[base] for base in range(4) for table in tables])) is not None:
+        return counts
     table, cell = next(
-        (each, cell) for each in tables for cell in chain(*each.cells) if not 0 <= _value(cell) < 1e300
+        (t, cell) for t in tables for cell in chain(*t.cells) if as_counts([[cell] * 4]) is None
     )
-    if _value(cell) < 0:
+    if is_number(cell) and float(cell) < 0:
         raise _refusal(
             table, "has negative entries; give counts or probabilities, not energies or log-odds", cell
         )
     raise _refusal(table, f"has the entry {quoted(cell)}, which is not a finite number", cell)
-
-
-def _value(cell: str) -> float:
-    try:
-        return float(cell)
-    except ValueError:
-        return math.nan
 
 
 def _refusal(table: Table, cause: str, cell: str | None = None) -> ValueError:

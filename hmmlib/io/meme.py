@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import takewhile
+from itertools import pairwise, takewhile
 from xml.etree import ElementTree
 
 import numpy as np
 
-from hmmlib.io.counts import ROUNDING, Floats
-from hmmlib.io.lines import NUMBER, PADDING, Line, grid, is_row, quoted
-from hmmlib.io.matrices import Cells, Table
+from hmmlib.io.counts import ROUNDING, Cells, Floats
+from hmmlib.io.lines import NUMBER, PADDING, Line, fault, grid, is_row, quoted
+from hmmlib.io.matrices import Table
 
 _KEYWORD = re.compile(
     r"(?P<title>MOTIF\b)|(?P<alphabet>ALPHABET\b)|(?i:(?P<subtitle>(?:BL\W+)?motif\b)|(?P<strands>strands\b)"
@@ -44,15 +44,9 @@ def meme_text_tables(lines: Iterable[Line], default_name: str) -> Iterator[Table
             background = _background(_frequencies(title, body))
         elif keyword == "matrix":
             stated = {key: float(x) for key, x in _STATED.findall(title)}
-            name, width = name or default_name, stated.get("w")
-            if (
-                width
-                and 0 < width < len(body)
-                and not any(is_row(fields) for _, _, fields in body[int(width) :])
-            ):
-                body = body[: int(width)]  # Prose may follow the stated rows.
-            cells = _by_base(name, grid(body, 4), width)
-            yield Table(name, cells, body, None, (_sites(stated.get("nsites")), background, both_strands))
+            name, width, sites = name or default_name, stated.get("w"), _sites(stated.get("nsites"))
+            cells = _by_base(name, _rows(body, width), width)
+            yield Table(name, cells, body, stated=(sites, background, both_strands))
             name, awaited = "", False
     if awaited:
         raise ValueError(f"motif {name!r} has no letter-probability matrix")
@@ -72,6 +66,20 @@ def _sections(lines: Iterable[Line]) -> Iterator[tuple[str, str, list[Line]]]:
         else:
             body.append(line)
     yield kind, title, body
+
+
+def _rows(body: list[Line], width: float | None) -> Sequence[Sequence[str]]:
+    """A matrix has the stated rows, which prose may follow. Without a width, it has no break."""
+    if width and not any(is_row(fields) for _, _, fields in body[int(width) :]):
+        body = body[: int(width)]
+    table = grid(body) if body else []
+    if table and len(table[0]) != 4:
+        raise fault(body[0], f"expected 4 numbers, found {quoted(body[0][1])}")
+    if not width:
+        steps = [after[0] - before[0] for before, after in pairwise(body)]  # 2 in a double-spaced file
+        if row := next((row for row, step in zip(body[1:], steps, strict=True) if step > min(steps)), None):
+            raise fault(row, "this row follows a break, and may begin another matrix; state w= or a MOTIF")
+    return table
 
 
 def _alphabet(title: str, body: Sequence[Line]) -> str:

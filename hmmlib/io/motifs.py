@@ -19,15 +19,15 @@ _NOT_OF_SCORES = r"(?i)(?!.*(?:(?<![a-z])log|odds|energ|ddg|score|pssm|pwm))"
 _OF_COUNTS = re.compile(_NOT_OF_SCORES + r".*(?:pfm|pcm|\.jaspar)")
 _SAYS_COUNTS = re.compile(_NOT_OF_SCORES + ".*counts")
 _MEME = re.compile(r'\n[ \t,;"]*(?i:MEME\W+version|letter.probability)')
-_TRANSFAC_HEADER = re.compile(r'\n[ \t,;"]*P[O0]\W+[A-Za-z]')
+_TRANSFAC_HEADER = re.compile(r'\n[ \t,;"]*(?:P[O0]\W+[A-Za-z]|DE\b.*\n\W*\d)')
 _TRANSFAC_TAG = re.compile(r'\n[ \t,;"]*(?:(?:AC|ID|NA|XX)\b|//)')
 
 
 def read_motifs(path: FilePath) -> list[Motif]:
     """Every motif of a file, in order, whatever its format.
 
-    MEME, STREME and DREME (text or XML), JASPAR, HOMER, TRANSFAC, CIS-BP, UniPROBE and bare tables of
-    counts or probabilities are told apart by their content.
+    MEME, STREME and DREME (text or XML), JASPAR, HOMER, TRANSFAC, STAMP, CIS-BP, UniPROBE, ENCODE and bare
+    tables of counts or probabilities are told apart by their content.
 
     Parameters
     ----------
@@ -65,10 +65,8 @@ def _tables(text: str, file_name: str) -> Iterator[Table]:
     if (opening := text.lstrip()).startswith("<"):
         return meme_xml_tables(opening)
     lines = "\n" + text
-    if ("MEME" in text or "robability" in text or "ROBABILITY" in text or "meme" in text) and _MEME.search(
-        lines
-    ):
+    if _MEME.search(lines):
         return meme_text_tables(lines_of(text), default_name)
-    if ("P0" in text or "PO" in text) and _TRANSFAC_HEADER.search(lines) and _TRANSFAC_TAG.search(lines):
+    if _TRANSFAC_HEADER.search(lines) and _TRANSFAC_TAG.search(lines):
         return transfac_tables(lines_of(text), default_name)
     return plain_tables(list(lines_of(text)), default_name, bool(_OF_COUNTS.match(file_name)))

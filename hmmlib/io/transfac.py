@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from string import ascii_uppercase, digits
 
-from hmmlib.io.lines import PADDING, Line, is_row, quoted
+from hmmlib.io.lines import PADDING, Line, fault, is_row, quoted
 from hmmlib.io.matrices import Table
 from hmmlib.io.readings import under_header
 
@@ -42,8 +42,12 @@ def _record_tables(lines: list[Line], default_name: str) -> Iterator[Table]:
                 names[-1][tag] = text.strip(PADDING)[2:].strip(PADDING)
         elif tag in _HEADER:
             matrices[-1].append(line)
+        elif len(fields) > 3 and is_row(fields) and tag == "DE":  # STAMP leaves the header out.
+            matrices.append([(number, "P0 A C G T", ("P0", *"ACGT")), line])
+            names.append({})
+            tag = "P0"
         elif len(fields) > 3 and is_row(fields):
-            raise ValueError(f"line {number}: the row {quoted(text)} has no P0 line to name its columns")
+            raise fault(line, f"the row {quoted(text)} has no P0 line to name its columns")
 
     if matrices and not names[0]:  # The names follow their matrices.
         names = [*names[1:], {}]

@@ -30,7 +30,7 @@ def layouts(draw):
         "number_bases": not labels and draw(st.booleans()),
         "prefix": draw(st.sampled_from(["", "", "0", "V"])),
         "corner": draw(st.sampled_from(["", "Pos"])),
-        "separator": draw(st.sampled_from([" ", "\t", ",", ";", ", "])),
+        "separator": draw(st.sampled_from([" ", "\t", ",", ";", ", ", " | "])),
         "scale": draw(st.sampled_from([None, 1, 100])),
         "title": draw(st.sampled_from(["", ">m{}\n", "m{}\n", "# m{}\n"])),
         "between": draw(st.sampled_from(["", "\n"])),
@@ -45,7 +45,8 @@ def cells_of(matrix, scale):
 
 
 def table_lines(cells, layout):
-    wording = "{}" if layout["transposed"] and layout["labels"] == "cells" else layout["wording"]
+    labels_rows = layout["transposed"] and layout["labels"] == "cells"
+    wording = layout["wording"].replace(" ", "_") if labels_rows else layout["wording"]
     letters = [wording.format(layout["letters"][base]) for base in layout["order"]]
     grid = [[row[base] for base in layout["order"]] for row in cells]
     heading = letters if layout["labels"] == "cells" else list("0123") if layout["number_bases"] else None
@@ -55,7 +56,11 @@ def table_lines(cells, layout):
     grid = [heading, *grid] if heading else grid
     grid = zip(*grid, strict=True) if layout["transposed"] else grid
     remark = ["# " + " ".join(letters)] if layout["labels"] == "remark" else []
-    return remark + [layout["separator"].join(row) for row in grid]
+    lines = [layout["separator"].join(row) for row in grid]
+    if "|" in layout["separator"]:  # Markdown
+        lines = [f"| {line} |" for line in lines]
+        lines.insert(1, "|:---" * (lines[0].count("|") - 1) + "|")
+    return remark + lines
 
 
 def outcome(folder, text):
@@ -132,7 +137,7 @@ def test_shifted_log_odds_and_energies_are_not_read_as_counts(
     text = "A C G T\n" + "".join(" ".join(f"{x:g}" for x in row) + "\n" for row in scores)
     # Where every position is as sharp as the next, the totals are equal, and these are some sites' counts.
     totals = scores.sum(axis=1)
-    has_even_totals = np.mean(abs(totals / np.median(totals) - 1) < 0.02) > 0.5
+    has_even_totals = totals.min() >= 0.99 * totals.max()
     assert outcome(tmp_path_factory.getbasetemp(), text) is None or (has_even_totals and scale > 0), text
 
 
@@ -146,11 +151,39 @@ def transfac(cells):
     )
 
 
+def stamp(cells):
+    return "DE\tm\tfamily\n" + "".join(f"{i}\t{' '.join(row)}\tN\n" for i, row in enumerate(cells)) + "XX\n"
+
+
+def encode(cells):
+    def letter(row):
+        shares = [float(cell) if cell not in MARKS else 0 for cell in row]
+        return "ACGT"[np.argmax(shares)] if max(shares) > 0.5 else "N"
+
+    return ">m_known1\n" + "".join(f"{letter(row)} {' '.join(row)}\n" for row in cells)
+
+
+WRITERS = [meme, transfac, stamp, encode]
+
+
+@settings(max_examples=200)
+@given(
+    st.lists(st.integers(5, 9).flatmap(counts), min_size=1, max_size=3), st.sampled_from(WRITERS), st.data()
+)
+def test_a_database_is_read_and_no_break_in_it_changes_a_matrix(tmp_path_factory, matrices, writer, data):
+    lines = "".join(writer(cells_of(matrix, 1)) for matrix in matrices).split("\n")
+    if is_broken := data.draw(st.booleans()):
+        lines.insert(data.draw(st.integers(0, len(lines))), data.draw(st.sampled_from(["", "# checked"])))
+    found = outcome(tmp_path_factory.getbasetemp(), text := "\n".join(lines))
+    if found is not None or not is_broken:
+        assert_same(found or [], matrices, text)
+
+
 @settings(max_examples=300)
 @given(st.integers(2, 7).flatmap(counts), layouts(), st.data())
 def test_a_damaged_position_is_never_dropped_or_read(tmp_path_factory, matrix, layout, data):
-    writer = data.draw(st.sampled_from([meme, transfac, None, None]))
-    cells = cells_of(matrix, 1 if writer is meme else None)
+    writer = data.draw(st.sampled_from([*WRITERS, None, None, None]))
+    cells = cells_of(matrix, 1 if writer in (meme, encode) else None)
     position, mark = data.draw(st.integers(0, len(cells) - 1)), data.draw(st.sampled_from(MARKS))
     for base in data.draw(st.sampled_from([[0], [1], [3], range(4)])):
         cells[position][base] = mark

@@ -1,0 +1,141 @@
+"""Parting a file of plain tables into blocks, each a heading and the rows of one matrix.
+
+Each line is marked with a letter for its kind, and one pattern parts the marks, so no line goes unaccounted
+for: > title, t text, # remark, h header of bases, r row, b row of one base, _ blank, e empty cells.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from hmmlib.io.base_order import header_labels
+from hmmlib.io.counts import Cells, may_be_counts
+from hmmlib.io.lines import BASES, NUMBER, PADDING, Line, cells_of, fault, is_row, numbering, quoted
+from hmmlib.io.readings import readings_of, under_header
+
+_RUN = re.compile(r"([t#_e]*(?:>[t#_e]*)?(?:h(?:[t#_e]*(?=[rb]))?)?)(r?b{4}|[rb]*)")
+_MORE_ROWS = re.compile(r"[t#_e]*[rb]")
+_SPACING = re.compile(r"[_e](?<=[^_e].)(?<![^_e]..)(?=[^_e](?![^_e]))")  # between two lines that stand alone
+_NUMERALS = frozenset("0123456789.")
+# Excel's note of the separator, RSAT's end of a matrix, and the rule of a Markdown table
+_FILLER = re.compile(r"sep=.?|//|(?=.*\|)[-|:+ ]*(?:--|[:|]-)[-|:+ ]*")
+_WIDTH = re.compile(r"(?i)\b(?:w|width|len|length)\W+(\d+)\b")
+_HOMER = re.compile(rf'[\s"]*>([ACGTURYSWKMBDHVN]+)(?:\t([^\t]+)\t|[ ,;]+(\S+?)[ ,;]+){NUMBER}(?:[\s,;"]|$)')
+
+
+class Block(NamedTuple):
+    marks: str  # of the heading's lines
+    heading: list[Line]
+    rows: list[Line]
+
+    def homer_title(self) -> tuple[str, str] | None:
+        """The consensus and the name, if the title is one of HOMER's."""
+        found = ">" in self.marks and _HOMER.match(self.heading[self.marks.index(">")][1])
+        return (found[1], found[2] or found[3]) if found else None
+
+    def readings(self) -> list[Cells]:
+        """Each matrix that the rows can be."""
+        try:
+            if "h" in self.marks:
+                return [under_header(self.heading[self.marks.index("h")], self.rows)]
+            return [*readings_of(self.rows).values()]
+        except ValueError:
+            return []
+
+
+def blocks_of(lines: list[Line]) -> Iterator[Block]:
+    """Every matrix's block, in order. Remarks that end the file are a block without rows."""
+    marks = "".join(map(_mark, lines))
+    if spacing := {blank.start() for blank in _SPACING.finditer(marks)}:
+        lines = [line for place, line in enumerate(lines) if place not in spacing]
+        marks = _SPACING.sub("", marks)
+    _refuse_rows_of_words(lines, marks)
+    block = None
+    for run in _RUN.finditer(marks):
+        start, end = run.span(2)
+        following = Block(run[1], lines[run.start() : start], lines[start:end])
+        is_unheaded = start < end and ">" not in run[1] and "h" not in run[1]
+        if block and is_unheaded and _goes_on(block, following, not _MORE_ROWS.match(marks, end)):
+            block.rows.extend(following.rows)
+            continue
+        if block:
+            yield block
+        block = following
+
+
+def _mark(line: Line) -> str:
+    _, text, fields = line
+    if not fields:
+        return "e" if text.strip() or "\t\t" in text else "_"
+    first = fields[0]
+    if len(fields) > 2 and fields[1][0] in _NUMERALS and (first in BASES or first[0] in _NUMERALS):
+        return "b" if first in BASES else "r"
+    if first[0] == ">":
+        return ">"
+    if _FILLER.fullmatch(text.strip(PADDING)):
+        return "_"
+    if is_row(fields):
+        return "b" if first in BASES else "r"
+    if first[0] == "#":
+        return "#"
+    if len(fields) > 2 and numbering(*fields[-3:]):
+        return "r"
+    return "h" if len(fields) > 3 and header_labels(text, fields) else "t"
+
+
+def _refuse_rows_of_words(lines: list[Line], marks: str) -> None:
+    """A word for each cell of the next row is no title. It is a damaged row, or labels of unknown order."""
+    for found in re.finditer("t", marks):
+        _, text, fields = line = lines[place := found.start()]
+        sizes = len(fields), len([*filter(None, cells_of(text))])
+        for row, spare in ((place - 1, [0]), (place + 1, [0, 1])):  # Labels may leave the corner empty.
+            width = len(lines[row][2]) if marks[row : row + 1] == "r" else 0
+            if any(width - size in spare and (size > 3 or len(BASES.keys() & fields) > 1) for size in sizes):
+                raise fault(
+                    line,
+                    f"expected numbers or the columns A, C, G and T, found {quoted(text)};"
+                    " if it is a name, put > before it",
+                )
+
+
+def _goes_on(block: Block, following: Block, is_last: bool) -> bool:
+    """Whether the `following` rows, with no `>` or header of their own, are more of the block's matrix."""
+    gap, rows = following.marks, block.rows
+    if "t" not in gap and _lacks(block, following):
+        return True
+    title = next((mark for mark in "t#" if mark in gap), "")
+    if title and title == next((mark for mark in ">ht#" if mark in block.marks), ""):
+        return False
+    may_be_one = any(map(may_be_counts, block._replace(rows=rows + following.rows).readings()))
+    is_one_position = len(rows) == 1 or (is_last and len(following.rows) == 1)
+    if may_be_one and (not gap or (is_one_position and not gap.strip("_#"))):
+        return True
+    if may_be_one or (not title and ">" in block.marks) or _is_numbered_late(following.rows):
+        line = [*following.heading, *following.rows][max(gap.find(title), 0)]
+        raise fault(
+            line,
+            f"{quoted(line[1]) if line[2] else 'this blank line'} may lie within a matrix or between two;"
+            " write each matrix unbroken and not wrapped, with a >name line above it",
+        )
+    return False
+
+
+def _lacks(block: Block, following: Block) -> bool:
+    """Whether the block awaits the rows: by its numbering, its stated width, or being no matrix so far."""
+    rows, has_remark = block.rows, "#" in following.marks
+    labels = [fields[0] for _, _, fields in rows[-2:] + following.rows[:1]]
+    if len(rows[-1][2]) > 4 and numbering(*labels):
+        return True
+    if len(rows) == 1 and "h" not in block.marks and numbering(*rows[0][2][1:]):
+        return True
+    homer, stated = block.homer_title(), _WIDTH.search("\n".join([text for _, text, _ in block.heading]))
+    width = len(homer[0]) if homer else stated and int(stated[1])
+    if not has_remark and width == len(rows) + len(following.rows):
+        return True
+    # A remark after one bare row may name the next row's base.
+    return not block.readings() and (len(rows) > 1 or not has_remark or labels[0] in BASES)
+
+
+def _is_numbered_late(rows: list[Line]) -> bool:
+    margins = rows[0][2], [fields[0] for _, _, fields in rows]
+    return any(len(places := numbering(*labels)) > 1 and places[0] > 1 for labels in margins)
