@@ -3,34 +3,28 @@
 import re
 from collections.abc import Iterable
 from functools import lru_cache
-from typing import TypeAlias
 
-from hmmlib.io.lines import BASES, Fields, Line, cells_of, fault, quoted
+from hmmlib.io.lines import BASES, PADDING, Fields, Line, cells_of, fault, quoted
 
-Order: TypeAlias = tuple[int, ...]  # where A, C, G and T stand
 ACGT = (0, 1, 2, 3)
 
 _SPELLED_OUT = re.compile(r"(?i)(?=([ACGTU]))(?:aden|c[iy]tos|guan|th?[iy]m|urac)i[a-z]+")
 _SAID_TWICE = re.compile(r"(?i)([ACGTU])[ _]?\((?:\1|U)\)|(T)/U")
 _ALIKE = re.compile(r"(?i)(?<!\S)(\D{0,24}?)([ACGTU])(\D{0,24}?)" + 3 * r" \1([ACGTU])\3" + r"(?!\S)")
-_INDEX = re.compile(r"(?<![\d.])[0-4](?![\d.])|(?<=[A-Z])\.\d\b")
-_PUNCTUATION = re.compile(r"^\W+|\band\b|[(){}'=.]")
-_LETTERS = re.compile(
-    r"(?i)(?<!\S)(?:[ACGTUN](?P<apart>[ /])(?:[ACGTUN]\1){2,}[ACGTUN]|(?:[ACGTU]-?){4})(?!\S)"
-)
-_ANNOUNCED = re.compile(r"(?i)\b(?:order|alphabet|columns?|rows?)\b\S* (?:\S+ ){0,2}$")
-_OF_ORDER = re.compile(r"(?i)\b(?:order|bases|nucleotides|format)\b")
+_INDEX_OR_SIGN = re.compile(r"^\W+|\band\b|(?<![\d.])[0-4](?![\d.])|(?<=[A-Z])\.\d\b|[#(){}'=.]")
+_NAME = re.compile(r">(?!.*\b[ACGTU]/[ACGTU]/)[^\s=:,;]*")
+_LETTERS = re.compile(r"(?i)(?<!\S)(?:[ACGTUN]([ /])(?:[ACGTUN]\1){2,}[ACGTUN]|(?:[ACGTU]-?){4})(?!\S)")
+_OF_ORDER = re.compile(r"(?i)\b(?:order|alphabet|columns?|rows?|bases|nucleotides|format)\b")
 
 
-def _bare(words: Iterable[str], is_prose: bool = False) -> list[str]:
+def _bare(words: Iterable[str]) -> list[str]:
     """The words, with labels such as `freq_A`, `A (count)` or `Adenine` cut down to their letters."""
     text = _SAID_TWICE.sub(r"\1\2", _SPELLED_OUT.sub(r"\1", " ".join(words)))
-    text = " ".join(_PUNCTUATION.sub(" ", text).split()) if is_prose else text
     return _ALIKE.sub(r"\2 \4 \5 \6", text).split()
 
 
 @lru_cache(maxsize=256)
-def find_bases(*labels: str) -> Order | None:
+def find_bases(*labels: str) -> tuple[int, ...] | None:
     """Where A, C, G and T stand among `labels`, if they stand together, once each."""
     found = sorted((BASES[label], place) for place, label in enumerate(_bare(labels)) if label in BASES)
     places = tuple(place for _, place in found)
@@ -43,29 +37,19 @@ def header_labels(text: str, fields: Fields) -> Fields:
     cells = _bare("_".join(cell.split()) for cell in cells_of(text.lstrip("# ")))
     if find_bases(*cells):
         return tuple(cells)
-    words = _bare(" ".join(fields).lstrip("#").split())
+    words = _bare(" ".join(fields).replace("#", " ").split())
     return tuple(words) if (places := find_bases(*words)) and min(places) < 2 else ()
 
 
-def stated_order(lines: Iterable[Line]) -> Order | None:
-    """The order that the last of these titles and remarks gives. What may or may not be one is refused."""
-    order = None
+def refuse_other_orders(lines: Iterable[Line]) -> None:
+    """Bare rows are A, C, G, T, so no text beside them may seem to differ. One word in a title is a name."""
     for line in lines:
-        text, indices = _INDEX.subn("", " ".join(line[2]))
-        words = " ".join(_bare([text], is_prose=True))
+        _, text, fields = line
+        if not fields or _NAME.fullmatch(text.strip(PADDING)):
+            continue
+        words = " ".join(_bare(_INDEX_OR_SIGN.sub(" ", " ".join(_bare(fields))).split()))
         for found in _LETTERS.finditer(words):
-            letters = re.findall(r"\w", found[0])
-            if len(letters) > 4 or not (places := find_bases(*letters)):
-                continue
-            before, after = words[: found.start()], words[found.end() :]
-            is_header = found["apart"] and before.count(" ") < 2 and not after
-            is_alone = not (before or after or text.startswith(">"))
-            if indices < 4 and (is_header or _ANNOUNCED.search(before)):
-                order = places
-            elif places != ACGT and (found["apart"] or is_alone or _OF_ORDER.search(words)):
-                raise fault(
-                    line,
-                    f"{quoted(line[1])} may give a consensus or the order of the bases;"
-                    " label the rows or columns A, C, G, T",
-                )
-    return order
+            is_listed = found[1] or found[0] == words or _OF_ORDER.search(words)
+            if is_listed and find_bases(*re.findall(r"\w", found[0])) not in (None, ACGT):
+                cause = "may give a consensus or the order of the bases; put a header directly above the rows"
+                raise fault(line, f"{quoted(text)} {cause}")

@@ -8,17 +8,17 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from hmmlib.io.base_order import header_labels
+from hmmlib.io.base_order import header_labels, refuse_other_orders
 from hmmlib.io.counts import Cells, may_be_counts
-from hmmlib.io.lines import BASES, NUMBER, PADDING, Line, cells_of, fault, is_row, numbering, quoted
+from hmmlib.io.lines import BASES, NUMBER, NUMERALS, PADDING, Line, cells_of, fault, is_row, numbering, quoted
 from hmmlib.io.readings import readings_of, under_header
 
 _RUN = re.compile(r"([t#_e]*(?:>[t#_e]*)?(?:h(?:[t#_e]*(?=[rb]))?)?)(r?b{4}|[rb]*)")
 _MORE_ROWS = re.compile(r"[t#_e]*[rb]")
 _SPACING = re.compile(r"[_e](?<=[^_e].)(?<![^_e]..)(?=[^_e](?![^_e]))")  # between two lines that stand alone
-_NUMERALS = frozenset("0123456789.")
-# Excel's note of the separator, RSAT's end of a matrix, and the rule of a Markdown table
-_FILLER = re.compile(r"sep=.?|//|(?=.*\|)[-|:+ ]*(?:--|[:|]-)[-|:+ ]*")
+# Excel's note of the separator, RSAT's end of a matrix, and Markdown's fence and rule
+_FILLER = re.compile(r"sep=.?|//|```\w*|(?=.*\|)[-|:+ ]*(?:--|[:|]-)[-|:+ ]*")
+_SEQUENCE = re.compile(r"[ACGTUNacgtun]{6,}|[A-Z]{20,}")
 _WIDTH = re.compile(r"(?i)\b(?:w|width|len|length)\W+(\d+)\b")
 _HOMER = re.compile(rf'[\s"]*>([ACGTURYSWKMBDHVN]+)(?:\t([^\t]+)\t|[ ,;]+(\S+?)[ ,;]+){NUMBER}(?:[\s,;"]|$)')
 
@@ -44,7 +44,7 @@ class Block(NamedTuple):
 
 
 def blocks_of(lines: list[Line]) -> Iterator[Block]:
-    """Every matrix's block, in order. Remarks that end the file are a block without rows."""
+    """Every matrix's block, in order. It may have a header and no rows, as some of CIS-BP's do."""
     marks = "".join(map(_mark, lines))
     if spacing := {blank.start() for blank in _SPACING.finditer(marks)}:
         lines = [line for place, line in enumerate(lines) if place not in spacing]
@@ -54,13 +54,19 @@ def blocks_of(lines: list[Line]) -> Iterator[Block]:
     for run in _RUN.finditer(marks):
         start, end = run.span(2)
         following = Block(run[1], lines[run.start() : start], lines[start:end])
-        is_unheaded = start < end and ">" not in run[1] and "h" not in run[1]
-        if block and is_unheaded and _goes_on(block, following, not _MORE_ROWS.match(marks, end)):
+        if start == end:
+            _refuse_unused(following)
+            if "h" not in run[1]:
+                continue
+        is_headed = ">" in run[1] or "h" in run[1]
+        if block and not is_headed and _goes_on(block, following, not _MORE_ROWS.match(marks, end)):
             block.rows.extend(following.rows)
             continue
         if block:
             yield block
         block = following
+    if block:
+        yield block
 
 
 def _mark(line: Line) -> str:
@@ -68,7 +74,7 @@ def _mark(line: Line) -> str:
     if not fields:
         return "e" if text.strip() or "\t\t" in text else "_"
     first = fields[0]
-    if len(fields) > 2 and fields[1][0] in _NUMERALS and (first in BASES or first[0] in _NUMERALS):
+    if len(fields) > 2 and fields[1][0] in NUMERALS and (first in BASES or first[0] in NUMERALS):
         return "b" if first in BASES else "r"
     if first[0] == ">":
         return ">"
@@ -98,10 +104,20 @@ def _refuse_rows_of_words(lines: list[Line], marks: str) -> None:
                 )
 
 
+def _refuse_unused(block: Block) -> None:
+    """Lines with no rows below them may be remarks or a header, and no more."""
+    unused = [line for line, mark in zip(block.heading, block.marks, strict=True) if mark in ">t"]
+    if unused and "h" not in block.marks:
+        if sequence := next((line for line in unused if _SEQUENCE.fullmatch(line[1].strip())), None):
+            raise fault(sequence, "this is a sequence, not a row of a motif's matrix")
+        raise fault(unused[0], f"{quoted(unused[0][1])} has no matrix below it")
+    refuse_other_orders(block.heading)  # It may be meant for the rows above.
+
+
 def _goes_on(block: Block, following: Block, is_last: bool) -> bool:
     """Whether the `following` rows, with no `>` or header of their own, are more of the block's matrix."""
     gap, rows = following.marks, block.rows
-    if "t" not in gap and _lacks(block, following):
+    if "t" not in gap and _awaits(block, following):
         return True
     title = next((mark for mark in "t#" if mark in gap), "")
     if title and title == next((mark for mark in ">ht#" if mark in block.marks), ""):
@@ -120,7 +136,7 @@ def _goes_on(block: Block, following: Block, is_last: bool) -> bool:
     return False
 
 
-def _lacks(block: Block, following: Block) -> bool:
+def _awaits(block: Block, following: Block) -> bool:
     """Whether the block awaits the rows: by its numbering, its stated width, or being no matrix so far."""
     rows, has_remark = block.rows, "#" in following.marks
     labels = [fields[0] for _, _, fields in rows[-2:] + following.rows[:1]]

@@ -6,6 +6,7 @@ have the same total once they are exponentiated. A title is heeded only where th
 
 import math
 import re
+from bisect import bisect
 from collections.abc import Sequence
 from itertools import chain
 from typing import TypeAlias
@@ -49,13 +50,13 @@ def may_be_counts(cells: Cells) -> bool:
     if (counts := as_counts(cells)) is None:
         return False
     totals = counts.sum(axis=0).tolist()
-    return are_probabilities(totals) or not (
-        min(totals) and objection(counts, totals, counts.max(axis=0).sum(), "", filed=True)
-    )
+    if 0 in totals or are_probabilities(totals):
+        return True
+    return not objection(counts, totals, counts.max(axis=0).sum(), "", filed=True)
 
 
 def are_probabilities(totals: list[float]) -> bool:
-    return 1 - ROUNDING <= min(totals) and max(totals) <= 1 + ROUNDING
+    return max(totals) <= 1 + ROUNDING and min(totals) >= 1 - ROUNDING
 
 
 def objection(counts: Floats, totals: list[float], highest: float, heading: str, filed: bool) -> str | None:
@@ -67,11 +68,11 @@ def objection(counts: Floats, totals: list[float], highest: float, heading: str,
     least, most, led = min(totals), max(totals), highest >= _LEAD * sum(totals)
     if most > 1.9 * least and _ends_in_sums(counts):
         return "has a last position that is the sum of the others; remove it"
-    if least >= (1 - _SAME) * most and led:
+    if (equal := least >= (1 - _SAME) * most) and led:
         return None
     # Log-odds cut off at 0 total about 2 bits where one base is certain. So few sites give no fractions.
     in_bits = _PROBABILITY < most < _FEW_SITES and bool((counts % 1).any())
-    same = least >= (1 - _SAME) * most or (led and not in_bits and _mostly_share_a_total(totals))
+    same = equal or (led and not in_bits and _mostly_share_a_total(totals))
     doubt = None
     if least >= (1 - ROUNDING) * most:
         if not led and _is_sunken(counts):
@@ -79,7 +80,7 @@ def objection(counts: Floats, totals: list[float], highest: float, heading: str,
     elif not same and (in_bits or not (led and _has_a_core(counts, totals))):
         place = abs(np.subtract(totals, np.median(totals))).argmax()
         doubt = f"its positions total from {least:.4g} to {most:.4g} (see position {place + 1})"
-    if not (doubt or filed) and least < (1 - _SAME) * most and _may_be_log_odds(counts):
+    if not (doubt or filed or equal) and _may_be_log_odds(counts):
         doubt = f"its positions total from {least:.4g} to {most:.4g}, and shifted log-odds would give it"
     if (doubt or not same) and (said := _SAYS_SCORES.search(heading.lower())):
         return f"looks like energies or scores: its heading says {said[0]!r}; if not, say 'counts' instead"
@@ -110,9 +111,9 @@ def _may_be_log_odds(counts: Floats) -> bool:
 
 def _mostly_share_a_total(totals: list[float]) -> bool:
     """A site with an N or a gap lowers a few totals. Rounding to one decimal may raise one by a tenth."""
-    usual = sorted(totals)[len(totals) // 2]
-    sharing = sum([abs(total - usual) < _SAME * usual for total in totals])
-    return sharing > max(len(totals) / 2, 2) and max(totals) < (1.1 + _SAME) * usual
+    usual = (totals := sorted(totals))[len(totals) // 2]
+    sharing = bisect(totals, (1 + _SAME) * usual) - bisect(totals, (1 - _SAME) * usual)
+    return sharing > max(len(totals) / 2, 2) and totals[-1] < (1.1 + _SAME) * usual
 
 
 def _has_a_core(counts: Floats, totals: list[float]) -> bool:

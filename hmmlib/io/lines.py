@@ -11,6 +11,7 @@ Fields: TypeAlias = tuple[str, ...]  # unlike lists, these cost the garbage coll
 Line: TypeAlias = tuple[int, str, Fields]  # its number, its text and its fields
 NUMBER = r"[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?"
 BASES = dict(zip("ACGTUacgtu", 2 * [0, 1, 2, 3, 3], strict=True))
+NUMERALS = frozenset("0123456789.")
 PADDING = ' \t,;"\ufeff\xa0'  # what a spreadsheet leaves around a line
 
 _SEPARATORS = {code: " " if chr(code) in ',;:|[]"%' else chr(code) for code in range(128)} | {0xFEFF: " "}
@@ -28,7 +29,7 @@ def lines_of(text: str) -> Iterator[Line]:
 
 
 def cells_of(text: str) -> list[str]:
-    """A line's cells as a spreadsheet has them. Unlike its fields, they may be empty or hold several words."""
+    """A line's cells as a spreadsheet has them. Unlike its fields, they may be empty or hold spaces."""
     delimiter = next(filter(text.__contains__, "\t;,"), "|")
     return [cell.strip(PADDING) for cell in text.split(delimiter)]
 

@@ -100,8 +100,8 @@ def _judged(tables: list[Table]) -> Iterator[tuple[Table, Floats | int]]:
     sums = np.add.reduceat([highest, (counts != np.rint(counts)).any(axis=0)], bounds[:-1], axis=1)
     all_totals = totals.tolist()
     for table, start, end, leading, fractions in zip(tables, bounds, bounds[1:], *sums.tolist()):  # noqa: B905
-        least = min(own := all_totals[start:end])
-        if least and not are_probabilities(own):
+        is_filled = all(own := all_totals[start:end])
+        if is_filled and not are_probabilities(own):
             if table.heading is None:
                 place = abs(totals[start:end] - 1).argmax()
                 raise _refusal(
@@ -111,7 +111,7 @@ def _judged(tables: list[Table]) -> Iterator[tuple[Table, Floats | int]]:
                 _check_fractions(table, counts[:, start:end])
             if cause := objection(counts[:, start:end], own, leading, table.heading, table.filed_as_counts):
                 raise _refusal(table, cause)
-        yield table, pwms[start:end] if least else own.index(0) + 1
+        yield table, pwms[start:end] if is_filled else own.index(0) + 1
 
 
 def _numbers(tables: Sequence[Table]) -> Floats:

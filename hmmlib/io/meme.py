@@ -70,7 +70,7 @@ def _sections(lines: Iterable[Line]) -> Iterator[tuple[str, str, list[Line]]]:
 
 def _rows(body: list[Line], width: float | None) -> Sequence[Sequence[str]]:
     """A matrix has the stated rows, which prose may follow. Without a width, it has no break."""
-    if width and not any(is_row(fields) for _, _, fields in body[int(width) :]):
+    if width and 0 < width < len(body) and not any(is_row(fields) for _, _, fields in body[int(width) :]):
         body = body[: int(width)]
     table = grid(body) if body else []
     if table and len(table[0]) != 4:

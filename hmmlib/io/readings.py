@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import groupby
 
-from hmmlib.io.base_order import ACGT, Order, find_bases, header_labels
+from hmmlib.io.base_order import ACGT, find_bases, header_labels
 from hmmlib.io.counts import Cells, are_probabilities, as_counts, is_even
 from hmmlib.io.lines import BASES, Fields, Line, fault, grid, is_number, is_row, numbering
 
@@ -45,7 +45,7 @@ def under_header(header: Line, rows: Sequence[Line]) -> Cells:
 
 
 def _is_aside(label: str, column: Fields, cells: Cells, follows_bases: bool) -> bool:
-    """Whether a column can be left out: it tells no motifs apart, gives no other order, and is no letter's."""
+    """Whether a column can be left out: it parts no motifs, gives no other order, and is no letter's."""
     if not follows_bases:
         return len({*column}) == 1 and column[0] not in BASES and not is_number(column[0])
     if len({*column}) == 1 or as_counts(cells) is None:  # A faulty entry is named later, with its line.
@@ -57,7 +57,7 @@ def _is_aside(label: str, column: Fields, cells: Cells, follows_bases: bool) -> 
     return bool(_SUMMARY.search(label)) or (any(float(cell) % 1 for cell in column) and is_even(cells))
 
 
-def the_reading(rows: Sequence[Line], order: Order, is_homer: bool) -> Cells:
+def the_reading(rows: Sequence[Line], order: Sequence[int], is_homer: bool) -> Cells:
     """The one reading of rows without a header that gives numbers, equal totals, and what the format says."""
     readings = readings_of(rows, order)
     if len(readings) == 1:
@@ -73,7 +73,7 @@ def the_reading(rows: Sequence[Line], order: Order, is_homer: bool) -> Cells:
     return readings[ways[0]]
 
 
-def readings_of(rows: Sequence[Line], order: Order = ACGT) -> dict[str, Cells]:
+def readings_of(rows: Sequence[Line], order: Sequence[int] = ACGT) -> dict[str, Cells]:
     """Each way to find four bases in `rows`. If there is none, a ValueError says why."""
     labels = [fields[0] for _, _, fields in rows]
     places = None if labels[-1][-1].isdigit() else find_bases(*labels[-4:])
@@ -98,13 +98,12 @@ def _after_consensus(rows: Sequence[Line], letters: list[str]) -> dict[str, Cell
     counts = as_counts(cells := [*zip(*grid(rows), strict=True)][1:])
     if counts is None or not are_probabilities(counts.sum(axis=0).tolist()):
         return {}
-    named = [
-        (row[BASES[x]], max(row)) for x, row in zip(letters, counts.T.tolist(), strict=True) if x in BASES
-    ]
-    return {_BY_POSITION: cells} if all(own == highest for own, highest in named) else {}
+    highest = counts == counts.max(axis=0)
+    fits = all(highest[BASES[letter], place] for place, letter in enumerate(letters) if letter in BASES)
+    return {_BY_POSITION: cells} if fits else {}
 
 
-def _unlabelled(rows: Sequence[Line], order: Order) -> dict[str, Cells]:
+def _unlabelled(rows: Sequence[Line], order: Sequence[int]) -> dict[str, Cells]:
     """Rows or columns may be the positions, and the first row and the first column may be a numbering."""
     readings: dict[str, Cells] = {}
     refusal = fault(rows[0], f"a matrix needs 4 rows or 4 columns, not {len(rows)} x {len(rows[0][2])}")

@@ -2,73 +2,55 @@
 
 import re
 from collections.abc import Iterator
-from itertools import chain, islice, takewhile
+from itertools import chain, islice
 
-from hmmlib.io.base_order import ACGT, find_bases, header_labels, stated_order
+from hmmlib.io.base_order import ACGT, find_bases, header_labels, refuse_other_orders
 from hmmlib.io.blocks import Block, blocks_of
-from hmmlib.io.lines import BASES, PADDING, Line, fault, quoted
+from hmmlib.io.lines import BASES, NUMERALS, PADDING, Fields, Line, fault
 from hmmlib.io.matrices import Table
 from hmmlib.io.readings import the_reading, under_header
 
 _JASPAR_ROW = re.compile(r"\W*A\W*\[")
 _CIS_BP = re.compile(r"(?m)^(Motif|TF Name|TF(?! Name)) (.+)")
-_SEQUENCE = re.compile(r"[ACGTUNacgtun]{6,}|[A-Z]{20,}")
 
 
 def plain_tables(lines: list[Line], default_name: str, filed_as_counts: bool) -> Iterator[Table]:
     """Every matrix of the file, in order."""
-    blocks = filter(_is_table, blocks_of(lines))
+    blocks = blocks_of(lines)
     opening = [*islice(blocks, 2)]
-    several, order = len(opening) > 1, None  # The order of the bases holds until a line gives another.
-    footnotes = takewhile(lambda line: not line[2] or line[2][0][0] == "#", reversed(lines))
+    several, labels = len(opening) > 1, list[str]()
     for block in chain(opening, blocks):
         marks, above, rows = block
         name = _title(block, several)
         heading = name if marks == ">" else "\n".join([line[1] for line in above])
-        if marks != ">" and (header := _header(block)):
-            cells = under_header(header, rows)
-            order = find_bases(*[label for label in header_labels(*header[1:]) if label in BASES])
-            if not rows and order != ACGT:  # It may be meant for the rows above.
-                raise _without_matrix(header)
-        elif rows[-1][2][0] in BASES and (own := find_bases(*[fields[0] for _, _, fields in rows[-4:]])):
-            cells, order = the_reading(rows, own, is_homer=False), own
+        remark = _remarked_labels(block)
+        if "h" in marks or (len(remark) > 4 and not block.readings()):  # WebLogo's names further columns.
+            header = above[marks.find("h")]
+            cells, labels = under_header(header, rows), _bases_among(header_labels(*header[1:]))
+        elif len(rows) > 1 and NUMERALS.isdisjoint(rows[-1][2][0]):
+            cells, labels = the_reading(rows, ACGT, is_homer=False), [row[2][0] for row in rows[-4:]]
         else:
+            refuse_other_orders(above[:-1] if remark else above)
             if homer := block.homer_title():
                 name = heading = homer[1]
             elif several and len(rows) == 1:
-                raise fault(
-                    rows[0],
-                    f"the row {quoted(rows[0][1])} stands alone;"
-                    " remove it, or if it is a base's, write the label A, C, G or T before it",
-                )
-            order = stated_order(above) or order or stated_order(footnotes) or ACGT
-            cells = the_reading(rows, order, is_homer=bool(homer))
+                raise fault(rows[0], "this row stands alone; remove it, or write its base before it")
+            if not remark and find_bases(*labels) not in (None, ACGT):
+                raise fault(rows[0], "these rows need labels, since those above have another order than ACGT")
+            labels = _bases_among(remark)
+            cells = the_reading(rows, find_bases(*labels) or ACGT, is_homer=bool(homer))
         filed = filed_as_counts or bool(rows and _JASPAR_ROW.match(rows[0][1]))
         yield Table(" ".join(name.split()) or default_name, cells, rows, heading, filed)
 
 
-def _is_table(block: Block) -> bool:
-    """Whether a block is more than remarks. A header makes it a table, if an empty one, as CIS-BP has."""
-    if block.rows or "h" in block.marks:
-        return True
-    unused = [line for line, mark in zip(block.heading, block.marks, strict=True) if mark in ">t"]
-    if unused:
-        if sequence := next((line for line in unused if _SEQUENCE.fullmatch(line[1].strip())), None):
-            raise fault(sequence, "this is a sequence, not a row of a motif's matrix")
-        raise _without_matrix(unused[0])
-    return False
+def _remarked_labels(block: Block) -> Fields:
+    """A header in the remark just above the rows, as numpy writes it. More letters may be a consensus."""
+    labels = header_labels(*block.heading[-1][1:]) if block.marks[-1:] == "#" else ()
+    return () if len(labels) > 4 and max(map(len, labels)) == 1 and block.readings() else labels
 
 
-def _without_matrix(line: Line) -> ValueError:
-    return fault(line, f"{quoted(line[1])} has no matrix below it")
-
-
-def _header(block: Block) -> Line | None:
-    """The line that names the columns. A remark does where the rows need it, as in WebLogo's data."""
-    marks, above, _ = block
-    if "h" in marks:
-        return above[marks.index("h")]
-    return above[-1] if marks[-1:] == "#" and header_labels(*above[-1][1:]) and not block.readings() else None
+def _bases_among(labels: Fields) -> list[str]:
+    return [label for label in labels if label in BASES]
 
 
 def _title(block: Block, several: bool) -> str:

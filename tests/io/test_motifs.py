@@ -38,17 +38,8 @@ FILES = {
     "numpy index": ("0.0e+00 97 1 1 1\n1.0e+00 0 2 1 1\n2.0e+00 1 2 3 4\n", "motif", None),
     "excel": ("sep=,\n0,1,2,3\n,,,\n" + ROWS.replace(" ", ","), "motif", None),
     "r": ('"","V1","V2","V3","V4"\n"1",97,1,1,1\n"2",0,2,1,1\n"3",1,2,3,4\n', "motif", None),
-    "order in the title": (">m T G C A\n1 1 1 97\n25 25 50 0\n40 30 20 10\n", "m T G C A", None),
     "numpy header": ("# T G C A\n1 1 1 97\n25 25 50 0\n40 30 20 10\n", "motif", None),
-    "order as a word": ("# columns: TGCA\n1 1 1 97\n25 25 50 0\n40 30 20 10\n", "motif", None),
-    "order with slashes": ("# (T/G/C/A)\n1 1 1 97\n25 25 50 0\n40 30 20 10\n", "motif", None),
-    "order in a sentence": (
-        "# columns are T, G, C and A\n1 1 1 97\n25 25 50 0\n40 30 20 10\n",
-        "motif",
-        None,
-    ),
     "order with prefixes": ("# pT pG pC pA\n1 1 1 97\n25 25 50 0\n40 30 20 10\n", "motif", None),
-    "order in a footnote": ("1 1 1 97\n25 25 50 0\n40 30 20 10\n# the order is TGCA\n", "motif", None),
     "labels with a unit": (
         "T (count),G (count),C (count),A (count)\n" + TGCA.replace(" ", ","),
         "motif",
@@ -108,6 +99,8 @@ FILES = {
     "worded labels of rows": ("n_T 1 25 40\nn_A 97 0 10\nn_C 1 50 20\nn_G 1 25 30\n", "motif", None),
     "encode": (">Fox_1 a\nA .97 .01 .01 .01\nY 0 .5 .25 .25\nT .1 .2 .3 .4\n", "Fox_1 a", None),
     "stamp without a header": ("DE\tm1\tFox\n0 97 1 1 1 A\n1 0 2 1 1 C\n2 1 2 3 4 N\nXX\n", "m1 Fox", None),
+    "labels with a sign": (f"#T #G #C #A\n{TGCA}", "motif", None),
+    "fenced": (f"```csv\n{ROWS}```\n", "motif", None),
     "markdown": (
         "| pos | T | G | C | A |\n|--:|:-:|---|---|---|\n| 1 | 1 | 1 | 1 | 97 |\n|2|1|1|2|0|\n|3|4|3|2|1|\n",
         "motif",
@@ -188,6 +181,7 @@ def test_a_square_matrix_is_oriented_by_its_totals_or_header(tmp_path, text, con
         (">m\n0 0 0 0\n1 1 1 1\n", "position 1 .* zeros"),
         (">peak\nACGTACGTAC\n", "sequence"),
         (MEME.replace("w= 3", "w= 4"), "width 4, but has 3"),
+        (MEME.replace("w= 3", "w= 1e999"), "width inf"),
         (MEME.replace(".97", ".57"), "sum to 0.6"),
         (MEME.replace("ACGT", "ACDEFGHIKLMNPQRSTVWY"), "only DNA"),
         (MEME + "MOTIF cut\n", "'cut' has no letter-probability"),
@@ -214,7 +208,7 @@ def test_a_square_matrix_is_oriented_by_its_totals_or_header(tmp_path, text, con
         ("A .7 .1 .1 .1\nC .1 .7 .1 .1\nG .1 .1 .7 .1\n", "one row for each of A, C, G and T"),
         (JASPAR.replace("G [", "so on\nG ["), "line 4: 'so on' may lie within"),
         (
-            "8.83 0 .21 .42\n8.36 0 .13 1.91\n8.61 0 .06 1.24\n9.21 .34 .08 0\n2.19 .23 .16 0\n8.58 .34 0 1.48\n",
+            "8.83 0 .21 .42\n8.36 0 .13 1.91\n8.61 0 .06 1.24\n2.19 .23 .16 0\n8.58 .34 0 1.48\n",
             "scores",
         ),
         ("0 1 7 1\n1 1 1 1\n2 7 1 1\n", "only three bases"),
@@ -244,7 +238,10 @@ def test_a_square_matrix_is_oriented_by_its_totals_or_header(tmp_path, text, con
         (f">m\n{ROWS}\n# more\n{ROWS}", "line 6: '# more' may lie within"),
         ("A C G T\n7 1 1 1\n1 6 2 1\n8 7 3 2\n", "sum of the others"),
         (f">m\n{ROWS}ERR ERR ERR ERR\n>n\n{ROWS}", "line 5"),
-        (ROWS + "A T G C\n", "line 4: 'A T G C' has no matrix below it"),
+        (ROWS + "A T G C\n", "line 4: .* the order of the bases"),
+        (ROWS + "# the order is TGCA\n", "line 4: .* the order of the bases"),
+        (f">m\nT G C A\n{TGCA}>n\n{TGCA}", "line 7: these rows need labels"),
+        (">m\nA 7 1\nT 1 7\nG 1 1\nC 1 1\n>n\n7 1\n1 7\n1 1\n1 1\n", "line 7: these rows need labels"),
         ("one two three four\n" + ROWS, "line 1: expected numbers or the columns"),
         ("A,C,G,T,motif\n7,1,1,1,m1\n1,7,1,1,m1\n1,1,7,1,m2\n1,1,1,7,m2\n", "the column 'motif'"),
         ("A,C,G,T,pos\n7,1,1,1,2\n1,7,1,1,3\n1,1,7,1,1\n", "the column 'pos'"),
@@ -272,6 +269,12 @@ def test_a_square_matrix_is_oriented_by_its_totals_or_header(tmp_path, text, con
                 "# T=0 G=1 C=2 A=3",
                 "# in TGCA order",
                 "# bases: TGCA",
+                "# columns: TGCA",
+                "# columns are T, G, C and A",
+                "# (T/G/C/A)",
+                "# N T G C A",
+                ">m T G C A",
+                ">T/G/C/A",
             )
         ],
         ("A C G T H\n7 1 1 1 .5\n1 NaN 1 1 .7\n", "line 3: motif 'motif' has the entry"),
@@ -320,6 +323,8 @@ def test_each_of_several_matrices_has_its_own_name(tmp_path, text):
         (">Hoxd9_high_scores\n" + "80 0 9 3\n2 70 30 1\n900 0 5 40\n", "ACA"),
         ("0 16.67 16.67 66.67\n66.67 0 16.67 16.67\n", "TA"),
         ("66.667 33.333 0 0\n0 0 100 0\n", "AG"),
+        ("# T G C A\n1 1 1 7\n1 1 7 1\n1 1 7 1\n7 1 1 1\n", "ACCT"),
+        ("# T G C A\n1 1 7\n1 1 1\n1 7 1\n7 1 1\n", "ACT"),
         ("7 1 1 0 1 A\n1 7 1 0 1 T\n1 1 1 9 1 G\n1 1 7 1 7 C\n", "ATCGC"),  # labels at the right
         ("\tA\tA\tA\tC\tT\tG\nA 7 7 7 1 1 1\nC 1 1 1 7 1 1\nG 1 1 1 1 1 7\nT 1 1 1 1 7 1\n", "AAACTG"),
     ],
@@ -404,12 +409,6 @@ def test_a_motif_with_an_empty_position_is_skipped_and_named(tmp_path):
 def test_a_description_moves_no_name(tmp_path, record, name):
     text = "".join(record.format(TRANSFAC[TRANSFAC.index("P0") : -3], each) for each in ("one", "two"))
     assert [motif.name for motif in read(tmp_path, text)] == [name.format("one"), name.format("two")]
-
-
-def test_bare_rows_keep_the_order_of_the_last_labels(tmp_path):
-    rows = ["7 1 1\n", "1 7 1\n", "1 1 7\n", "1 1 1\n"]
-    labelled = "".join(f"{base} {row}" for base, row in zip("ATGC", rows, strict=True))
-    assert [each.consensus for each in read(tmp_path, f">m\n{labelled}>n\n{''.join(rows)}")] == ["ATG"] * 2
 
 
 def test_a_record_without_a_matrix_is_skipped_and_named(tmp_path):
