@@ -16,11 +16,14 @@ from hmmlib.io.readings import readings_of, under_header
 _RUN = re.compile(r"([t#_e]*(?:>[t#_e]*)?(?:h(?:[t#_e]*(?=[rb]))?)?)(r?b{4}|[rb]*)")
 _MORE_ROWS = re.compile(r"[t#_e]*[rb]")
 _SPACING = re.compile(r"[_e](?<=[^_e].)(?<![^_e]..)(?=[^_e](?![^_e]))")  # between two lines that stand alone
-# Excel's note of the separator, RSAT's end of a matrix, and Markdown's fence and rule
-_FILLER = re.compile(r"sep=.?|//|```\w*|(?=.*\|)[-|:+ ]*(?:--|[:|]-)[-|:+ ]*")
+# Excel's note of the separator, RSAT's end of a matrix, Markdown's fence, and a ruled line
+_FILLER = re.compile(r"sep=.?|//|```\w*|(?=.*(?:---|===|-- ?\||[:|]-))[-=|:+ \t]+")
 _SEQUENCE = re.compile(r"[ACGTUNacgtun]{6,}|[A-Z]{20,}")
 _WIDTH = re.compile(r"(?i)\b(?:w|width|len|length)\W+(\d+)\b")
-_HOMER = re.compile(rf'[\s"]*>([ACGTURYSWKMBDHVN]+)(?:\t([^\t]+)\t|[ ,;]+(\S+?)[ ,;]+){NUMBER}(?:[\s,;"]|$)')
+_HOMER = re.compile(
+    rf'[\s"]*>([ACGTURYSWKMBDHVN]+)(?:\t([^\t]+)\t|[ ,;]++(\S*?[^\s,;])[ ,;]+){NUMBER}(?:[\s,;"]|$)'
+)
+_BY_POSITION = 6  # So many rows are not four bases and a numbering, and show whether they can be a matrix.
 
 
 class Block(NamedTuple):
@@ -117,7 +120,9 @@ def _refuse_unused(block: Block) -> None:
 def _goes_on(block: Block, following: Block, is_last: bool) -> bool:
     """Whether the `following` rows, with no `>` or header of their own, are more of the block's matrix."""
     gap, rows = following.marks, block.rows
-    if "t" not in gap and _awaits(block, following):
+    if len(rows) == 1 and "h" not in block.marks and numbering(*rows[0][2][1:]):
+        return True  # It is a header, and pandas may name the index below it.
+    if (not gap and len(rows) >= _BY_POSITION) or ("t" not in gap and _awaits(block, following)):
         return True
     title = next((mark for mark in "t#" if mark in gap), "")
     if title and title == next((mark for mark in ">ht#" if mark in block.marks), ""):
@@ -142,14 +147,15 @@ def _awaits(block: Block, following: Block) -> bool:
     labels = [fields[0] for _, _, fields in rows[-2:] + following.rows[:1]]
     if len(rows[-1][2]) > 4 and numbering(*labels):
         return True
-    if len(rows) == 1 and "h" not in block.marks and numbering(*rows[0][2][1:]):
-        return True
     homer, stated = block.homer_title(), _WIDTH.search("\n".join([text for _, text, _ in block.heading]))
     width = len(homer[0]) if homer else stated and int(stated[1])
     if not has_remark and width == len(rows) + len(following.rows):
         return True
-    # A remark after one bare row may name the next row's base.
-    return not block.readings() and (len(rows) > 1 or not has_remark or labels[0] in BASES)
+    if block._replace(rows=rows[:_BY_POSITION]).readings():
+        return False
+    return (
+        len(rows) > 1 or not has_remark or labels[0] in BASES
+    )  # A remark may name the next bare row's base.
 
 
 def _is_numbered_late(rows: list[Line]) -> bool:

@@ -19,6 +19,7 @@ Cells: TypeAlias = Sequence[Sequence[str]]  # the entries of A, of C, of G and o
 
 ROUNDING = 0.05  # Probabilities are printed with as few as two decimals.
 _SAME, _EVEN = 0.01, 0.021  # how far rounding moves the total of rescaled counts, and two totals apart
+_FEW = 3  # by which totals differ when their four entries are rounded to whole numbers
 # In JASPAR's matrices with unequal totals, these are at least 0.90, 0.56 and, without a common total, 36.
 _CORE, _LEAD, _MANY_SITES = 0.85, 0.55, 35
 _PROBABILITY, _FEW_SITES = 1.25, 3  # totals between those of rounded probabilities and of weighted sites
@@ -103,6 +104,8 @@ def _may_be_log_odds(counts: Floats) -> bool:
     span, is_whole, is_shifted = np.ptp(counts), not (counts % 1).any(), not counts.min(axis=0).any()
     if counts.max() < _MANY_SITES:  # Among few sites, any counts would fit some log-odds.
         return is_shifted and not is_whole and bool(span > _PROBABILITY)
+    if is_whole and np.ptp(counts.sum(axis=0)) <= _FEW:
+        return False
     if is_shifted:
         return True
     log_sums = np.log(_BACKGROUNDS @ np.exp(_RANGES * (counts - counts.max()) / span)) / _RANGES

@@ -31,7 +31,7 @@ def _record_tables(lines: list[Line], default_name: str) -> Iterator[Table]:
     names: list[dict[str, str]] = [{}]  # before, between and after the matrices
     # A description may stand anywhere and run over several lines, so it names only what has no name.
     tag, described = "", _NAMING.isdisjoint([fields[0] for _, _, fields in lines])
-    for line in lines:
+    for place, line in enumerate(lines):
         number, text, fields = line
         if fields[0] in _TAGS and not (tag in _HEADER and len(fields) > 3 and is_row(fields)):
             tag = fields[0]
@@ -42,7 +42,7 @@ def _record_tables(lines: list[Line], default_name: str) -> Iterator[Table]:
                 names[-1][tag] = text.strip(PADDING)[2:].strip(PADDING)
         elif tag in _HEADER:
             matrices[-1].append(line)
-        elif len(fields) > 3 and is_row(fields) and tag == "DE":  # STAMP leaves the header out.
+        elif len(fields) > 3 and is_row(fields) and tag == lines[place - 1][2][0] == "DE":  # STAMP has no P0.
             matrices.append([(number, "P0 A C G T", ("P0", *"ACGT")), line])
             names.append({})
             tag = "P0"

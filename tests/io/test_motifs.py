@@ -1,3 +1,6 @@
+import time
+from contextlib import suppress
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -106,6 +109,8 @@ FILES = {
         "motif",
         None,
     ),
+    "pandas with both axes named": ("pos 1 2 3\nbase\n" + BY_BASE, "motif", None),
+    "ruled": (f"Fox\n===\n+-----+\n| T G C A |\n+=====+\n{TGCA}--  ---\n", "Fox", None),
     "transfac": (TRANSFAC, "m1 Fox", None),
     "meme": (MEME, "m1 Fox", 7.5),
     "meme without nsites": (f"MOTIF =1+1\nletter-probability matrix:\n{ROWS}URL none\n", "=1+1", None),
@@ -278,6 +283,8 @@ def test_a_square_matrix_is_oriented_by_its_totals_or_header(tmp_path, text, con
             )
         ],
         ("A C G T H\n7 1 1 1 .5\n1 NaN 1 1 .7\n", "line 3: motif 'motif' has the entry"),
+        (f"A C G T\n{ROWS}-- -- -- --\n", "line 5"),  # as numpy prints masked entries
+        ("DE a\n0 7 1 1 1\nXX\nDE b\nT G C A\n0 1 1 1 7\nXX\n", "line 6: .* no P0"),
         ("1 2 3 4\n7 1 1 1\n1 6 2 1\n", "either way"),
         ("7 1 1 1\n1 6 2 1\n1 1 1 7\n1 1 7 1\n10 9 11 10\n", "sum of the others"),
         (MEME.replace("= ACGT", ' "methyl"\nC ~ G\nm ~ n\nEND ALPHABET'), "alphabet is 'CGmn'"),
@@ -322,6 +329,7 @@ def test_each_of_several_matrices_has_its_own_name(tmp_path, text):
         (".9 0 0 0\n0 .9 0 .1\n.1 0 .9 0\n.4 .3 .2 .2\n0 0 0 1\n", "ACGAT"),
         (">Hoxd9_high_scores\n" + "80 0 9 3\n2 70 30 1\n900 0 5 40\n", "ACA"),
         ("0 16.67 16.67 66.67\n66.67 0 16.67 16.67\n", "TA"),
+        ("0 0 0 99\n50 25 25 0\n0 100 0 0\n13 0 88 0\n0 0 100 0\n", "TACGG"),  # rounded percentages
         ("66.667 33.333 0 0\n0 0 100 0\n", "AG"),
         ("# T G C A\n1 1 1 7\n1 1 7 1\n1 1 7 1\n7 1 1 1\n", "ACCT"),
         ("# T G C A\n1 1 7\n1 1 1\n1 7 1\n7 1 1\n", "ACT"),
@@ -449,6 +457,22 @@ def test_a_record_without_a_matrix_is_skipped_and_named(tmp_path):
 def test_the_strands_and_the_background_are_kept(tmp_path, text, both_strands):
     (motif,) = read(tmp_path, text)
     assert motif.both_strands is both_strands and motif.background == pytest.approx([0.4, 0.1, 0.2, 0.3])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        ">m\n" + "A .7 .1 .1 .1\n" * 20_000,
+        "A C G T\n" + "1 5 3\n2 2 2\n\n" * 10_000,
+        ">ACT Fox" + "," * 100_000 + f"\n{ROWS}",
+    ],
+    ids=["rows that begin with a base", "many breaks", "a padded title"],
+)
+def test_no_line_is_gone_over_once_for_each_other(tmp_path, text):
+    start = time.process_time()
+    with suppress(ValueError):
+        read(tmp_path, text)
+    assert time.process_time() - start < 5  # It takes about a fiftieth of that.
 
 
 def test_a_name_stays_text_in_html(tmp_path):
