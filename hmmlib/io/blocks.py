@@ -14,8 +14,8 @@ from hmmlib.io.lines import BASES, NUMBER, NUMERALS, PADDING, Line, cells_of, fa
 from hmmlib.io.readings import readings_of, under_header
 
 _RUN = re.compile(r"([t#_e]*(?:>[t#_e]*)?(?:h(?:[t#_e]*(?=[rb]))?)?)(r?b{4}|[rb]*)")
-_MORE_ROWS = re.compile(r"[t#_e]*[rb]")
-_SPACING = re.compile(r"[_e](?<=[^_e].)(?<![^_e]..)(?=[^_e](?![^_e]))")  # between two lines that stand alone
+# A blank between two lines that stand alone. The first may be a row directly below its heading.
+_SPACING = re.compile(r"[_e](?<=[^_e].)(?<![rb]..)(?<![^_e].e)(?=[^_e](?![^_e]))")
 # Excel's note of the separator, RSAT's end of a matrix, Markdown's fence, and a ruled line
 _FILLER = re.compile(r"sep=.?|//|```\w*|(?=.*(?:---|===|-- ?\||[:|]-))[-=|:+ \t]+")
 _SEQUENCE = re.compile(r"[ACGTUNacgtun]{6,}|[A-Z]{20,}")
@@ -61,8 +61,7 @@ def blocks_of(lines: list[Line]) -> Iterator[Block]:
             _refuse_unused(following)
             if "h" not in run[1]:
                 continue
-        is_headed = ">" in run[1] or "h" in run[1]
-        if block and not is_headed and _goes_on(block, following, not _MORE_ROWS.match(marks, end)):
+        if block and ">" not in run[1] and "h" not in run[1] and _goes_on(block, following):
             block.rows.extend(following.rows)
             continue
         if block:
@@ -117,7 +116,7 @@ def _refuse_unused(block: Block) -> None:
     refuse_other_orders(block.heading)  # It may be meant for the rows above.
 
 
-def _goes_on(block: Block, following: Block, is_last: bool) -> bool:
+def _goes_on(block: Block, following: Block) -> bool:
     """Whether the `following` rows, with no `>` or header of their own, are more of the block's matrix."""
     gap, rows = following.marks, block.rows
     if len(rows) == 1 and "h" not in block.marks and numbering(*rows[0][2][1:]):
@@ -128,8 +127,7 @@ def _goes_on(block: Block, following: Block, is_last: bool) -> bool:
     if title and title == next((mark for mark in ">ht#" if mark in block.marks), ""):
         return False
     may_be_one = any(map(may_be_counts, block._replace(rows=rows + following.rows).readings()))
-    is_one_position = len(rows) == 1 or (is_last and len(following.rows) == 1)
-    if may_be_one and (not gap or (is_one_position and not gap.strip("_#"))):
+    if may_be_one and not gap:
         return True
     if may_be_one or (not title and ">" in block.marks) or _is_numbered_late(following.rows):
         line = [*following.heading, *following.rows][max(gap.find(title), 0)]
@@ -143,19 +141,15 @@ def _goes_on(block: Block, following: Block, is_last: bool) -> bool:
 
 def _awaits(block: Block, following: Block) -> bool:
     """Whether the block awaits the rows: by its numbering, its stated width, or being no matrix so far."""
-    rows, has_remark = block.rows, "#" in following.marks
+    rows = block.rows
     labels = [fields[0] for _, _, fields in rows[-2:] + following.rows[:1]]
     if len(rows[-1][2]) > 4 and numbering(*labels):
         return True
+    if "#" in following.marks:  # It may be a title, or name the next bare row's base.
+        return False
     homer, stated = block.homer_title(), _WIDTH.search("\n".join([text for _, text, _ in block.heading]))
     width = len(homer[0]) if homer else stated and int(stated[1])
-    if not has_remark and width == len(rows) + len(following.rows):
-        return True
-    if block._replace(rows=rows[:_BY_POSITION]).readings():
-        return False
-    return (
-        len(rows) > 1 or not has_remark or labels[0] in BASES
-    )  # A remark may name the next bare row's base.
+    return width == len(rows) + len(following.rows) or not block._replace(rows=rows[:_BY_POSITION]).readings()
 
 
 def _is_numbered_late(rows: list[Line]) -> bool:

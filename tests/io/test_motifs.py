@@ -68,10 +68,8 @@ FILES = {
     "a break between bases": (JASPAR.replace("G [", "\nG ["), "m1 Fox", None),
     "pandas with a named index": ("  A C G T\npos\n0 97 1 1 1\n1 0 2 1 1\n2 1 2 3 4\n", "motif", None),
     "double spaced": (ROWS.replace("\n", "\n\n"), "motif", None),
-    "doubled line endings": (f">m\n{ROWS}".replace("\n", "\r\r\n"), "m", None),
     "pasted below a title": (">m\n" + ROWS.replace("\n", "\n\n"), "m", None),
     "pasted below a header": ("A C G T\n" + ROWS.replace("\n", "\n\n"), "motif", None),
-    "a break after one position": (ROWS.replace("\n", "\n\n", 1), "motif", None),
     "transfac with another table": (TRANSFAC.replace("//", "XL\n00 5\n01 2\nXX\n//"), "m1 Fox", None),
     "meme in capitals": (MEME.replace("letter-probability", "Letter-Probability"), "m1 Fox", 7.5),
     "meme with its alphabet defined": (
@@ -285,6 +283,9 @@ def test_a_square_matrix_is_oriented_by_its_totals_or_header(tmp_path, text, con
         ("A C G T H\n7 1 1 1 .5\n1 NaN 1 1 .7\n", "line 3: motif 'motif' has the entry"),
         (f"A C G T\n{ROWS}-- -- -- --\n", "line 5"),  # as numpy prints masked entries
         ("DE a\n0 7 1 1 1\nXX\nDE b\nT G C A\n0 1 1 1 7\nXX\n", "line 6: .* no P0"),
+        (f">m\n{ROWS}# background\n.3 .2 .2 .3\n", "line 5: '# background' may lie within"),
+        (f"# background\n.3 .2 .2 .3\n\n{ROWS}", "line 3: this blank line may lie within"),
+        ("# one\nC 0 1 0 0\nG 0 0 1 0\n# two\nA 1 0 0 0\nC 0 1 0 0\nT 0 0 0 1\n", "line 2: expected one row"),
         ("1 2 3 4\n7 1 1 1\n1 6 2 1\n", "either way"),
         ("7 1 1 1\n1 6 2 1\n1 1 1 7\n1 1 7 1\n10 9 11 10\n", "sum of the others"),
         (MEME.replace("= ACGT", ' "methyl"\nC ~ G\nm ~ n\nEND ALPHABET'), "alphabet is 'CGmn'"),
