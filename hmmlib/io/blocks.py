@@ -62,6 +62,7 @@ def blocks_of(lines: list[Line]) -> Iterator[Block]:
             if "h" not in run[1]:
                 continue
         if block and ">" not in run[1] and "h" not in run[1] and _goes_on(block, following):
+            refuse_other_orders(following.heading)
             block.rows.extend(following.rows)
             continue
         if block:

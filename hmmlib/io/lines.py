@@ -18,7 +18,9 @@ _SEPARATORS = {code: " " if chr(code) in ',;:|[]"%' else chr(code) for code in r
 _SPREADSHEET_ERROR = r"#\S*[!?]|#N/?[A-Z]"
 _ENTRY = re.compile(rf"{NUMBER}|{_SPREADSHEET_ERROR}|###+|[-?]|(?i:[-+]?(?:nan?|n/a|inf|null|none))")
 _EMPTY_CELL = re.compile(r'[\t,;|\n][ "]*[\t,;|\n]')
-_COMMA_IN_NUMBER = re.compile(r'(?=.*\d,\d).*(?:\d"?[\s;|]+"?[,.\d]|"\d+,[\d,.]*\d")')
+_MARK_IN_NUMBER = re.compile(
+    r'(?=.*\d,\d).*(?:\d"?[\s;|]+"?[,.\d]|"\d+,[\d,.]*\d")|(?=.*[\t;,]).*\d[\xa0\u202f]\d{3}\b'
+)
 _NUMBERED = re.compile(rf"[^\d.-]*(?:(?<=[A-Za-z])\.)?({NUMBER})")
 
 
@@ -48,8 +50,8 @@ def grid(rows: Sequence[Line], header: str = "", needed: int | None = None) -> S
     """The fields of `rows`, which must all have as many. Only those after the `needed` ones may be empty."""
     _, texts, table = zip(*rows, strict=True)
     text = "\n".join(texts)
-    if "," in text and (row := next((row for row in rows if _COMMA_IN_NUMBER.match(row[1])), None)):
-        raise fault(row, "a comma inside a number is ambiguous; write 0.25 or 1000")
+    if ("," in text or not text.isascii()) and (marked := [r for r in rows if _MARK_IN_NUMBER.match(r[1])]):
+        raise fault(marked[0], "a comma or a space inside a number is ambiguous; write 0.25 or 1000")
     if ("\t" in text or "," in text or ";" in text or "|" in text) and _EMPTY_CELL.search(f"\n{text}\n"):
         table = _with_empty_cells(texts, header) or table
         for row, fields in zip(rows, table, strict=True):

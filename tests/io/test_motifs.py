@@ -1,3 +1,4 @@
+import json
 import time
 from contextlib import suppress
 
@@ -286,6 +287,9 @@ def test_a_square_matrix_is_oriented_by_its_totals_or_header(tmp_path, text, con
         (f">m\n{ROWS}# background\n.3 .2 .2 .3\n", "line 5: '# background' may lie within"),
         (f"# background\n.3 .2 .2 .3\n\n{ROWS}", "line 3: this blank line may lie within"),
         ("# one\nC 0 1 0 0\nG 0 0 1 0\n# two\nA 1 0 0 0\nC 0 1 0 0\nT 0 0 0 1\n", "line 2: expected one row"),
+        (f"0,1,2,3\n# order: TGCA\n{TGCA}", "line 2: .* the order of the bases"),
+        (json.dumps(PWM, indent=1), "line 3: .* stands alone"),
+        ("A;1\xa0200;0\nC;0;1\xa0200\nG;1\xa0000;0\nT;0;1\xa0000\n", "line 1: .* a space inside a number"),
         ("1 2 3 4\n7 1 1 1\n1 6 2 1\n", "either way"),
         ("7 1 1 1\n1 6 2 1\n1 1 1 7\n1 1 7 1\n10 9 11 10\n", "sum of the others"),
         (MEME.replace("= ACGT", ' "methyl"\nC ~ G\nm ~ n\nEND ALPHABET'), "alphabet is 'CGmn'"),
