@@ -70,9 +70,11 @@ def _with_empty_cells(texts: Sequence[str], header: str) -> tuple[Fields, ...]:
     sheet, labels, has_tabs = [*map(cells_of, texts)], cells_of(header), "\t" in texts[0]
     if has_tabs and len({*map(len, sheet)}) > 1:
         return ()
-    columns = [*zip_longest(*sheet, labels if len(labels) == len(sheet[0]) else [], fillvalue="")]
+    is_headed = len(labels) == len(sheet[0])
+    columns = [*zip_longest(*sheet, labels if is_headed else [], fillvalue="")]
     used = [place for place, column in enumerate(columns) if any(column)]
-    if not has_tabs or len({after - before for before, after in pairwise(used[1:])}) > 1:
+    # Only a header or regular tabs show that a wholly empty column is a spacer, and no position or base.
+    if not (is_headed or (has_tabs and len({after - before for before, after in pairwise(used[1:])}) < 2)):
         used = [*range(used[0], used[-1] + 1)]
     return tuple(
         tuple(field for cell in cells for field in (cell.translate(_SEPARATORS).split() if cell else [""]))

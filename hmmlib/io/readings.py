@@ -81,7 +81,7 @@ def readings_of(rows: Sequence[Line], order: Sequence[int] = ACGT) -> dict[str, 
         return _unlabelled(rows, order)
     readings = _after_consensus(rows, labels) if len(rows[0][2]) == 5 else {}
     if places and (len(rows) == 4 or (len(rows) == 5 and labels[0] not in _IUPAC)):
-        table = grid(rows[-4:], rows[0][1])
+        table = grid(rows[-4:], rows[0][1] if len(rows) == 5 else "")
         if len(rows) == 5 and not _numbers_columns(rows[0][2], width := len(table[0]) - 1):
             raise fault(rows[0], f"expected a header that counts {width} positions up by one")
         readings[_BY_LABELS] = [table[place][1:] for place in places]
@@ -109,7 +109,7 @@ def _unlabelled(rows: Sequence[Line], order: Sequence[int]) -> dict[str, Cells]:
     refusal = fault(rows[0], f"a matrix needs 4 rows or 4 columns, not {len(rows)} x {len(rows[0][2])}")
     for top in (0, 1) if len(rows) > 1 and numbering(*rows[0][2][-2:]) else (0,):
         try:
-            columns = [*zip(*grid(rows[top:], rows[0][1]), strict=True)]
+            columns = [*zip(*grid(rows[top:], rows[0][1] if top else ""), strict=True)]
         except ValueError as error:
             refusal = error
             continue

@@ -33,7 +33,7 @@ def plain_tables(lines: list[Line], default_name: str, filed_as_counts: bool) ->
             refuse_other_orders(above[:-1] if remark else above)
             if homer := block.homer_title():
                 name = heading = homer[1]
-            elif several and 1 in (len(rows), len(rows[0][2])):  # A lone column may be one of a matrix's.
+            elif several and (len(rows) == 1 or (not name and len(rows[-1][2]) == 1)):  # as in indented JSON
                 raise fault(rows[0], "this row stands alone; remove it, or write its base before it")
             if not remark and find_bases(*labels) not in (None, ACGT):
                 raise fault(rows[0], "these rows need labels, since those above have another order than ACGT")

@@ -110,6 +110,7 @@ FILES = {
     ),
     "pandas with both axes named": ("pos 1 2 3\nbase\n" + BY_BASE, "motif", None),
     "ruled": (f"Fox\n===\n+-----+\n| T G C A |\n+=====+\n{TGCA}--  ---\n", "Fox", None),
+    "a spacer column": ("pos,,A,C,G,T\n1,,97,1,1,1\n2,,0,2,1,1\n3,,1,2,3,4\n", "motif", None),
     "transfac": (TRANSFAC, "m1 Fox", None),
     "meme": (MEME, "m1 Fox", 7.5),
     "meme without nsites": (f"MOTIF =1+1\nletter-probability matrix:\n{ROWS}URL none\n", "=1+1", None),
@@ -396,6 +397,10 @@ def test_neither_an_accession_nor_a_name_of_scores_vouches_for_counts(tmp_path, 
 def test_log_odds_cut_off_at_zero_are_not_counts(tmp_path):
     with pytest.raises(ValueError, match="looks like energies or scores"):
         read(tmp_path, "1.96 0 0 0\n0 1.96 0 0\n0 0 1.95 0\n1.2 0 0.3 0\n0 0 0 1.96\n")
+
+
+def test_a_titled_column_is_a_motif_of_one_position(tmp_path):
+    assert [motif.consensus for motif in read(tmp_path, f">m\n1\n7\n1\n1\n>n\n{ROWS}")] == ["C", "ACT"]
 
 
 def test_a_blank_line_parts_rows_that_cannot_be_one_matrix(tmp_path):
