@@ -27,6 +27,8 @@ def as_pwm(matrix: MatrixLike, what: str = "pwm", *, counts: bool = False) -> ND
     if isinstance(matrix, list | tuple) and matrix and hasattr(matrix[0], "pwm"):
         raise ValueError(f"{what} must be one motif, not a list of them; pick one, as in motifs[0]")
     for labels in getattr(matrix, "axes", ()):
+        if getattr(labels, "nlevels", 1) > 1:
+            raise ValueError(f"{what} has several levels of labels; pick one motif, as in table.loc[name]")
         texts = list(map(str, labels))
         if _are_whole(texts) and not (_is_numbering(texts) or _is_numbering(texts[::-1])):
             raise ValueError(

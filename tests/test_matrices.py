@@ -68,6 +68,7 @@ def test_counts_are_taken_on_request():
         (TABLE.set_axis(["1", "10", "2", "3"]), "sort it by position"),
         (TABLE.iloc[[1, 0, 2, 3]].T, "sort it by position"),
         (pd.concat([TABLE, TABLE]), "drop those numbers"),
+        (pd.concat({"one": TABLE, "two": TABLE}), "pick one motif"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
