@@ -14,8 +14,7 @@ from hmmlib.io.lines import BASES, NUMBER, NUMERALS, PADDING, Line, cells_of, fa
 from hmmlib.io.readings import readings_of, under_header
 
 _RUN = re.compile(r"([t#_e]*(?:>[t#_e]*)?(?:h(?:[t#_e]*(?=[rb]))?)?)(r?b{4}|[rb]*)")
-# A blank between two lines that stand alone. The first may be a row directly below its heading.
-_SPACING = re.compile(r"[_e](?<=[^_e].)(?<![rb]..)(?<![^_e].e)(?=[^_e](?![^_e]))")
+_SPACING = re.compile(r"[_e](?<=[^_e].)(?<![^_e]..)(?=[^_e](?![^_e]))")  # between two lines that stand alone
 # Excel's note of the separator, RSAT's end of a matrix, Markdown's fence, and a ruled line
 _FILLER = re.compile(r"sep=.?|//|```\w*|(?=.*(?:---|===|-- ?\||[:|]-))[-=|:+ \t]+")
 _SEQUENCE = re.compile(r"[ACGTUNacgtun]{6,}|[A-Z]{20,}")
@@ -128,7 +127,8 @@ def _goes_on(block: Block, following: Block) -> bool:
     if title and title == next((mark for mark in ">ht#" if mark in block.marks), ""):
         return False
     may_be_one = any(map(may_be_counts, block._replace(rows=rows + following.rows).readings()))
-    if may_be_one and not gap:
+    has_just_begun = len(rows) == 1 and gap == "_" and (">" in block.marks or "h" in block.marks)
+    if may_be_one and (not gap or has_just_begun):
         return True
     if may_be_one or (not title and ">" in block.marks) or _is_numbered_late(following.rows):
         line = [*following.heading, *following.rows][max(gap.find(title), 0)]

@@ -111,6 +111,7 @@ FILES = {
     "pandas with both axes named": ("pos 1 2 3\nbase\n" + BY_BASE, "motif", None),
     "ruled": (f"Fox\n===\n+-----+\n| T G C A |\n+=====+\n{TGCA}--  ---\n", "Fox", None),
     "a spacer column": ("pos,,A,C,G,T\n1,,97,1,1,1\n2,,0,2,1,1\n3,,1,2,3,4\n", "motif", None),
+    "a break after one position": (">m\n" + ROWS.replace("\n", "\n\n", 1), "m", None),
     "transfac": (TRANSFAC, "m1 Fox", None),
     "meme": (MEME, "m1 Fox", 7.5),
     "meme without nsites": (f"MOTIF =1+1\nletter-probability matrix:\n{ROWS}URL none\n", "=1+1", None),

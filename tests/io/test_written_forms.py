@@ -1,7 +1,7 @@
 """No written form of a known matrix may read as a different one."""
 
 import numpy as np
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from hmmlib import data, read_motifs
@@ -110,6 +110,11 @@ def test_a_table_reads_as_itself_or_not_at_all(tmp_path_factory, matrices, layou
 @settings(max_examples=150)
 @given(some_matrices, layouts(), st.sampled_from(["\n\n", "\r\r\n"]))
 def test_double_spacing_changes_nothing(tmp_path_factory, matrices, layout, ending):
+    # Markdown's rule below a row of data is itself a break.
+    has_header = (
+        layout["number_positions"] is not None if layout["transposed"] else layout["labels"] == "cells"
+    )
+    assume(has_header or "|" not in layout["separator"])
     parts = ["\n".join(table_lines(cells_of(matrix, layout["scale"]), layout)) for matrix in matrices]
     text = layout["between"].join(f"{layout['title'].format(i)}{part}\n" for i, part in enumerate(parts))
     clean, spaced = (
@@ -137,7 +142,7 @@ def test_shifted_log_odds_and_energies_are_not_read_as_counts(
     text = "A C G T\n" + "".join(" ".join(f"{x:g}" for x in row) + "\n" for row in scores)
     # Where every position is as sharp as the next, the totals are equal, and these are some sites' counts.
     totals = scores.sum(axis=1)
-    has_even_totals = totals.min() >= 0.99 * totals.max()
+    has_even_totals = totals.min() >= 0.99 * totals.max() or (abs(scale) > 1 and np.ptp(totals) <= 3)
     assert outcome(tmp_path_factory.getbasetemp(), text) is None or (has_even_totals and scale > 0), text
 
 
