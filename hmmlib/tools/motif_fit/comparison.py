@@ -18,7 +18,7 @@ from hmmlib.tools.motif_fit.climb import Candidate, to_pwm
 from hmmlib.tools.motif_fit.covariance import errors
 from hmmlib.tools.motif_fit.fitted import MotifFit, shown_p_value
 from hmmlib.tools.motif_fit.frames import overlaps
-from hmmlib.tools.motif_fit.joint import fit_jointly
+from hmmlib.tools.motif_fit.joint import fit_jointly, has_shape_of
 from hmmlib.tools.motif_fit.significance import LEVEL, SMALLEST_P
 
 if TYPE_CHECKING:
@@ -264,7 +264,10 @@ def _in_one_frame(fit: MotifFit, other: MotifFit, aligned: Comparison) -> Compar
 
 
 def _narrowed(fit: MotifFit, first: int, count: int) -> _Estimate:
-    """The estimate from these positions alone, unless its sites are hard to find without the others."""
+    """The estimate from these positions alone, unless they lose their sites without the others.
+
+    They may then climb to another motif of the data, or stay with far larger errors.
+    """
     whole, model = _estimate(fit).columns(first, count), fit.model
     if count == fit.width or fit._blocks is None:
         return whole
@@ -272,6 +275,8 @@ def _narrowed(fit: MotifFit, first: int, count: int) -> _Estimate:
         whole.pwm, model.density, model.background, model.both_strands, 0, fit.n_sites * whole.pwm
     )
     data, motif = fit_jointly(fit._blocks, start)
+    if not has_shape_of(motif, start):
+        return whole
     alone = _Estimate(motif.pwm, errors(data, motif, fit._sandwich)[0][:-1, :-1])
     return alone if np.trace(alone.covariance) < _VAGUER * np.trace(whole.covariance) else whole
 

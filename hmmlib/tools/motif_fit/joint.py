@@ -84,7 +84,7 @@ def fit_jointly(blocks: Blocks, found: Candidate) -> tuple[Tilted, Candidate]:
     data, motif = Tilted(blocks, found.background.order), found
     for _ in range(_ROUNDS):
         before, motif = motif.sites, climb_jointly(data, replace(motif, background=data.refit(motif)))
-        if has_faded(motif, found, SPECIFICITY_KEPT if _has_shape_of(motif, found) else 1):
+        if has_faded(motif, found, SPECIFICITY_KEPT if has_shape_of(motif, found) else 1):
             chain = data.tilt()
             sample = Sample(blocks, blocks.codes, data.chances(chain))
             return data, climb(sample, found.pwm, found.sites, chain, found.both_strands, _CYCLES, _TOLERANCE)
@@ -100,7 +100,8 @@ def has_faded(motif: Rods, found: Rods, share: float) -> bool:
     return now < share * before
 
 
-def _has_shape_of(motif: Rods, found: Rods) -> bool:
+def has_shape_of(motif: Rods, found: Rods) -> bool:
+    """Whether `motif` is still the one that was `found`, in the same frame."""
     one, other = motif.pwm - 0.25, found.pwm - 0.25
     return bool(np.vdot(one, other) >= SHAPE_KEPT * np.linalg.norm(one) * np.linalg.norm(other))
 

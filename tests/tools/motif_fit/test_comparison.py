@@ -98,3 +98,15 @@ def test_fits_that_differ_only_through_their_frames_agree(step):
     for pair in (narrow, wide), (wide, narrow):
         assert not hmmlib.compare(*pickle.loads(pickle.dumps(pair))).different
     assert list(hmmlib.compare(other, wide).table().query("differs").position) == [7]
+
+
+def test_a_fit_on_the_shared_positions_does_not_turn_into_another_motif():
+    def sample(word, records, seed):
+        return list(hmmlib.SiteModel(sharp(word), 0.008).sample(100, records, seed=seed))
+
+    long, short = "GATTGCAGCTTCCGTAGGCATA", "GACTGTAGC"
+    wide = hmmlib.fit_motif(sample(long, 40, 0) + sample(short, 300, 1), start=sharp(long))
+    narrow = hmmlib.fit_motif(sample(short, 150, 2), start=sharp(short))
+    assert wide.consensus == long
+    for pair in (narrow, wide), (wide, narrow):
+        assert list(hmmlib.compare(*pair).table().query("differs").position) == [3, 6]
