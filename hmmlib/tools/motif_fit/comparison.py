@@ -14,6 +14,7 @@ from hmmlib.matrices import MatrixLike, as_pwm
 from hmmlib.sites.coordinates import clipped_inverse_root, free_entries
 from hmmlib.sites.dna import BASES, consensus, reverse_complement
 from hmmlib.sites.runs import Floats
+from hmmlib.tools.motif_fit.blocks import Blocks
 from hmmlib.tools.motif_fit.climb import Candidate, to_pwm
 from hmmlib.tools.motif_fit.covariance import errors
 from hmmlib.tools.motif_fit.fitted import MotifFit, shown_p_value
@@ -269,12 +270,12 @@ def _narrowed(fit: MotifFit, first: int, count: int) -> _Estimate:
     They may then climb to another motif of the data, or stay with far larger errors.
     """
     whole, model = _estimate(fit).columns(first, count), fit.model
-    if count == fit.width or fit._blocks is None:
+    if count == fit.width or fit._fitted_to is None:
         return whole
     start = Candidate(
         whole.pwm, model.density, model.background, model.both_strands, 0, fit.n_sites * whole.pwm
     )
-    data, motif = fit_jointly(fit._blocks, start)
+    data, motif = fit_jointly(Blocks(fit.sequences.letters, *fit._fitted_to), start)
     if not has_shape_of(motif, start):
         return whole
     alone = _Estimate(motif.pwm, errors(data, motif, fit._sandwich)[0][:-1, :-1])

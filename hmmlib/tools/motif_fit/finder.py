@@ -83,7 +83,7 @@ class Finder:
             _permutations=tested.verdict.permutations,
             _shift=shift,
             _sites=sites,
-            _blocks=data.blocks,
+            _fitted_to=(data.blocks.origins, data.blocks.lengths),
             _sandwich=sandwich,
             _frame_is_open=frame_is_open,
             adapters=records.adapters,

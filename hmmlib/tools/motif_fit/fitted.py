@@ -18,7 +18,6 @@ from hmmlib.sequences import Sequences
 from hmmlib.sites.dna import BASES
 from hmmlib.sites.model import SiteModel, site_table
 from hmmlib.sites.runs import Floats, Integers
-from hmmlib.tools.motif_fit.blocks import Blocks
 from hmmlib.tools.motif_fit.significance import LEVEL, OVERWHELMING
 
 if TYPE_CHECKING:
@@ -96,7 +95,7 @@ class MotifFit(Summary):
     _permutations: int  # The searches that `p_value` rests on, if any.
     _shift: Floats  # How far the estimate may be biased; intervals are stretched by it.
     _sites: Sites
-    _blocks: Blocks | None = None  # The bases that a significant motif was fitted to.
+    _fitted_to: tuple[Integers, Integers] | None = None  # The starts and lengths of the unmasked runs.
     _sandwich: bool = True
     _frame_is_open: bool = False  # Whether packed sites fit as well in another frame.
 

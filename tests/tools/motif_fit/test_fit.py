@@ -452,3 +452,13 @@ def test_only_a_long_sharp_motif_is_called_a_repeat(likeliest, is_repeat):
     ]
     found = hmmlib.fit_motif(hmmlib.SiteModel(pwm, 0.006).sample(100, 200, seed=0))
     assert found.significant and found.width >= 24 and found.repeat == is_repeat
+
+
+def test_fits_share_their_data_and_keep_no_copy_of_it():
+    seqs = [
+        seq
+        for name in ("RELA", "SRF")
+        for seq in hmmlib.SiteModel(jaspar(name), 0.002).sample(5000, 20, seed=0)
+    ]
+    first, second = hmmlib.fit_motifs(seqs, 2)
+    assert len(pickle.dumps([first, second])) - len(pickle.dumps(first)) < len(first.sequences.letters) / 4
