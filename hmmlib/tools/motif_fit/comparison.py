@@ -14,6 +14,7 @@ from hmmlib.matrices import MatrixLike, as_pwm
 from hmmlib.sites.coordinates import clipped_inverse_root, free_entries
 from hmmlib.sites.dna import BASES, consensus, reverse_complement
 from hmmlib.sites.runs import Floats
+from hmmlib.tools.motif_fit import tuning
 from hmmlib.tools.motif_fit.blocks import Blocks
 from hmmlib.tools.motif_fit.climb import Candidate, to_pwm
 from hmmlib.tools.motif_fit.covariance import errors
@@ -25,10 +26,6 @@ from hmmlib.tools.motif_fit.significance import LEVEL, SMALLEST_P
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from pandas import DataFrame
-
-_SHARED = 0.75  # An alignment holds at least this much of one motif's squared departure from flat.
-_TIED = 0.9  # Alignments that agree this nearly as well as the best are all tried.
-_VAGUER = 2  # A fit on the shared positions alone may have so many times the variance.
 
 
 class _Estimate(NamedTuple):
@@ -207,7 +204,7 @@ def compare(fit: MotifFit, other: MotifFit | MatrixLike) -> Comparison:
     ]
     best = max(ways)[0]
     # A near-palindrome aligns almost as well on either strand, and differs only if it does on both.
-    tied = [way for way in ways if way[0] >= best - (1 - _TIED) * abs(best)]
+    tied = [way for way in ways if way[0] >= best - (1 - tuning.TIED) * abs(best)]
     results = (
         _compare_at(*_shared(own, strands[strand], offset), strand, offset) for _, strand, offset in tied
     )
@@ -241,7 +238,7 @@ def _shares_enough(pwm: Floats, other: Floats, offset: int) -> bool:
     *firsts, count = _overlap(len(pwm), len(other), offset)
     squares = [((each - 0.25) ** 2).sum(1) for each in (pwm, other)]
     return any(
-        square[first : first + count].sum() >= _SHARED * square.sum() > 0
+        square[first : first + count].sum() >= tuning.ALIGNED * square.sum() > 0
         for square, first in zip(squares, firsts, strict=True)
     ) or count == min(len(pwm), len(other))
 
@@ -279,7 +276,7 @@ def _narrowed(fit: MotifFit, first: int, count: int) -> _Estimate:
     if not has_shape_of(motif, start):
         return whole
     alone = _Estimate(motif.pwm, errors(data, motif, fit._sandwich)[0][:-1, :-1])
-    return alone if np.trace(alone.covariance) < _VAGUER * np.trace(whole.covariance) else whole
+    return alone if np.trace(alone.covariance) < tuning.VAGUER * np.trace(whole.covariance) else whole
 
 
 def _compare_at(own: _Estimate, theirs: _Estimate, strand: str, offset: int) -> Comparison:

@@ -108,6 +108,11 @@ IMPORTANCE_DRAWS = 4
 GLANCE_SHARE = 1e-3  # of the evidence is taken against two rivals only, which settles an overwhelming motif
 CHEAP_SEARCH = 20_000  # Up to so many bases, one permutation may do as well as the data.
 
+# Comparing motifs
+ALIGNED = 0.75  # An alignment holds at least this much of one motif's squared departure from flat.
+TIED = 0.9  # Alignments that agree this nearly as well as the best are all tried.
+VAGUER = 2.0  # A fit on the shared positions alone may have so many times the variance.
+
 
 def rivals_in_search(bases: int) -> int:
     """How many shuffles or controls a block is compared with while motifs compete."""
