@@ -7,6 +7,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 
+from hmmlib.io.base_order import ACGT, find_bases, header_labels
 from hmmlib.io.counts import ROUNDING, Cells, Floats
 from hmmlib.io.lines import NUMBER, PADDING, Line, fault, grid, is_row, quoted
 from hmmlib.io.matrices import Table
@@ -15,7 +16,7 @@ _KEYWORD = re.compile(
     r"(?P<title>MOTIF\b)|(?P<alphabet>ALPHABET\b)|(?i:(?P<subtitle>(?:BL\W+)?motif\b)|(?P<strands>strands\b)"
     r"|(?P<matrix>letter.probability)|(?P<background>background\W+(?:letter\W*(?:freq\w*)?|freq\w*))"
     r"|(?P<version>MEME\W+version)"
-    r"|(?P<other>URL\b|log.odds|---|\*\*\*))"
+    r"|(?P<url>URL\b)|(?P<other>log.odds|---|\*\*\*))"
 )
 _STATED = re.compile(rf"\b(w|nsites) ?=[\s,;]*({NUMBER})")
 _FREQUENCIES = re.compile(r"\W*(?:[A-Za-z](?![A-Za-z])|\d)[^)]*")  # and no prose
@@ -48,6 +49,8 @@ def meme_text_tables(lines: Iterable[Line], default_name: str) -> Iterator[Table
             cells = _by_base(name, _rows(body, width), width)
             yield Table(name, cells, body, stated=(sites, background, both_strands))
             name, awaited = "", False
+        elif keyword == "url" and (rows := [line for line in body if len(line[2]) > 3 and is_row(line[2])]):
+            raise fault(rows[0], "this row has no letter-probability line above it")
     if awaited:
         raise ValueError(f"motif {name!r} has no letter-probability matrix")
 
@@ -58,7 +61,11 @@ def _sections(lines: Iterable[Line]) -> Iterator[tuple[str, str, list[Line]]]:
     body: list[Line] = []
     for line in lines:
         _, text, fields = line
-        if not fields or ((first := fields[0][0]) == "#" and not is_row(fields)):
+        if not fields:
+            continue
+        if (first := fields[0][0]) == "#" and not is_row(fields):
+            if kind == "matrix" and not body and find_bases(*header_labels(text, fields)) not in (None, ACGT):
+                raise fault(line, "this remark gives another order than A, C, G, T, which MEME requires")
             continue
         if first != "0" and (keyword := _KEYWORD.match(text := text.lstrip(PADDING))):
             yield kind, title, body

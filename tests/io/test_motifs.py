@@ -190,6 +190,8 @@ def test_a_square_matrix_is_oriented_by_its_totals_or_header(tmp_path, text, con
         (MEME.replace("w= 3", "w= 1e999"), "width inf"),
         (MEME.replace(".97", ".57"), "sum to 0.6"),
         (MEME.replace("ACGT", "ACDEFGHIKLMNPQRSTVWY"), "only DNA"),
+        (MEME + f"URL x\n{ROWS}", "no letter-probability line above"),
+        (MEME.replace(ROWS, f"# T G C A\n{ROWS}"), "line 7: this remark gives another order"),
         (MEME + "MOTIF cut\n", "'cut' has no letter-probability"),
         (TRANSFAC.replace("02\t25 0 25 50 N\n", ""), "count up"),
         ("<MEME><motif", "XML"),
