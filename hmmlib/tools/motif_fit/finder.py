@@ -17,7 +17,7 @@ from hmmlib.tools.motif_fit.covariance import errors, no_knowledge
 from hmmlib.tools.motif_fit.dense import as_packed, extended, fit_in_best_frame, is_packed, lies_among
 from hmmlib.tools.motif_fit.dependence import order_that_explains
 from hmmlib.tools.motif_fit.fitted import MotifFit, Sites
-from hmmlib.tools.motif_fit.joint import Tilted
+from hmmlib.tools.motif_fit.joint import Tilted, fit_jointly
 from hmmlib.tools.motif_fit.masking import Mask, Records, is_periodic
 from hmmlib.tools.motif_fit.nulls import Controls, Null, Shuffles
 from hmmlib.tools.motif_fit.search import Goal, Progress, Search
@@ -60,10 +60,8 @@ class Finder:
             )
             if motif.sites < _FEWEST_SITES:
                 return self._no_motif(Tested(motif, Significance(1.0), tested.against))
-            gain = data.log_likelihood(motif) - MarkovBackground.fit(data.runs, order).log_likelihood(
-                data.runs
-            )
-            if not (self.order_is_free and (higher := order_that_explains(data, motif, gain))):
+            gain = _gain(data, motif)
+            if not (self.order_is_free and (higher := self._order_that_explains(data, motif, gain))):
                 break
             order = higher
             del data
@@ -93,6 +91,17 @@ class Finder:
         """Mask the sites of a motif that was `found`, to look for `goal` next."""
         self.records.mask_sites(found)
         self.goal, self.packed = goal, None
+
+    def _order_that_explains(self, data: Tilted, motif: Candidate, gain: float) -> int | None:
+        """A given width may cut a motif, whose rest then looks like a chain. So a clear whole decides."""
+        higher = order_that_explains(data, motif, gain)
+        if not (higher and self.goal.width) or (null := self.records.null(data.order, motif.width)) is None:
+            return higher
+        whole = Search(null, Goal(both_strands=motif.both_strands), self.progress).clear_winner()
+        if whole is None or whole.width <= motif.width:
+            return higher
+        data, whole = fit_jointly(data.blocks, whole)
+        return order_that_explains(data, whole, _gain(data, whole))
 
     def _unmask_packed_sites(self) -> Candidate | None:
         """Sites that lie end to end look like copies of each other, which would leave too few to be found.
@@ -188,6 +197,10 @@ class Finder:
             _sites=Sites.none(),
             adapters=self.records.adapters,
         )
+
+
+def _gain(data: Tilted, motif: Candidate) -> float:
+    return data.log_likelihood(motif) - MarkovBackground.fit(data.runs, data.order).log_likelihood(data.runs)
 
 
 def _is_doubtful(search: Search, motif: Candidate, verdict: Significance) -> bool:

@@ -21,3 +21,10 @@ def test_a_faint_chain_of_order_five_does_not_borrow_the_scatter_of_order_three(
     model = hmmlib.SiteModel(sharp("AATGGAA", 0.97), 0.002, hmmlib.MarkovBackground(np.array(rows)))
     found = hmmlib.fit_motif(model.sample(100, 800, seed=seed))
     assert found.significant and found.model.background.order == 2
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_rest_of_a_motif_that_a_given_width_cuts_is_not_taken_for_a_chain(seed):
+    seqs = hmmlib.SiteModel(sharp("GATTGCAGCTTCCG", 0.9), 0.01).sample(80, 100, seed=seed)
+    found = hmmlib.fit_motif(seqs, width=5)
+    assert found.significant and found.model.background.order == 2
