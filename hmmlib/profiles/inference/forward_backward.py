@@ -6,6 +6,9 @@ bound. The callers then measure how much of the result is due to the floor.
 
 A strip goes through many rows before the next strip starts, so it works within the processor's first
 cache. It needs only the edge that the strip before left, and can be computed again from that.
+
+A record's likely paths cross a strip in a few of its rows. The backward pass can keep to those, since the
+edges say what share of the paths it would leave out.
 """
 
 from __future__ import annotations
@@ -29,7 +32,9 @@ from hmmlib.profiles.inference.tables import (
 from hmmlib.profiles.parameters import D, I, M
 from hmmlib.vectors import (
     LANES,
+    Lanes,
     add_pairs,
+    exceeds,
     exponent,
     gather_pairs,
     lane_array,
@@ -194,11 +199,31 @@ def _forward_strip(
     store(levels, (strip, 1), peak)
 
 
+@inlined
+def _crossing(edges: Floats, by_edge: Floats, edge: int, row: int) -> Lanes:
+    """The share of each record's paths that cross this edge in this row."""
+    matching = load(edges, (edge, row + 1, TO_MATCH)) * load(by_edge, (row, TO_MATCH))
+    return matching + load(edges, (edge, row + 1, TO_DELETE)) * load(by_edge, (row, TO_DELETE))
+
+
+@kernel
+def _rows_in_use(edges: Floats, by_edge: Floats, strip: int, rows: int, negligible: float) -> int:
+    """`rows`, less the last ones, in which only a `negligible` share of the paths leave the strip."""
+    late = _crossing(edges, by_edge, strip + 1, rows - 1)
+    while negligible and rows > 1 and not exceeds(late, negligible):
+        rows -= 1
+        late += _crossing(edges, by_edge, strip + 1, rows - 1)
+    return rows
+
+
 @kernel
 def _backward_strip(
-    profile: Tables, strip: int, rows: int, work: Workspace, slot: int, back: Derivatives
+    profile: Tables, strip: int, rows: int, negligible: float, work: Workspace, slot: int, back: Derivatives
 ) -> None:
-    """Differentiate `_forward_strip`, taking `by_edge` from the edge after it to the edge before."""
+    """Differentiate `_forward_strip`, taking `by_edge` from the edge after it to the edge before.
+
+    It stops at a row before which only a `negligible` share of the paths enter the strip.
+    """
     by_standing, by_edge, by_transition, emitted = back
     strides = by_standing.shape[1:], by_transition.shape[1:], emitted.shape[2]
     if not _shaped(profile, work) or strides != ((2, LANES), (9, LANES), 2):
@@ -207,7 +232,9 @@ def _backward_strip(
     all_letters, cells, factors, places = work.letters, work.cells, work.factors, np.empty(LANES, np.int64)
     # The letters and the factors are those of the row after, and `by_standing` is overwritten as it is used.
     letters, own, from_match = to_fixed_tuple(all_letters[0], LANES), spread(0.0), spread(0.0)
-    by_standing[:] = 0.0
+    by_standing[:], early = 0.0, spread(0.0)
+    for row in range(rows):
+        early += _crossing(work.edges, by_edge, strip + 1, row)
     for row in range(rows - 1, -1, -1):
         to_match, to_delete = load(by_edge, (row, TO_MATCH)), load(by_edge, (row, TO_DELETE))
         match, _ = gather_pairs(emissions, letters, first)
@@ -233,6 +260,10 @@ def _backward_strip(
             matched = load(cells, (slot, row, k, M)) * load(by_standing, (k, M))
             inserted = load(cells, (slot, row, k, I)) * load(by_standing, (k, I))
             add_pairs(emitted, tallies, first + k, matched, inserted)
+        early -= _crossing(work.edges, by_edge, strip, row)
+        if negligible and not exceeds(early, negligible):
+            by_edge[:row] = 0.0
+            return
 
 
 @inlined
@@ -280,6 +311,7 @@ def forward_backward_scaled(
     batch: Batch,
     weights: Floats,
     slots: Indices,
+    negligible: float,
     work: Workspace,
     back: Derivatives,
     counts: Tables,
@@ -287,6 +319,7 @@ def forward_backward_scaled(
     """Each record's log-probability. Its slot of `counts` gains its expected counts, times its weight.
 
     A record whose paths do not all come from Begin, as some came from the floor, gets NaN and adds nothing.
+    At each end of each strip, the counts may leave out a `negligible` share of a record's paths.
     """
     logs, strips, codes = np.empty(batch.starts.shape), len(work.front), len(profile.emissions)
     first_kept, first_row = strips - len(work.cells), variable(0)
@@ -301,11 +334,12 @@ def forward_backward_scaled(
             back.by_edge[length, TO_MATCH, lane] = 1 / work.edges[-1, length + 1, TO_MATCH, lane]
         for strip in range(strips - 1, -1, -1):
             slot = max(strip - first_kept, 0)
+            rows = _rows_in_use(work.edges, back.by_edge, strip, rows, negligible)
             if strip < first_kept:
                 _forward_strip(profile, strip, first_row, rows, FLOOR, work, slot)
-            _backward_strip(profile, strip, rows, work, slot, back)
+            _backward_strip(profile, strip, rows, negligible, work, slot, back)
         for lane in range(LANES):
-            if not abs(back.emitted[(lane + 1) * codes - 1, 0, M] - 1) < 1e-11:
+            if not abs(back.emitted[(lane + 1) * codes - 1, 0, M] - 1) < 1e-11 + 2 * strips * negligible:
                 logs[group, lane] = np.nan
             elif weights[group, lane]:
                 _add_counts(profile, back, lane, weights[group, lane], counts, slots[group, lane])

@@ -66,12 +66,13 @@ class Records:
         return logs
 
     def expected_counts(
-        self, arrays: Arrays, by_record: bool = False, weights: ArrayLike = 1.0
+        self, arrays: Arrays, by_record: bool = False, weights: ArrayLike = 1.0, negligible: float = 0.0
     ) -> tuple[Floats, Arrays]:
         """Each record's log-probability, and how often its paths use each parameter, times its weight.
 
         The counts are summed over the records, or with `by_record` have a first axis for them. A record
-        that the profile cannot emit counts nothing.
+        that the profile cannot emit counts nothing. It is quicker to leave out a `negligible` share of
+        each record's paths, twice for each strip of nodes. That changes no log-probability.
         """
         profile, nodes = self._tabulate(arrays), len(arrays.transitions)
         logs = np.full(len(self.lengths), np.nan)
@@ -87,7 +88,7 @@ class Records:
             weighing[:, 1:][groups[:, 1:] == groups[:, :-1]] = 0  # a repeated record counts once
             with self._room(profile, int(self.lengths[groups[-1, -1]]) + 1) as (work, back):
                 logs[groups] = forward_backward.forward_backward_scaled(
-                    profile, self._batch(groups), weighing, slots[groups], work, back, total
+                    profile, self._batch(groups), weighing, slots[groups], negligible, work, back, total
                 )
             return total
 

@@ -14,6 +14,7 @@ from hmmlib.profiles.parameters import KEYS, TOPOLOGIES, Arrays, D
 from hmmlib.tools.profile_fit.prior import Prior, log_evidence
 from hmmlib.tools.profile_fit.surgery import record_count
 
+NEGLIGIBLE = 1e-6  # the share of a record's paths that its counts can do without
 _MEMORY = 12
 _HIDING = (
     5  # the Fisher information of simulated profiles falls by 4 to 8 e-folds for a nat of entropy a node
@@ -110,7 +111,9 @@ class Trainer:
     def _evaluate(self, layout: Layout, tally: Floats) -> Estimate:
         """The E step, at the profile that is proportional to `tally`."""
         values = layout.normalised(tally)
-        logs, counts = self.records.expected_counts(layout.scatter(values), weights=self.weights)
+        logs, counts = self.records.expected_counts(
+            layout.scatter(values), weights=self.weights, negligible=NEGLIGIBLE
+        )
         self.advance(self.cells(len(counts.match)))
         return Estimate(layout, values, counts, logs, float(self.weights @ logs))
 

@@ -19,7 +19,7 @@ from hmmlib.profiles.inference.scheduler import Records
 from hmmlib.profiles.layout import Floats
 from hmmlib.profiles.parameters import Arrays, M
 from hmmlib.sequences import Sequences
-from hmmlib.tools.profile_fit.baum_welch import Estimate, Trainer
+from hmmlib.tools.profile_fit.baum_welch import NEGLIGIBLE, Estimate, Trainer
 from hmmlib.tools.profile_fit.clades import CladeSampler, Draw, Indices, like_the_unseated, seat_count
 from hmmlib.tools.profile_fit.prior import MOVE_PSEUDOCOUNTS, USUAL_MOVES, Prior
 
@@ -55,7 +55,7 @@ def _aligned(seqs: Sequences, profile: Arrays, trainer: Trainer) -> Indices:
     step, rows = max(_COUNTS_AT_ONCE // sum(table.size for table in profile), 8), []
     for first in range(0, len(seqs), step):
         records = Records(seqs[first : first + step], trainer.prior.alphabet)
-        counts = records.expected_counts(profile, by_record=True)[1]
+        counts = records.expected_counts(profile, by_record=True, negligible=NEGLIGIBLE)[1]
         trainer.advance(int(records.lengths.sum()) * len(profile.transitions))
         uses = counts.match, counts.transitions[:, :, M]
         rows.append(np.hstack([np.where(each.max(2) > 0.5, each.argmax(2), -1) for each in uses]))
