@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from hmmlib.compiling import inlined, kernel
 from hmmlib.formulas import estimability
 from hmmlib.profiles.layout import Floats
+from hmmlib.vectors import LANES, Lanes, load, spread, store
 
 Indices = NDArray[np.intp]
 
@@ -29,41 +30,84 @@ _RESCALED = 16  # sites between rescalings of a product
 _member_odds = inlined(estimability.member_odds)
 
 
-@inlined
-def _tabulate(
-    counts: NDArray[np.int32], columns: Floats, pulls: Floats, kept: float, present: Indices, odds: Floats
-) -> None:
-    """How much likelier each `present` symbol is in a clade with these `counts` than in a stranger."""
-    for site in range(len(columns)):
-        end, peak, total, rest = present[site, 0] + 1, 0.0, 0.0, 1.0
-        for place in range(1, end):
-            symbol = present[site, place]
-            peak = max(peak, counts[site, symbol] * pulls[site, symbol])
-        for place in range(1, end):
-            symbol = present[site, place]
-            if counts[site, symbol]:
-                odds[site, symbol] = np.exp(counts[site, symbol] * pulls[site, symbol] - peak)
-                total += odds[site, symbol] * columns[site, symbol]
-                rest -= columns[site, symbol]
-        unseen = np.exp(-peak)
-        scale = 1 / (total + unseen * rest)
-        for place in range(1, end):
-            symbol = present[site, place]
-            founder_odds = odds[site, symbol] if counts[site, symbol] else unseen
-            odds[site, symbol] = _member_odds(kept, scale * founder_odds)
+class _Seats(NamedTuple):
+    """What each clade's members have at each site, and how much likelier that makes a symbol than in a stranger."""
+
+    counts: NDArray[np.int32]  # (seats, sites, symbols)
+    held: NDArray[np.uint8]  # (seats, sites, 1 + symbols): how many symbols have a count, and then those
+    unseen: Floats  # (sites, seats): the odds of a symbol with no count
+    bonus: Floats  # (sites, symbols, seats): what its count adds to those
 
 
 @kernel
-def _present(symbols: Indices, width: int) -> Indices:
-    """For each site, how many symbols the records have there, and then those symbols."""
-    present = np.zeros((symbols.shape[1], width + 1), np.intp)
-    for site in range(len(present)):
-        is_met = np.zeros(width + 1, np.bool_)
-        for symbol in symbols[:, site]:
-            if symbol >= 0 and not is_met[symbol]:
-                is_met[symbol], present[site, 0] = True, present[site, 0] + 1
-                present[site, present[site, 0]] = symbol
-    return present
+def _count(word: Indices, step: int, seat: int, tables: _Seats) -> None:
+    """Add a member to a clade, or with a `step` of -1 take it out."""
+    counts, held, _, bonus = tables
+    for site, symbol in enumerate(word):
+        if symbol < 0:
+            continue
+        counts[seat, site, symbol] += step
+        last = held[seat, site, 0]
+        if counts[seat, site, symbol] == step:
+            held[seat, site, 0], held[seat, site, last + 1] = last + 1, symbol
+        elif counts[seat, site, symbol] == 0:
+            for place in range(1, last):
+                if held[seat, site, place] == symbol:
+                    held[seat, site, place] = held[seat, site, last]
+            held[seat, site, 0], bonus[site, symbol, seat] = last - 1, 0.0
+
+
+@kernel
+def _tabulate(columns: Floats, pulls: Floats, kind: int, seat: int, tables: _Seats) -> None:
+    """Bring a clade's odds up to date with its counts."""
+    counts, held, unseen, bonus = tables
+    for site in range(len(columns)):
+        end, peak, total, rest = held[seat, site, 0] + 1, 0.0, 0.0, 1.0
+        for place in range(1, end):
+            symbol = held[seat, site, place]
+            peak = max(peak, counts[seat, site, symbol] * pulls[kind, site, symbol])
+        for place in range(1, end):
+            symbol = held[seat, site, place]
+            behind = counts[seat, site, symbol] * pulls[kind, site, symbol] - peak
+            bonus[site, symbol, seat] = np.exp(behind) if behind else 1.0
+            total += bonus[site, symbol, seat] * columns[site, symbol]
+            rest -= columns[site, symbol]
+        other = np.exp(-peak)
+        scale = 1 / (total + other * rest)
+        unseen[site, seat] = _member_odds(_KEPT[kind], scale * other)
+        for place in range(1, end):
+            symbol = held[seat, site, place]
+            odds = _member_odds(_KEPT[kind], scale * bonus[site, symbol, seat])
+            bonus[site, symbol, seat] = odds - unseen[site, seat]
+
+
+@inlined
+def _sum(vector: Lanes) -> float:
+    total = 0.0
+    for lane in range(LANES):
+        total += vector[lane]
+    return total
+
+
+@kernel
+def _weigh_seats(word: Indices, before: Floats, joining: Floats, tables: _Seats) -> float:
+    """Turn a record's chances of each seat `before` it is read into those of `joining`. Returns its gain."""
+    alone = stranger = 1 - before.sum()
+    joining[:], apart, gain = before, 1.0, 0.0
+    for site, symbol in enumerate(word):
+        if symbol >= 0:
+            mean = spread(0.0)
+            for seat in range(0, len(before), LANES):
+                odds = load(tables.unseen[site], seat) + load(tables.bonus[site, symbol], seat)
+                store(joining, seat, load(joining, seat) * odds)
+                mean += load(before, seat) * odds
+            apart *= stranger + _sum(mean)
+        if site % _RESCALED == _RESCALED - 1 or site == len(word) - 1:
+            together = alone + joining.sum()
+            joining *= 1 / together
+            gain += np.log(together / apart)
+            alone, apart = alone / together, 1.0
+    return gain
 
 
 @kernel
@@ -78,68 +122,56 @@ def _reseat(
     new_kinds: Indices,
     turns: Indices,
     chances: Floats,
-    with_gains: bool,
 ) -> Floats:
     """Draw each record's clade given the others'. Returns the gains of `Draw`.
 
     A record that would found a clade when every seat is taken gets the label -1, and nobody can join it.
     """
-    seats, (sites, width) = len(kinds), columns.shape
-    counts, sizes = np.zeros((seats, sites, width + 1), np.int32), np.zeros(seats, np.int64)
-    odds, gains = np.ones((sites, width, seats)), np.empty(len(labels))
-    before, joining, present = np.empty(seats), np.empty(seats), _present(symbols, width)
+    (sites, width), seats, step = columns.shape, len(kinds), np.int64(1)
+    room = seats + -seats % LANES
+    tables = _Seats(
+        np.zeros((seats, sites, width), np.int32),
+        np.zeros((seats, sites, width + 1), np.uint8),
+        np.ones((sites, room)),
+        np.zeros((sites, width, room)),
+    )
+    sizes, gains = np.zeros(seats, np.int64), np.empty(len(labels))
+    before, joining = np.zeros(room), np.empty(room)
     for record, seat in enumerate(labels):
         if seat >= 0:
             sizes[seat] += 1
-            for site in range(sites):
-                counts[seat, site, symbols[record, site]] += 1
+            _count(symbols[record], step, seat, tables)
     top, unseated = labels.max() + 1, 0
     for seat in range(top):
-        _tabulate(counts[seat], columns, pulls[kinds[seat]], _KEPT[kinds[seat]], present, odds[:, :, seat])
+        _tabulate(columns, pulls, kinds[seat], seat, tables)
 
     for record in turns:
-        old = labels[record]
+        old, word = labels[record], symbols[record]
         if old >= 0:
             sizes[old] -= 1
-            for site in range(sites):
-                counts[old, site, symbols[record, site]] -= 1
             if sizes[old]:
-                _tabulate(
-                    counts[old], columns, pulls[kinds[old]], _KEPT[kinds[old]], present, odds[:, :, old]
-                )
-        total = novelty + unseated + sizes[:top].sum()
+                _count(word, -step, old, tables)
+                _tabulate(columns, pulls, kinds[old], old, tables)
+        total, used = novelty + unseated + sizes[:top].sum(), top + -top % LANES
         for seat in range(top):
-            before[seat] = joining[seat] = max(sizes[seat] - discount, 0.0) / total
-        alone = stranger = 1 - before[:top].sum()
-        apart, gains[record] = 1.0, 0.0
-        for site in range(sites):
-            if symbols[record, site] >= 0:
-                symbol, mean = symbols[record, site], stranger
-                for seat in range(top):
-                    joining[seat] *= odds[site, symbol, seat]
-                if with_gains:
-                    for seat in range(top):
-                        mean += before[seat] * odds[site, symbol, seat]
-                    apart *= mean
-            if site % _RESCALED == _RESCALED - 1 or site == sites - 1:
-                together = alone + joining[:top].sum()
-                joining[:top] /= together
-                gains[record] += np.log(together / apart)
-                alone, apart = alone / together, 1.0
+            before[seat] = max(sizes[seat] - discount, 0.0) / total
+        gains[record] = _weigh_seats(word, before[:used], joining[:used], tables)
         new = np.searchsorted(joining[:top].cumsum(), chances[record], side="right")
-        if new == top:
-            new = old if old >= 0 and not sizes[old] else sizes.argmin()
+        if old >= 0 and not sizes[old]:  # It was alone, and its seat's tables still hold it.
+            if new == top:
+                sizes[old] = 1
+                continue
+            _count(word, -step, old, tables)
+        elif new == top:
+            new = sizes.argmin()
             if sizes[new]:
                 labels[record], unseated = -1, unseated + 1
                 continue
-            kinds[new] = kinds[old] if new == old else new_kinds[record]
-        unchanged = new == old and not sizes[new]
+            kinds[new] = new_kinds[record]
         labels[record], top = new, max(top, new + 1)
         sizes[new] += 1
-        for site in range(sites):
-            counts[new, site, symbols[record, site]] += 1
-        if not unchanged:
-            _tabulate(counts[new], columns, pulls[kinds[new]], _KEPT[kinds[new]], present, odds[:, :, new])
+        _count(word, step, new, tables)
+        _tabulate(columns, pulls, kinds[new], new, tables)
     return gains
 
 
@@ -185,10 +217,10 @@ class Draw(NamedTuple):
 
 
 class CladeSampler:
-    """A chain over clades, which begins with this `novelty`. It skips the gains unless `with_gains`."""
+    """A chain over clades, which begins with this `novelty`."""
 
-    def __init__(self, novelty: float, rng: np.random.Generator, with_gains: bool) -> None:
-        self.rng, self.law, self.with_gains = rng, (float(novelty), 0.3), with_gains
+    def __init__(self, novelty: float, rng: np.random.Generator) -> None:
+        self.rng, self.law = rng, (float(novelty), 0.3)
         self.shares = np.full(len(_KEPT), 1 / len(_KEPT))
         self.forget()
 
@@ -207,9 +239,7 @@ class CladeSampler:
         kinds[: len(self.kinds)] = self.kinds[:seats]
         new_kinds, turns = self._new_kinds(count), self.rng.permutation(count)
         chances = self.rng.random(count)
-        gains = _reseat(
-            symbols, columns, pulls, labels, kinds, *self.law, new_kinds, turns, chances, self.with_gains
-        )
+        gains = _reseat(symbols, columns, pulls, labels, kinds, *self.law, new_kinds, turns, chances)
         labels = np.where(labels < 0, seats + np.arange(count), labels)
         sizes = np.bincount(labels)
         order = np.argsort(-sizes, kind="stable")

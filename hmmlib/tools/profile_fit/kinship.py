@@ -89,7 +89,7 @@ def _chain(
     They end if neither of the first two gains more than `hopeless`. One of them may dip as the columns move.
     """
     rng, best = records.rng, -np.inf
-    founders, columns = CladeSampler(len(symbols), rng, with_gains=False), _columns(counts, prior, rng)
+    founders, columns = CladeSampler(len(symbols), rng), _columns(counts, prior, rng)
     for _ in range(held):
         records.sweep(symbols, columns)
     for number in itertools.count():
@@ -121,7 +121,7 @@ def _draws(
     chains = int(np.clip(budget // _SWEEPS_A_CHAIN, 1, _MOST_CHAINS))
     sweeps, draws = budget // chains, list[tuple[Draw, Draw]]()
     for rank, novelty in enumerate(np.geomspace(len(symbols), _FEW_CLADES, chains).tolist()):
-        held, records = rank * sweeps // (3 * chains), CladeSampler(novelty, rng, with_gains=True)
+        held, records = rank * sweeps // (3 * chains), CladeSampler(novelty, rng)
         chain = _chain(symbols, counts, records, held, -np.inf if rank else hopeless, trainer.prior)
         for number, draw in zip(range(held, sweeps), chain, strict=False):
             trainer.advance(cells)
