@@ -76,6 +76,34 @@ def test_counts_across_strips_agree_with_log_space(monkeypatch):
         np.testing.assert_allclose(found, expected, atol=1e-9)
 
 
+@pytest.mark.parametrize("kept_bytes", [0, 1 << 24])
+def test_a_negligible_share_of_the_paths_is_all_that_is_left_out(kept_bytes, monkeypatch):
+    monkeypatch.setattr(forward_backward, "KEPT_BYTES", kept_bytes)
+    monkeypatch.delattr(log_space, "log_probability")
+    profile = family(0, 150, "standard")
+    words = [*profile.sample(20, seed=0), "", "A" * 300]
+    records = scheduler.Records(hmmlib.Sequences([*words, words[0][:70], words[1][70:]]), "ACGT")
+    logs, counts = records.expected_counts(profile.arrays, by_record=True)
+    quick_logs, quick = records.expected_counts(profile.arrays, by_record=True, negligible=1e-6)
+    assert np.array_equal(quick_logs, logs)
+    assert 1e-9 < (counts.match - quick.match).max() < 1e-5
+    for found, expected in zip(quick, counts, strict=True):
+        np.testing.assert_allclose(found, expected, atol=1e-5 * 300)  # A path can use one entry 300 times.
+
+
+def test_a_record_that_needs_log_space_spoils_no_other():
+    gap = {"MM": 0.5, "MI": 0.5, "IM": 0.1, "II": 0.9}
+    profile = ProfileHMM([gap, gap], [[0.25] * 4], [[0.999, 1e-3, 0, 0], [0, 1, 0, 0]])
+    words = ["C" * 500 + "A" * 900, "AACC", "TT", "G"]
+    records = scheduler.Records(hmmlib.Sequences(words), "ACGT")
+    apart = zip(*map(profile.expected_counts, words), strict=True)
+    by_record = records.expected_counts(profile.arrays, by_record=True)[1]
+    for total, each, expected in zip(profile.expected_counts(words), by_record, apart, strict=True):
+        np.testing.assert_allclose(each, expected, atol=1e-9)
+        np.testing.assert_allclose(total, sum(expected), atol=1e-9)
+        assert not each[2].any()
+
+
 def test_counts_do_not_depend_on_which_strips_are_computed_again(monkeypatch):
     profile = family(0, 100, "standard")
     words = profile.sample(11, seed=0)

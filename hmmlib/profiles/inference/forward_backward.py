@@ -81,7 +81,14 @@ class Derivatives(NamedTuple):
     by_standing: Floats  # (STRIP, 2, LANES): by the weights in M and I, in one row
     by_edge: Floats  # (rows, 2, LANES)
     by_transition: Floats  # (nodes, 9, LANES)
-    emitted: Floats  # (LANES * codes, nodes, 2): by the log of an emission, which counts its uses
+
+
+class Tally(NamedTuple):
+    """Where the derivatives by the logs of the emissions go, which count their uses."""
+
+    emitted: Floats  # (slots * codes, nodes, 2)
+    slots: Indices  # (LANES,)
+    weights: Floats  # (LANES,)
 
 
 def workspace(nodes: int, rows: int, backward: bool) -> Workspace:
@@ -98,11 +105,9 @@ def workspace(nodes: int, rows: int, backward: bool) -> Workspace:
     )
 
 
-def derivatives(profile: Tables, rows: int) -> Derivatives:
+def derivatives(nodes: int, rows: int) -> Derivatives:
     """Room for the backward pass over records of under `rows` letters."""
-    codes, nodes, _ = profile.emissions.shape
-    emitted = np.empty((LANES * codes, nodes, 2))
-    return Derivatives(lane_array(STRIP, 2), lane_array(rows, 2), lane_array(nodes, 9), emitted)
+    return Derivatives(lane_array(STRIP, 2), lane_array(rows, 2), lane_array(nodes, 9))
 
 
 @inlined
@@ -218,13 +223,13 @@ def _rows_in_use(edges: Floats, by_edge: Floats, strip: int, rows: int, negligib
 
 @kernel
 def _backward_strip(
-    profile: Tables, strip: int, rows: int, negligible: float, work: Workspace, slot: int, back: Derivatives
+    profile: Tables, strip: int, rows: int, negligible: float, work: Workspace, slot: int, back: Derivatives, tally: Tally
 ) -> None:
     """Differentiate `_forward_strip`, taking `by_edge` from the edge after it to the edge before.
 
     It stops at a row before which only a `negligible` share of the paths enter the strip.
     """
-    by_standing, by_edge, by_transition, emitted = back
+    (by_standing, by_edge, by_transition), emitted, weight = back, tally.emitted, load(tally.weights, 0)
     strides = by_standing.shape[1:], by_transition.shape[1:], emitted.shape[2]
     if not _shaped(profile, work) or strides != ((2, LANES), (9, LANES), 2):
         return
@@ -254,14 +259,14 @@ def _backward_strip(
         own, from_match = load(factors, (slot, row, OWN)), load(factors, (slot, row, FROM_MATCH))
 
         for lane in range(LANES):
-            places[lane] = lane * len(emissions) + all_letters[row, lane]
+            places[lane] = tally.slots[lane] * len(emissions) + all_letters[row, lane]
         letters, tallies = to_fixed_tuple(all_letters[row], LANES), to_fixed_tuple(places, LANES)
         for k in range(len(t)):  # a loop of its own, or the two would run out of registers
             matched = load(cells, (slot, row, k, M)) * load(by_standing, (k, M))
             inserted = load(cells, (slot, row, k, I)) * load(by_standing, (k, I))
-            add_pairs(emitted, tallies, first + k, matched, inserted)
+            add_pairs(emitted, tallies, first + k, matched * weight, inserted * weight)
         early -= _crossing(work.edges, by_edge, strip, row)
-        if negligible and not exceeds(early, negligible):
+        if negligible and strip and not exceeds(early, negligible):
             by_edge[:row] = 0.0
             return
 
@@ -293,19 +298,6 @@ def forward_scaled(profile: Tables, batch: Batch, floor: float, work: Workspace)
 
 
 @kernel
-def _add_counts(
-    profile: Tables, back: Derivatives, lane: int, weight: float, counts: Tables, slot: int
-) -> None:
-    t, by_transition, moves = profile.transitions, back.by_transition, counts.transitions[slot]
-    for k in range(len(t)):
-        for key in range(9):
-            moves[k, key] += weight * t[k, key] * by_transition[k, key, lane]
-    emitted, total = back.emitted.reshape(LANES, -1)[lane], counts.emissions[slot].reshape(-1)
-    for place in range(len(total)):
-        total[place] += weight * emitted[place]
-
-
-@kernel
 def forward_backward_scaled(
     profile: Tables,
     batch: Batch,
@@ -318,17 +310,19 @@ def forward_backward_scaled(
 ) -> Floats:
     """Each record's log-probability. Its slot of `counts` gains its expected counts, times its weight.
 
-    A record whose paths do not all come from Begin, as some came from the floor, gets NaN and adds nothing.
+    A record whose paths do not all come from Begin, as some came from the floor, gets NaN, and spoils its
+    slot unless its weight is 0.
     At each end of each strip, the counts may leave out a `negligible` share of a record's paths.
     """
-    logs, strips, codes = np.empty(batch.starts.shape), len(work.front), len(profile.emissions)
+    logs, strips = np.empty(batch.starts.shape), len(work.front)
     first_kept, first_row = strips - len(work.cells), variable(0)
+    t, emitted = profile.transitions, counts.emissions.reshape(-1, len(profile.transitions), 2)
     for group, lengths in enumerate(batch.lengths):
-        rows = lengths[-1] + 1
+        rows, tally = lengths[-1] + 1, Tally(emitted, slots[group], weights[group])
         _begin(profile, batch, group, first_row, rows, work)
         for strip in range(strips):
             _forward_strip(profile, strip, first_row, rows, FLOOR, work, strip - first_kept)
-        back.by_edge[:rows], back.by_transition[:], back.emitted[:] = 0.0, 0.0, 0.0
+        back.by_edge[:rows], back.by_transition[:] = 0.0, 0.0
         for lane, length in enumerate(lengths):
             logs[group, lane] = _log_probability(work, length, lane)
             back.by_edge[length, TO_MATCH, lane] = 1 / work.edges[-1, length + 1, TO_MATCH, lane]
@@ -337,10 +331,13 @@ def forward_backward_scaled(
             rows = _rows_in_use(work.edges, back.by_edge, strip, rows, negligible)
             if strip < first_kept:
                 _forward_strip(profile, strip, first_row, rows, FLOOR, work, slot)
-            _backward_strip(profile, strip, rows, negligible, work, slot, back)
+            _backward_strip(profile, strip, rows, negligible, work, slot, back, tally)
         for lane in range(LANES):
-            if not abs(back.emitted[(lane + 1) * codes - 1, 0, M] - 1) < 1e-11 + 2 * strips * negligible:
+            from_begin = work.cells[0, 0, 0, M, lane] * back.by_standing[0, M, lane]
+            if not abs(from_begin - 1) < 1e-11 + 2 * strips * negligible:
                 logs[group, lane] = np.nan
-            elif weights[group, lane]:
-                _add_counts(profile, back, lane, weights[group, lane], counts, slots[group, lane])
+            moves, weight = counts.transitions[slots[group, lane]], weights[group, lane]
+            for k in range(len(t)):
+                for key in range(9):
+                    moves[k, key] += weight * t[k, key] * back.by_transition[k, key, lane]
     return logs

@@ -87,9 +87,11 @@ class Records:
             total, weighing = counts if by_record else _zeros(profile, 1), factors[groups]
             weighing[:, 1:][groups[:, 1:] == groups[:, :-1]] = 0  # a repeated record counts once
             with self._room(profile, int(self.lengths[groups[-1, -1]]) + 1) as (work, back):
-                logs[groups] = forward_backward.forward_backward_scaled(
-                    profile, self._batch(groups), weighing, slots[groups], negligible, work, back, total
-                )
+                task = profile, self._batch(groups), weighing, slots[groups], negligible, work, back, total
+                logs[groups] = forward_backward.forward_backward_scaled(*task)
+                if (failed := np.isnan(logs[groups])).any():  # Rare, and far quicker than their log space.
+                    weighing[failed] = total.transitions[slots[groups]] = total.emissions[slots[groups]] = 0
+                    forward_backward.forward_backward_scaled(*task)
             return total
 
         tasks = self._tasks(small, nodes)
@@ -154,7 +156,7 @@ class Records:
         if room is None or len(room[1].by_edge) < rows or len(room[1].by_transition) != nodes:
             room = (
                 forward_backward.workspace(nodes, rows, backward=True),
-                forward_backward.derivatives(profile, rows),
+                forward_backward.derivatives(nodes, rows),
             )
         yield room
         self._idle.append(room)

@@ -186,7 +186,8 @@ def like_the_unseated(seats: int) -> slice:
 
 
 def _drawn(logs: Floats, rng: np.random.Generator) -> Indices:
-    return (logs + rng.gumbel(size=logs.shape)).argmax(-1)
+    # Gumbel's trick. NumPy's own Gumbel variates take three times as long.
+    return (logs - np.log(rng.standard_exponential(logs.shape))).argmax(-1)
 
 
 def _seating_law(sizes: Indices, rng: np.random.Generator) -> tuple[float, float]:
