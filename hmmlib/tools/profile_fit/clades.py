@@ -186,8 +186,8 @@ def like_the_unseated(seats: int) -> slice:
 
 
 def _drawn(logs: Floats, rng: np.random.Generator) -> Indices:
-    # Gumbel's trick. NumPy's own Gumbel variates take three times as long.
-    return (logs - np.log(rng.standard_exponential(logs.shape))).argmax(-1)
+    # These are the variates of `rng.gumbel`, which takes its logarithms one at a time.
+    return (logs - np.log(-np.log(1 - rng.random(logs.shape)))).argmax(-1)
 
 
 def _seating_law(sizes: Indices, rng: np.random.Generator) -> tuple[float, float]:
