@@ -43,6 +43,7 @@ MAY_IMPORT = {
     "data": MODELS | {"io"},
     "derivation": {"formulas", "display"},
     "exercises": MODELS | set(TOOLS) | {"io", "data", "derivation", "reference", ""},
+    "__main__": {"cli"},
     "cli": MODELS | set(TOOLS) | {"io", "plots", "derivation", ""},
     "": MODELS | set(TOOLS) | {"io", "plots", "data", "derivation", "reference"},
 }

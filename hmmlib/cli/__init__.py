@@ -9,6 +9,7 @@ import warnings
 from collections.abc import Sequence
 from types import ModuleType
 
+from hmmlib.cli.memory import require_address_space
 from hmmlib.display import printable
 
 _COMMANDS = {
@@ -18,6 +19,7 @@ _COMMANDS = {
     "plan": "say how much sequence a motif needs",
     "identify": "say whether HMMER models are identifiable",
 }
+_ADVICE = "try more memory, a smaller input, or fewer threads with NUMBA_NUM_THREADS"
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -44,16 +46,20 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         say("interrupted")
         return 130
-    except MemoryError:
-        say("out of memory; try a smaller input, or fewer threads with NUMBA_NUM_THREADS")
+    except MemoryError as error:
+        cause = f" ({error})" if str(error) else ""
+        say(f"out of memory{cause}; {_ADVICE}")
     except ImportError as error:  # A limit on memory shows first when a compiled library is mapped.
         say(f"a library is missing, or memory is too short to load it: {error}")
     except RuntimeError as error:
         from concurrent.futures import BrokenExecutor
 
-        if not isinstance(error, BrokenExecutor):
+        if isinstance(error, BrokenExecutor):
+            say("a worker process was killed, most likely for want of memory; try NUMBA_NUM_THREADS=1")
+        elif "can't start new thread" in str(error):
+            say(f"a thread could not start, most likely for want of memory; {_ADVICE}")
+        else:
             raise
-        say("a worker process was killed, most likely for want of memory; try NUMBA_NUM_THREADS=1")
     except OSError as error:
         say(f"{error.filename}: {error.strerror}" if error.filename else error)
         if error.errno == errno.ENOSPC:
@@ -79,6 +85,8 @@ def _run(words: list[str]) -> int:
         sys.stdout, io.TextIOWrapper
     ):  # A name that the terminal cannot show must not cost a result.
         sys.stdout.reconfigure(errors="backslashreplace")
+    if arguments.command not in ("verify", "lab"):  # Their work is done in notebook kernels.
+        require_address_space()
     return int(arguments.run(arguments))
 
 

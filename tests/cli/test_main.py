@@ -1,10 +1,12 @@
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from joblib.externals.loky.process_executor import TerminatedWorkerError
 
+import hmmlib
 from hmmlib.cli import main, plan
 
 PRINTS = (
@@ -38,6 +40,7 @@ def test_a_letter_that_the_terminal_lacks_costs_no_result():
     ("error", "cause"),
     [
         (MemoryError(), "out of memory"),
+        (RuntimeError("can't start new thread"), "memory"),
         (ImportError("failed to map segment"), "memory"),
         (TerminatedWorkerError("a\nb"), "memory"),
         (ValueError("\x1b[2J"), "?[2J"),
@@ -51,3 +54,14 @@ def test_a_failure_is_one_line(monkeypatch, capsys, error, cause):
     assert main(WORDS) == 2
     (line,) = capsys.readouterr().err.splitlines()
     assert line.startswith("hmmlib plan: ") and cause in line
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the limit is Linux's")
+@pytest.mark.parametrize("kilobytes", [100_000, 700_000])
+def test_too_little_address_space_for_native_code_is_one_line(kilobytes):
+    peaks = Path(hmmlib.__file__).parent / "data" / "crp0.fa.gz"
+    limited = ["sh", "-c", f'ulimit -v {kilobytes} && exec "$@"', "sh"]
+    words = [*limited, sys.executable, "-m", "hmmlib", "fit", peaks]
+    ended = subprocess.run(words, capture_output=True, text=True, timeout=120)
+    (line,) = ended.stderr.splitlines()
+    assert ended.returncode == 2 and line.startswith("hmmlib fit: out of memory (the libraries need")

@@ -223,7 +223,14 @@ def _rows_in_use(edges: Floats, by_edge: Floats, strip: int, rows: int, negligib
 
 @kernel
 def _backward_strip(
-    profile: Tables, strip: int, rows: int, negligible: float, work: Workspace, slot: int, back: Derivatives, tally: Tally
+    profile: Tables,
+    strip: int,
+    rows: int,
+    negligible: float,
+    work: Workspace,
+    slot: int,
+    back: Derivatives,
+    tally: Tally,
 ) -> None:
     """Differentiate `_forward_strip`, taking `by_edge` from the edge after it to the edge before.
 

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from hmmlib.compiling import inlined, kernel
 from hmmlib.formulas import estimability
+from hmmlib.profiles.inference.forward_backward import variable
 from hmmlib.profiles.layout import Floats
 from hmmlib.vectors import LANES, Lanes, load, spread, store
 
@@ -31,7 +32,7 @@ _member_odds = inlined(estimability.member_odds)
 
 
 class _Seats(NamedTuple):
-    """What each clade's members have at each site, and how much likelier that makes a symbol than in a stranger."""
+    """What each clade's members have, and how much likelier that makes each symbol than in a stranger."""
 
     counts: NDArray[np.int32]  # (seats, sites, symbols)
     held: NDArray[np.uint8]  # (seats, sites, 1 + symbols): how many symbols have a count, and then those
@@ -127,7 +128,7 @@ def _reseat(
 
     A record that would found a clade when every seat is taken gets the label -1, and nobody can join it.
     """
-    (sites, width), seats, step = columns.shape, len(kinds), np.int64(1)
+    (sites, width), seats, step = columns.shape, len(kinds), variable(1)
     room = seats + -seats % LANES
     tables = _Seats(
         np.zeros((seats, sites, width), np.int32),

@@ -1,0 +1,21 @@
+"""Refusing a limit on address space under which LLVM or OpenBLAS would abort or hang, with no message."""
+
+import mmap
+import os
+import sys
+
+# In MB, as measured on Linux. NumPy and SciPy each bring a BLAS, with a buffer and a stack for each thread.
+_LIBRARIES_AND_COMPILER, _A_THREAD, _MOST_THREADS = 950, 85, 64
+
+
+def require_address_space() -> None:
+    """Raise `MemoryError` unless there is room to load the libraries and to compile."""
+    if sys.platform != "linux" or "numpy" in sys.modules:
+        return
+    cap = os.environ.get("OPENBLAS_NUM_THREADS") or os.environ.get("OMP_NUM_THREADS", "")
+    threads = min(int(cap) if cap.isdecimal() else _MOST_THREADS, len(os.sched_getaffinity(0)))
+    megabytes = _LIBRARIES_AND_COMPILER + _A_THREAD * threads
+    try:
+        mmap.mmap(-1, megabytes * 10**6, prot=0).close()  # Addresses alone, which cost nothing.
+    except OSError:
+        raise MemoryError(f"the libraries need {megabytes:,} MB of free address space") from None
