@@ -193,6 +193,14 @@ def relatives(seed):
         yield summary(f"{name}; {shape[-1]:.0%}", fitted([Shape(*shape)] * 24))
 
 
+def lopsided(seed):
+    """The shape that is covered least, at several lengths."""
+    _, _, sizes, identity = clade_cases()[2]
+    for nodes, repeats in (4, 120), (6, 40), (8, 40), (16, 30):
+        shape = Shape(family(43, nodes, gaps=0.04), sizes, identity)
+        yield summary(nodes, Parallel()(delayed(one_family)(shape, [seed, each]) for each in range(repeats)))
+
+
 def real(splits):
     for name in TUTORIAL + TEST_SUITE:
         records, alphabet = real_family(name)
@@ -218,6 +226,10 @@ TABLES = {
     "relatives": (
         "families | right length | from founders | covered | match letters | the rest | widths / oracle's",
         lambda: relatives(2027),
+    ),
+    "lopsided": (
+        "nodes | right length | from founders | covered | match letters | the rest | widths / oracle's",
+        lambda: lopsided(2029),
     ),
     "accuracy": (
         "truth | sequences | right length | right topology | with an error bar | RMS error / bound"
