@@ -15,7 +15,7 @@ def require_address_space() -> None:
     cap = os.environ.get("OPENBLAS_NUM_THREADS") or os.environ.get("OMP_NUM_THREADS", "")
     threads = min(int(cap) if cap.isdecimal() else _MOST_THREADS, len(os.sched_getaffinity(0)))
     megabytes = _LIBRARIES_AND_COMPILER + _A_THREAD * threads
-    try:
-        mmap.mmap(-1, megabytes * 10**6, prot=0).close()  # Addresses alone, which cost nothing.
+    try:  # Addresses alone cost nothing, but Linux would count a shared mapping against the memory.
+        mmap.mmap(-1, megabytes * 10**6, flags=mmap.MAP_PRIVATE, prot=0).close()
     except OSError:
         raise MemoryError(f"the libraries need {megabytes:,} MB of free address space") from None

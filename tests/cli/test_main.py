@@ -65,3 +65,14 @@ def test_too_little_address_space_for_native_code_is_one_line(kilobytes):
     ended = subprocess.run(words, capture_output=True, text=True, timeout=120)
     (line,) = ended.stderr.splitlines()
     assert ended.returncode == 2 and line.startswith("hmmlib fit: out of memory (the libraries need")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the limit is Linux's")
+def test_address_space_is_not_asked_of_the_memory():
+    """The libraries' addresses can exceed all the memory of a machine that has enough for a fit."""
+    script = (
+        "from hmmlib.cli import memory\n"
+        "memory._LIBRARIES_AND_COMPILER = 10**7; memory.require_address_space()"
+    )
+    ended = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert (ended.returncode, ended.stderr) == (0, "")
