@@ -57,10 +57,10 @@ def test_a_failure_is_one_line(monkeypatch, capsys, error, cause):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="the limit is Linux's")
-@pytest.mark.parametrize("kilobytes", [100_000, 700_000])
-def test_too_little_address_space_for_native_code_is_one_line(kilobytes):
+@pytest.mark.parametrize("limit", ["-v 100000", "-v 700000", "-d 100000"])
+def test_too_little_address_space_for_native_code_is_one_line(limit):
     peaks = Path(hmmlib.__file__).parent / "data" / "crp0.fa.gz"
-    limited = ["sh", "-c", f'ulimit -v {kilobytes} && exec "$@"', "sh"]
+    limited = ["sh", "-c", f'ulimit {limit} && exec "$@"', "sh"]
     words = [*limited, sys.executable, "-m", "hmmlib", "fit", peaks]
     ended = subprocess.run(words, capture_output=True, text=True, timeout=120)
     (line,) = ended.stderr.splitlines()
