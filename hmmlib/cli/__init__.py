@@ -38,8 +38,9 @@ def main(argv: Sequence[str] | None = None) -> int:
             warnings.showwarning = say
             try:
                 return _run(words)
-            finally:
-                sys.stdout.flush()  # At exit, a closed pipe or a full disk could no longer be handled.
+            finally:  # At exit, a closed pipe or a full disk could no longer be handled.
+                if sys.stdout is not None:
+                    sys.stdout.flush()
     except BrokenPipeError:
         _discard_output()
         return 141

@@ -76,3 +76,10 @@ def test_address_space_is_not_asked_of_the_memory():
     )
     ended = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert (ended.returncode, ended.stderr) == (0, "")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it needs a POSIX shell")
+def test_a_command_can_run_with_its_output_closed():
+    words = ["sh", "-c", 'exec "$@" >&-', "sh", sys.executable, "-c", PRINTS.format(1), *WORDS]
+    ended = subprocess.run(words, stderr=subprocess.PIPE)
+    assert (ended.returncode, ended.stderr) == (0, b"")
