@@ -1,6 +1,7 @@
 """Long records, which are cut into chunks and lanes, and the sums that a fit needs."""
 
 import _thread
+import signal
 import tracemalloc
 from dataclasses import replace
 
@@ -138,7 +139,9 @@ def test_results_do_not_depend_on_the_threads(small_chunks):
 
 
 @pytest.mark.parametrize("count", [1, 2])
-def test_ctrl_c_stops_the_chunks_that_remain(monkeypatch, count):
+def test_ctrl_c_stops_the_chunks_that_remain(monkeypatch, request, count):
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)  # A shell's background job ignores it.
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, before))
     seq, calls, count_pairs = POLY_A.sample(100_003, seed=0)[0] * 80, [], counting.count_pairs
 
     def interrupting(*arguments):
