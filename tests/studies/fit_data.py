@@ -51,16 +51,18 @@ def read_once(path):
 
 
 @cache
-def jaspar_core():
-    """All of JASPAR 2024 CORE, as raw frequencies with their zeros."""
+def jaspar_matrices():
+    """All of JASPAR 2024 CORE by name, as raw frequencies with their zeros."""
     from pyjaspar import jaspardb
 
     found = jaspardb(release="JASPAR2024").fetch_motifs(collection="CORE")
-    counts = [np.array([motif.counts[base] for base in "ACGT"]).T for motif in found]
-    return [
-        hmmlib.Motif(f"{motif.matrix_id} {motif.name}", table / table.sum(1, keepdims=True))
-        for motif, table in zip(found, counts, strict=True)
-    ]
+    counts = {f"{m.matrix_id} {m.name}": np.array([m.counts[base] for base in "ACGT"]).T for m in found}
+    return {name: table / table.sum(1, keepdims=True) for name, table in counts.items()}
+
+
+@cache
+def jaspar_core():
+    return [hmmlib.Motif(*each) for each in jaspar_matrices().items()]
 
 
 def run_all(work, tasks):
