@@ -15,7 +15,7 @@ from hmmlib.compiling import kernel
 from hmmlib.sequences import Sequences
 from hmmlib.sites.dna import CODES, LETTERS, OTHER, complement
 from hmmlib.sites.runs import Bytes, Integers
-from hmmlib.tools.motif_fit.nulls import fixed_stream
+from hmmlib.tools.motif_fit.blocks import fixed_stream
 from hmmlib.tools.motif_fit.significance import log_marginals
 from hmmlib.tools.motif_fit.tuning import (
     ADAPTER_REACH,

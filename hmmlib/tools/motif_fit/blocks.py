@@ -10,18 +10,29 @@ from hmmlib.compiling import kernel
 from hmmlib.sites.dna import CODES, OTHER
 from hmmlib.sites.runs import Bytes, Integers
 from hmmlib.tools.motif_fit import tuning
+from hmmlib.tools.motif_fit.gc_steps import gc_steps
 
 _GOLDEN = 0.6180339887498949  # whose multiples spread evenly
+
+
+def fixed_stream() -> np.random.Generator:
+    """Chance for whatever steers a search, since the motif must not depend on the caller's seed.
+
+    No seed gives this stream, so a test's own shuffles are independent of it.
+    """
+    return np.random.default_rng(np.random.SeedSequence(0, spawn_key=[2**31]))
 
 
 class Blocks:
     """Runs of bases as `codes`, each followed by one `OTHER`. Block `b` is `codes[starts[b]:ends[b]]`.
 
     Run `i` has `lengths[i]` bases, and begins at `origins[i]` of `letters` and at `heads[i]` of `codes`.
-    With `whole`, each run is one block.
+    With `whole`, each run is one block. Unless they are `stepped`, each block is one of the `parts`.
     """
 
-    def __init__(self, letters: Bytes, origins: Integers, lengths: Integers, whole: bool = False) -> None:
+    def __init__(
+        self, letters: Bytes, origins: Integers, lengths: Integers, whole: bool = False, stepped: bool = True
+    ) -> None:
         self.origins, self.lengths, self.bases = origins, lengths, int(lengths.sum())
         self.heads: Integers = np.concatenate([[0], np.cumsum(lengths + 1)])
         self.codes = np.full(self.heads[-1], OTHER, np.uint8)
@@ -29,6 +40,17 @@ class Blocks:
         self.starts, self.ends = (
             (self.heads[:-1], self.heads[1:] - 1) if whole else cut(self.heads[:-1], lengths)
         )
+        self._stepped = stepped
+
+    @cached_property
+    def parts(self) -> tuple[Integers, Integers]:
+        """The starts and ends of what shares a chain: the blocks, cut where their GC content steps."""
+        if not self._stepped or not len(
+            steps := gc_steps(self.codes, self.starts, self.ends, fixed_stream())
+        ):
+            return self.starts, self.ends
+        before = self.starts.searchsorted(steps)
+        return np.insert(self.starts, before, steps), np.insert(self.ends, before - 1, steps)
 
     @cached_property
     def length_counts(self) -> tuple[Integers, Integers]:

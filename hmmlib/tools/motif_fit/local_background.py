@@ -53,9 +53,7 @@ class LocalBackground(NamedTuple):
         pooled = central = MarkovBackground(counts + 1)
         spreads = np.zeros(1 + min(order + 1, _TILTED_KMERS))
         for turn in range(len(spreads) + 1):
-            measure = partial(
-                _tilt_blocks, blocks.starts, blocks.ends, central.contexts, spreads, shares, ALL
-            )
+            measure = partial(_tilt_blocks, *blocks.parts, central.contexts, spreads, shares, ALL)
             (excess, slope), (seen, due) = (np.sum(sums, 0) for sums in zip(*map(measure, rows), strict=True))
             differ = excess > HETEROGENEOUS * np.sqrt(2 * np.maximum(slope, 1))
             if not (differ.any() or spreads.any()):
@@ -75,7 +73,7 @@ class LocalBackground(NamedTuple):
             return look_up(chain.contexts, context_cells(rows.ravel(), chain.order)).reshape(rows.shape)
         chances = np.ones(rows.shape, np.float32)
         for row, target in zip(np.atleast_2d(rows), np.atleast_2d(chances), strict=True):
-            _tilt_blocks(blocks.starts, blocks.ends, chain.contexts, self.spreads, shares, target, row)
+            _tilt_blocks(*blocks.parts, chain.contexts, self.spreads, shares, target, row)
         return chances
 
 

@@ -19,13 +19,13 @@ from hmmlib.sites.rods import Rods
 from hmmlib.sites.runs import Bytes, Floats, Integers, Runs
 from hmmlib.tools.motif_fit import tuning
 from hmmlib.tools.motif_fit.adapters import Adapter, find_adapters, without
-from hmmlib.tools.motif_fit.blocks import Blocks, cut, typical_length, usual_order
+from hmmlib.tools.motif_fit.blocks import Blocks, cut, fixed_stream, typical_length, usual_order
 from hmmlib.tools.motif_fit.climb import Candidate
 from hmmlib.tools.motif_fit.copies import Copies, are_duplicates, later_copies, run_bounds
 from hmmlib.tools.motif_fit.dense import is_packed
 from hmmlib.tools.motif_fit.explained import unexplained
 from hmmlib.tools.motif_fit.joint import Tilted
-from hmmlib.tools.motif_fit.nulls import Controls, Null, Shuffles, fixed_stream
+from hmmlib.tools.motif_fit.nulls import Controls, Null, Shuffles
 from hmmlib.tools.motif_fit.relatives import later_relatives, relatives_of_sites
 from hmmlib.tools.motif_fit.sample import Sample
 from hmmlib.tools.motif_fit.short_copies import short_copies
@@ -62,6 +62,7 @@ class Records:
         self.masks = np.zeros(len(self.letters), np.uint8)
         self._unmasked = self._runs(Mask(0))
         self._copies: dict[Mask, Copies] = {}
+        self.stepped = True  # whether blocks are cut where their GC content steps
         self._rounds = 0  # searches that were given up for relatives
         self._add(self._in_turn(self._copied))
 
@@ -93,14 +94,14 @@ class Records:
         if data[1].max(initial=0) < width or (self.control is not None and control[1].max(initial=0) < width):
             return None
         if self.control is None:
-            return Shuffles(Blocks(self.letters, *data), order)
+            return Shuffles(Blocks(self.letters, *data, stepped=self.stepped), order)
         return Controls(self.letters, data, control, order, width)
 
     def blocks(self, hidden: Mask = _IN_FIT, masks: Bytes | None = None) -> Blocks:
         """The data that are not `hidden`."""
         runs = self._runs(hidden, masks)
         own = self._sides(runs)[0]
-        return Blocks(self.letters, runs.starts[own], runs.lengths[own])
+        return Blocks(self.letters, runs.starts[own], runs.lengths[own], stepped=self.stepped)
 
     def masks_given(self, motif: Rods) -> Bytes:
         """`masks`, without the copies that are alike only because they hold sites of `motif`."""
@@ -180,7 +181,7 @@ class Records:
         leave the weak ones, to be found again.
         """
         runs = self._runs(Mask.REPEAT | Mask.SITE)
-        blocks = Blocks(self.letters, runs.starts, runs.lengths)
+        blocks = Blocks(self.letters, runs.starts, runs.lengths, stepped=self.stepped)
         data = Tilted(blocks, motif.background.order)
         data.refit(motif)
         starts, _, posterior = data.scan(motif).sites(1e-4)

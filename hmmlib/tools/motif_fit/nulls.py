@@ -18,7 +18,7 @@ from hmmlib.sites.dna import OTHER
 from hmmlib.sites.inference.recursion import log_partitions
 from hmmlib.sites.runs import Bytes, Floats, Integers, Singles
 from hmmlib.tools.motif_fit import tuning
-from hmmlib.tools.motif_fit.blocks import Blocks, copy_ranges, cut, typical_length
+from hmmlib.tools.motif_fit.blocks import Blocks, copy_ranges, cut, fixed_stream, typical_length
 from hmmlib.tools.motif_fit.codons import has_reading_frame
 from hmmlib.tools.motif_fit.local_background import LocalBackground
 from hmmlib.tools.motif_fit.sample import Sample, excerpt_of, factors_of
@@ -30,14 +30,6 @@ _BATCH = 1 << 17  # letters of rivals that are weighed at a time, unless one row
 _LEAST_CHANCE, _MOST_FUGACITY, _MOST_LOG_PARTITION = np.float32(0.01), 1e20, 600.0
 
 Model: TypeAlias = tuple[Floats, float]  # a matrix and a fugacity
-
-
-def fixed_stream() -> np.random.Generator:
-    """Chance for whatever steers a search, since the motif must not depend on the caller's seed.
-
-    No seed gives this stream, so a test's own shuffles are independent of it.
-    """
-    return np.random.default_rng(np.random.SeedSequence(0, spawn_key=[2**31]))
 
 
 class Null(ABC):
@@ -127,7 +119,7 @@ class Shuffles(Null):
 
     def _draw(self, count: int, rng: np.random.Generator) -> Bytes:
         blocks = self.blocks
-        return shuffles(blocks.codes, blocks.starts, blocks.ends, self._order, self.period, count, rng)
+        return shuffles(blocks.codes, *blocks.parts, self._order, self.period, count, rng)
 
 
 class Controls(Null):
@@ -146,7 +138,7 @@ class Controls(Null):
         width: int,
     ) -> None:
         starts, ends = cut(*data, longest=max(typical_length(control[1]), 2 * width))
-        self.blocks = blocks = Blocks(letters, starts, ends - starts, whole=True)
+        self.blocks = blocks = Blocks(letters, starts, ends - starts, whole=True, stepped=False)
         count = min(tuning.rivals_in_search(blocks.bases), -(-control[1].sum() // blocks.bases))
         rng = fixed_stream()
         turns, stock = rng.permutation(len(starts)), rng.permutation(len(control[0]))

@@ -9,8 +9,10 @@ from __future__ import annotations
 
 import math
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hmmlib.compiling import kernel
 from hmmlib.sites.dna import OTHER, complement
@@ -21,6 +23,7 @@ from hmmlib.tools.motif_fit.copies import Copies, run_bounds
 from hmmlib.tools.motif_fit.local_background import LocalBackground
 from hmmlib.tools.motif_fit.tuning import (
     CHANCE_AMONG_RELATIVES,
+    CHANCE_TWIN,
     HOPELESS,
     KIN_ODDS,
     KIN_REACH,
@@ -28,7 +31,9 @@ from hmmlib.tools.motif_fit.tuning import (
     LONG_GAP,
     PARTNERS,
     SHORT_READ,
+    SHORTEST_TWIN,
     STOP,
+    TWIN_PSEUDOCOUNT,
     WIDTHS,
 )
 
@@ -76,17 +81,19 @@ def relatives_of_sites(
     middles = starts[chosen] + np.where(turned, (motif.width - 1) // 2, motif.width // 2)
     first, end = np.clip(run_bounds(runs, middles), middles - KIN_REACH, middles + KIN_REACH)
     windows = Blocks(letters, first, end - first)
-    chances = _background_chances(windows)
+    anchors = windows.heads[:-1] + middles - first
+    partners = end.searchsorted(first, "right")  # the windows that end before each begins
+    chances, needed = _background_chances(windows), math.log(len(chosen) ** 2 / chance)
+    columns = _Columns.around(windows, anchors, turned)
+    twins = _twins(columns, chances, partners, math.log(len(chosen) ** 2 / CHANCE_TWIN))
     for origin, head, length in zip(first, windows.heads, windows.lengths, strict=False):
         inside = slice(*starts.searchsorted([origin, origin + length - motif.width + 1]))
         places = (starts[inside] + (head - origin))[:, None] + np.arange(motif.width)
         in_sites = motif.orientations[strands[inside, None], np.arange(motif.width), windows.codes[places]]
         chances[places] = np.maximum(chances[places], in_sites)
-    anchors = windows.heads[:-1] + middles - first
-    _allow_for_wider_sites(windows, chances, anchors, turned)
-    partners = end.searchsorted(first, "right")  # the windows that end before each begins
-    needed = math.log(len(chosen) ** 2 / chance)
-    return _in_letters(windows, _around_anchors(windows.codes, chances, anchors, turned, partners, needed))
+    _allow_for_wider_sites(columns, chances)
+    kin = _around_anchors(windows.codes, chances, anchors, turned, partners, needed)
+    return _in_letters(windows, np.concatenate([kin, twins[~np.isin(twins[:, 0], kin[:, 0])]]))
 
 
 def _background_chances(blocks: Blocks) -> Singles:
@@ -94,15 +101,49 @@ def _background_chances(blocks: Blocks) -> Singles:
     return LocalBackground.fit(blocks, blocks.codes, order).chances(blocks, blocks.codes)
 
 
-def _allow_for_wider_sites(windows: Blocks, chances: Singles, anchors: Integers, turned: Integers) -> None:
+class _Columns(NamedTuple):
+    """Sites, a row each, aligned as far as one could span. `others` is how many share each one's base."""
+
+    places: Integers
+    inside: NDArray[np.bool_]
+    bases: Integers
+    others: Integers
+
+    @classmethod
+    def around(cls, windows: Blocks, anchors: Integers, turned: Integers) -> _Columns:
+        places = anchors[:, None] + (1 - 2 * turned[:, None]) * np.arange(1 - WIDTHS[-1], WIDTHS[-1])
+        inside = (places >= windows.heads[:-1, None]) & (places < windows.heads[1:, None] - 1)
+        places = np.where(inside, places, -1)
+        codes = windows.codes[places].astype(np.int64)
+        bases = np.where(turned[:, None], 3 - codes, codes)
+        is_base = bases[..., None] == np.arange(4)
+        return cls(places, inside, bases, (is_base * is_base.sum(0)).sum(2) - 1)
+
+
+def _twins(columns: _Columns, chances: Singles, partners: Integers, needed: float) -> Floats:
+    """A row for each site that equals an earlier one for longer than the remaining sites explain.
+
+    The motif cannot judge that, since it has learned from both.
+    """
+    places, inside, bases, others = columns
+    shares = (np.maximum(others - 1, 0) + TWIN_PSEUDOCOUNT) / (
+        np.maximum(inside.sum(0) - 2, 0) + 4 * TWIN_PSEUDOCOUNT
+    )
+    surprise, rows = -np.log(np.maximum(shares, chances[places])), [(0.0, 0.0, 0.0)]
+    for i in np.flatnonzero(partners):
+        equal, totals = (bases[: partners[i]] == bases[i]) & inside[i], surprise[i].cumsum()
+        in_run = totals - np.maximum.accumulate(np.where(equal, 0, totals), 1)
+        partner, last = np.unravel_index(in_run.argmax(), in_run.shape)
+        run = places[i, np.flatnonzero(~equal[partner, :last]).max(initial=-1) + 1 : last + 1]
+        if in_run[partner, last] > needed and len(run) >= SHORTEST_TWIN:
+            rows.append((run.min(), run.max() + 1, in_run[partner, last] - needed))
+    return np.array(rows)[1:]
+
+
+def _allow_for_wider_sites(columns: _Columns, chances: Singles) -> None:
     """Raise `chances` to the frequencies in the most conserved columns that one site could span."""
-    widest = WIDTHS[-1]
-    places = anchors[:, None] + (1 - 2 * turned[:, None]) * np.arange(1 - widest, widest)
-    inside = (places >= windows.heads[:-1, None]) & (places < windows.heads[1:, None] - 1)
-    codes = windows.codes[np.where(inside, places, -1)].astype(np.int64)
-    is_base = np.where(turned[:, None], 3 - codes, codes)[..., None] == np.arange(4)
-    others = (is_base * is_base.sum(0)).sum(2) - 1
-    shares = np.where(inside, (others + 0.5) / (inside.sum(0) + 1), 0.25)
+    widest, places, inside = WIDTHS[-1], columns.places, columns.inside.copy()
+    shares = np.where(inside, (columns.others + 0.5) / (inside.sum(0) + 1), 0.25)
     first = np.convolve(np.log(4 * shares).sum(0), np.ones(widest), "valid").argmax()
     inside[:, :first] = inside[:, first + widest :] = False
     chances[places[inside]] = np.maximum(chances[places[inside]], shares[inside])

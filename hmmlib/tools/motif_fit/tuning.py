@@ -27,6 +27,16 @@ CHAIN_GAIN = (0, 14, 14, 14, 42, 56)  # which is, by order, so many times its co
 UNEXPLAINED = 1 / 3  # or that chain leaves it this share of its gain.
 PLAIN, FURTHER = 1.0, 0.04  # Sites that give the next order so much excess give a later one this share of it.
 
+# Steps in GC content
+DRIFTING = 4.0  # Blocks are cut at them if nearby bases agree by so many standard errors more than chance,
+DRIFT_LAG, DRIFT_RANGE = 3, 10  # from this distance on, with a weight that falls by e over this one.
+STILL_DRIFTING = 2.0  # With fewer outside the sites of the motif that is then found, the cuts are taken back.
+STEP_BIN = 5  # bases between the places where they may lie
+GC_LEVELS = (-1.5, -1.0, -0.6, -0.25, 0.0, 0.25, 0.6, 1.0, 1.5)  # Levels start so far from the mean log odds,
+LEVEL_WEIGHT = 20  # which counts as so many bases.
+STEP_RATE, MOST_STEP_RATE = 0.15, 0.2  # the chance that a bin's level is drawn afresh: at first, and at most
+STEP_ROUNDS, STEP_SAMPLE = 11, 20_000  # They are learned in so many rounds, from so many bases.
+
 # Copies
 COPY = 24  # An exact match of so many bases is a copy,
 CHANCE_COPY = 0.01  # and so is any other that neither chance nor a motif gives this often.
@@ -47,6 +57,11 @@ KIN_REACH = 100  # A match is followed for so many bases each way,
 HOPELESS = 0.005  # or until its ratio falls to this.
 CHANCE_RELATIVE = 0.05  # bounds the chance that any of a motif's sites gets a false relative,
 CHANCE_AMONG_RELATIVES = 0.5  # and this that a record does, once the data are known to be related.
+SHORTEST_TWIN, CHANCE_TWIN = (
+    12,
+    0.01,
+)  # Two sites that are equal for so long, and so seldom would be, are copies,
+TWIN_PSEUDOCOUNT = 0.25  # as judged by the other sites with this in each cell.
 SHORT_READ = 60  # In records up to this length,
 KIN_ODDS = 1 / 6  # that bound rises in proportion to the odds that a base is inherited, from these on.
 SCRAP = 12  # A shorter piece of such data cannot show its relatives, and is not searched.
