@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from copy import copy
 from functools import cached_property
 
 import numpy as np
@@ -10,7 +11,7 @@ from hmmlib.compiling import kernel
 from hmmlib.sites.dna import CODES, OTHER
 from hmmlib.sites.runs import Bytes, Integers
 from hmmlib.tools.motif_fit import tuning
-from hmmlib.tools.motif_fit.gc_steps import gc_steps
+from hmmlib.tools.motif_fit.steps import GC_ONLY, Pairs, draw_steps
 
 _GOLDEN = 0.6180339887498949  # whose multiples spread evenly
 
@@ -27,11 +28,16 @@ class Blocks:
     """Runs of bases as `codes`, each followed by one `OTHER`. Block `b` is `codes[starts[b]:ends[b]]`.
 
     Run `i` has `lengths[i]` bases, and begins at `origins[i]` of `letters` and at `heads[i]` of `codes`.
-    With `whole`, each run is one block. Unless they are `stepped`, each block is one of the `parts`.
+    With `whole`, each run is one block.
     """
 
     def __init__(
-        self, letters: Bytes, origins: Integers, lengths: Integers, whole: bool = False, stepped: bool = True
+        self,
+        letters: Bytes,
+        origins: Integers,
+        lengths: Integers,
+        whole: bool = False,
+        pairs: Pairs = GC_ONLY,
     ) -> None:
         self.origins, self.lengths, self.bases = origins, lengths, int(lengths.sum())
         self.heads: Integers = np.concatenate([[0], np.cumsum(lengths + 1)])
@@ -40,17 +46,23 @@ class Blocks:
         self.starts, self.ends = (
             (self.heads[:-1], self.heads[1:] - 1) if whole else cut(self.heads[:-1], lengths)
         )
-        self._stepped = stepped
+        self.pairs = pairs
 
     @cached_property
     def parts(self) -> tuple[Integers, Integers]:
-        """The starts and ends of what shares a chain: the blocks, cut where their GC content steps."""
-        if not self._stepped or not len(
-            steps := gc_steps(self.codes, self.starts, self.ends, fixed_stream())
-        ):
-            return self.starts, self.ends
+        """The starts and ends of what shares a chain: the blocks, cut where one of the `pairs` steps."""
+        rng, steps = fixed_stream(), self.starts[:0]
+        for pair in self.pairs:
+            steps = np.union1d(steps, draw_steps(pair, self.codes, self.starts, self.ends, rng))
         before = self.starts.searchsorted(steps)
         return np.insert(self.starts, before, steps), np.insert(self.ends, before - 1, steps)
+
+    def cut_at(self, pairs: Pairs) -> Blocks:
+        """The same blocks, with `parts` for these `pairs`."""
+        other = copy(self)
+        other.pairs = pairs
+        vars(other).pop("parts", None)
+        return other
 
     @cached_property
     def length_counts(self) -> tuple[Integers, Integers]:

@@ -12,18 +12,18 @@ from hmmlib.sites.dna import reverse_complement
 from hmmlib.sites.model import SiteModel
 from hmmlib.sites.rods import Rods
 from hmmlib.tools.motif_fit import tuning
-from hmmlib.tools.motif_fit.blocks import fixed_stream
 from hmmlib.tools.motif_fit.climb import Candidate
 from hmmlib.tools.motif_fit.covariance import errors, no_knowledge
 from hmmlib.tools.motif_fit.dense import as_packed, extended, fit_in_best_frame, is_packed, lies_among
 from hmmlib.tools.motif_fit.dependence import order_that_explains
 from hmmlib.tools.motif_fit.fitted import MotifFit, Sites
-from hmmlib.tools.motif_fit.gc_steps import drifts_outside
 from hmmlib.tools.motif_fit.joint import Tilted, fit_jointly
 from hmmlib.tools.motif_fit.masking import Mask, Records, is_periodic
 from hmmlib.tools.motif_fit.nulls import Controls, Null, Shuffles
+from hmmlib.tools.motif_fit.patches import pairs_to_cut_at
 from hmmlib.tools.motif_fit.search import Goal, Progress, Search
 from hmmlib.tools.motif_fit.significance import LEVEL, OVERWHELMING, Significance, significance
+from hmmlib.tools.motif_fit.steps import GC_ONLY
 
 _FEWEST_SITES = 1.5  # One site is no pattern, whatever the permutations say.
 
@@ -92,7 +92,7 @@ class Finder:
     def move_past(self, found: Rods, goal: Goal) -> None:
         """Mask the sites of a motif that was `found`, to look for `goal` next."""
         self.records.mask_sites(found)
-        self.goal, self.packed, self.records.stepped = goal, None, True
+        self.goal, self.packed, self.records.pairs = goal, None, GC_ONLY
 
     def _order_that_explains(self, data: Tilted, motif: Candidate, gain: float) -> int | None:
         """A given width may cut a motif, whose rest then looks like a chain. So a clear whole decides."""
@@ -131,8 +131,8 @@ class Finder:
                 return Tested(nothing, Significance(1.0), self._against(order, null))
             search = Search(null, self.goal, self.progress)
             motif = self._winner(search, order)
-            if _steps_are_sites(search, motif):
-                self.records.stepped = False
+            if (pairs := pairs_to_cut_at(motif, search.sample)) != null.blocks.pairs:
+                self.records.pairs = pairs
                 del null, search
                 return self._test(order)
             conserved = self._conserved_columns(search, motif)
@@ -207,16 +207,6 @@ class Finder:
 
 def _gain(data: Tilted, motif: Candidate) -> float:
     return data.log_likelihood(motif) - MarkovBackground.fit(data.runs, data.order).log_likelihood(data.runs)
-
-
-def _steps_are_sites(search: Search, motif: Candidate) -> bool:
-    """Whether blocks were cut only for the sites' own GC content. A shuffle would then keep much of each."""
-    blocks = search.null.blocks
-    if len(blocks.parts[0]) == len(blocks.starts):
-        return False
-    starts, _, posterior = search.sample.sites(motif, 0.01)
-    drawn = starts[fixed_stream().random(len(starts)) < posterior]
-    return not drifts_outside(drawn, motif.width, blocks.codes, blocks.starts, blocks.ends)
 
 
 def _is_doubtful(search: Search, motif: Candidate, verdict: Significance) -> bool:

@@ -27,12 +27,12 @@ CHAIN_GAIN = (0, 14, 14, 14, 42, 56)  # which is, by order, so many times its co
 UNEXPLAINED = 1 / 3  # or that chain leaves it this share of its gain.
 PLAIN, FURTHER = 1.0, 0.04  # Sites that give the next order so much excess give a later one this share of it.
 
-# Steps in GC content
+# Steps in composition
 DRIFTING = 4.0  # Blocks are cut at them if nearby bases agree by so many standard errors more than chance,
 DRIFT_LAG, DRIFT_RANGE = 3, 10  # from this distance on, with a weight that falls by e over this one.
-STILL_DRIFTING = 2.0  # With fewer outside the sites of the motif that is then found, the cuts are taken back.
+STILL_DRIFTING = 2.0  # With no more outside the winner's sites, the drift is their own.
 STEP_BIN = 5  # bases between the places where they may lie
-GC_LEVELS = (-1.5, -1.0, -0.6, -0.25, 0.0, 0.25, 0.6, 1.0, 1.5)  # Levels start so far from the mean log odds,
+LEVELS = (-1.5, -1.0, -0.6, -0.25, 0.0, 0.25, 0.6, 1.0, 1.5)  # Levels start so far from the mean log odds,
 LEVEL_WEIGHT = 20  # which counts as so many bases.
 STEP_RATE, MOST_STEP_RATE = 0.15, 0.2  # the chance that a bin's level is drawn afresh: at first, and at most
 STEP_ROUNDS, STEP_SAMPLE = 11, 20_000  # They are learned in so many rounds, from so many bases.

@@ -1,48 +1,47 @@
-"""Where the GC content steps within a block, which a wide and vague motif would imitate.
+"""Where the composition steps within a block, which a wide and vague motif would imitate.
 
-The content is modelled as a hidden level that is now and then drawn afresh. The steps are drawn from their
-posterior, not set where they are likeliest. Given such a draw, the bases between two steps are still in
-random order, so they can be shuffled. Notebook 7b shows why.
+The share of a pair of bases is modelled as a hidden level that is now and then drawn afresh. The steps are
+drawn from their posterior, not set where they are likeliest. Given such a draw, the bases between two steps
+are still in random order, so they can be shuffled. Notebook 7b shows why.
 """
 
 from __future__ import annotations
 
 import math
+from typing import TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
 from hmmlib.compiling import inlined, kernel
 from hmmlib.sites.runs import Bytes, Floats, Integers
 from hmmlib.tools.motif_fit import tuning
 from hmmlib.tools.motif_fit.tuning import DRIFT_LAG, DRIFT_RANGE, STEP_BIN
 
-_GC_COUNTS = np.arange(STEP_BIN + 1)
+Pairs: TypeAlias = tuple[int, ...]  # of bases, each as a bit for each of its codes
+STRONG, PURINES, AMINO = 0b0110, 0b0101, 0b0011
+GC_ONLY: Pairs = (STRONG,)
+ALL_PAIRS: Pairs = (STRONG, PURINES, AMINO)  # Their shares settle the composition.
+_COUNTS = np.arange(STEP_BIN + 1)
 
 
-def gc_steps(codes: Bytes, starts: Integers, ends: Integers, rng: np.random.Generator) -> Integers:
-    """The places, ascending, at which these blocks step. There are none unless the content clearly drifts."""
-    if drift(codes, starts, ends) <= tuning.DRIFTING:
+def draw_steps(
+    pair: int, codes: Bytes, starts: Integers, ends: Integers, rng: np.random.Generator
+) -> Integers:
+    """The places at which the share of `pair` steps in these blocks: none unless it clearly drifts."""
+    if drift(pair, codes, starts, ends) <= tuning.DRIFTING:
         return starts[:0]
     some = rng.random(len(starts)) * (ends - starts).sum() < tuning.STEP_SAMPLE
-    contents, shares, rate = _fit_levels(*_count_bins(codes, starts[some], ends[some]), rng)
-    counts, heads = _count_bins(codes, starts, ends)
+    contents, shares, rate = _fit_levels(*_count_bins(pair, codes, starts[some], ends[some]), rng)
+    counts, heads = _count_bins(pair, codes, starts, ends)
     levels, _ = _draw_levels(counts, heads, _bin_chances(contents), shares, rate, rng)
     changes = np.flatnonzero(levels[1:] != levels[:-1]) + 1
     blocks = heads.searchsorted(changes, "right") - 1
     return (starts[blocks] + STEP_BIN * (changes - heads[blocks]))[changes > heads[blocks]]
 
 
-def drifts_outside(sites: Integers, width: int, codes: Bytes, starts: Integers, ends: Integers) -> bool:
-    """Whether the content of these blocks still drifts once the `sites`, by their starts, are cut out."""
-    gone = np.unique(sites[:, None] + np.arange(width))
-    starts, ends = (bounds - gone.searchsorted(bounds) for bounds in (starts, ends))
-    return drift(np.delete(codes, gone), starts, ends) > tuning.STILL_DRIFTING
-
-
 def _fit_levels(counts: Bytes, heads: Integers, rng: np.random.Generator) -> tuple[Floats, Floats, float]:
-    """Each level's GC content and share of the draws, and the chance of a draw at a bin: by stochastic EM."""
-    odds = (counts.sum() + 1) / (STEP_BIN * len(counts) - counts.sum() + 1) * np.exp(tuning.GC_LEVELS)
+    """By stochastic EM: each level's content and share of the draws, and the chance of a draw at a bin."""
+    odds = (counts.sum() + 1) / (STEP_BIN * len(counts) - counts.sum() + 1) * np.exp(tuning.LEVELS)
     contents = first = odds / (1 + odds)
     shares, rate, blocks = (
         np.full(len(first), 1 / len(first)),
@@ -61,34 +60,34 @@ def _fit_levels(counts: Bytes, heads: Integers, rng: np.random.Generator) -> tup
 
 
 def _bin_chances(contents: Floats) -> Floats:
-    """Of a bin with each number of G and C, at each level."""
-    return contents ** _GC_COUNTS[:, None] * (1 - contents) ** _GC_COUNTS[::-1, None]
+    """Of a bin with each count of the pair, at each level."""
+    return contents ** _COUNTS[:, None] * (1 - contents) ** _COUNTS[::-1, None]
 
 
 @inlined
-def _is_gc(base: int) -> bool:
-    return (base == 1) | (base == 2)
+def _is_in(pair: int, base: int) -> int:
+    return pair >> base & 1
 
 
 @kernel
-def drift(codes: Bytes, starts: Integers, ends: Integers) -> float:
-    """By how many standard errors nearby bases agree in being G or C, beyond their block's content.
+def drift(pair: int, codes: Bytes, starts: Integers, ends: Integers) -> float:
+    """By how many standard errors nearby bases agree in being of `pair`, beyond their block's content.
 
     A pair weighs less with its distance. The nearest are left out, since the chain explains them.
     """
     total, variance, decay = 0.0, 1e-9, 1 - 1 / DRIFT_RANGE
     for start, end in zip(starts, ends):  # noqa: B905
-        block, size, gc = codes[start:end], end - start, 0
+        block, size, count = codes[start:end], end - start, 0
         if size <= 2 * DRIFT_LAG:
             continue
         for base in block:
-            gc += _is_gc(base)
-        content = gc / size
+            count += _is_in(pair, base)
+        content = count / size
         recent = weight = squared_weight = products = weights = squared_weights = 0.0
         for x in range(DRIFT_LAG, size):
-            recent = decay * recent + (_is_gc(block[x - DRIFT_LAG]) - content)
+            recent = decay * recent + (_is_in(pair, block[x - DRIFT_LAG]) - content)
             weight, squared_weight = decay * weight + 1, decay**2 * squared_weight + 1
-            products += recent * (_is_gc(block[x]) - content)
+            products += recent * (_is_in(pair, block[x]) - content)
             weights, squared_weights = weights + weight, squared_weights + squared_weight
         # Bases that are drawn without replacement disagree a little, and their pairs vary less.
         spread = content * (1 - content) * size / (size - 1)
@@ -98,8 +97,8 @@ def drift(codes: Bytes, starts: Integers, ends: Integers) -> float:
 
 
 @kernel
-def _count_bins(codes: Bytes, starts: Integers, ends: Integers) -> tuple[Bytes, Integers]:
-    """The G and C in each whole bin, and the number of each block's first bin."""
+def _count_bins(pair: int, codes: Bytes, starts: Integers, ends: Integers) -> tuple[Bytes, Integers]:
+    """The bases of `pair` in each whole bin, and the number of each block's first bin."""
     heads = np.zeros(len(starts) + 1, np.int64)
     for b in range(len(starts)):
         heads[b + 1] = heads[b] + (ends[b] - starts[b]) // STEP_BIN
@@ -108,14 +107,14 @@ def _count_bins(codes: Bytes, starts: Integers, ends: Integers) -> tuple[Bytes, 
         block, own = codes[start:], counts[heads[b] : heads[b + 1]]
         for i in range(len(own)):
             for x in range(STEP_BIN * i, STEP_BIN * (i + 1)):
-                own[i] += _is_gc(block[x])
+                own[i] += _is_in(pair, block[x])
     return counts, heads
 
 
 @kernel
 def _draw_levels(
     counts: Bytes, heads: Integers, chances: Floats, shares: Floats, rate: float, rng: np.random.Generator
-) -> tuple[Bytes, NDArray[np.int64]]:
+) -> tuple[Bytes, Integers]:
     """Each bin's level, drawn backwards from the filtered posterior, and how often each level was new."""
     levels, draws = np.empty(len(counts), np.uint8), np.zeros(len(shares), np.int64)
     filtered = np.empty(((heads[1:] - heads[:-1]).max() + 1, len(shares)))
