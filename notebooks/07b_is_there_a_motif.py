@@ -187,6 +187,50 @@ table(
 assert whole.p_value < 1e-20 and crp.marginal and sum(each.significant for each in on_noise) <= 3
 
 # %% [markdown]
+# ## When a block is not one chain
+#
+# Suppose that the first half of every record is 35% G and C, and the second half 65%. A shuffle mixes the
+# halves, so a long motif of "mostly G or C" tells every block from its shuffles. The null is false, and yet
+# no protein binds there.
+#
+# If we knew where the composition steps, we would shuffle each side by itself. We do not, and the likeliest
+# step will not do: it is put where chance has made the two sides most unlike. But we can *draw* the step from
+# its posterior, given the block. Nature draws a step and then a block; we take the block and then draw a step.
+# By Bayes' rule both give every pair the same probability. So we may treat our step as the true one.
+#
+# Here each block of six letters, W for A or T and S for G or C, steps from 20% S to 80% at a random place.
+
+# %%
+words, cuts = ["".join(letters) for letters in product("WS", repeat=6)], range(1, 6)
+
+
+def posterior_weights(word):
+    """The chance of each step, and of `word` with it."""
+    usual = np.array([word[:cut].count("W") + word[cut:].count("S") for cut in cuts])
+    return 0.8**usual * 0.2 ** (6 - usual) / len(cuts)
+
+
+def evidence_at(word, cut):
+    """For the motif SSS, against one shuffle of each side."""
+    alike = [w for w in words if sorted(w) == sorted(word) and sorted(w[:cut]) == sorted(word[:cut])]
+    return np.mean([fitting.block_evidence(partition(word, "SSS"), partition(w, "SSS"), 1) for w in alike])
+
+
+ignored = likeliest = drawn = 0
+for word in words:
+    weights = posterior_weights(word)
+    ignored += weights.sum() * evidence_at(word, 0)
+    likeliest += weights.sum() * evidence_at(word, cuts[weights.argmax()])
+    drawn += weights @ [evidence_at(word, cut) for cut in cuts]
+assert close(drawn, 1) and likeliest < 0.95 and ignored > 1.1
+means = {"ignored": ignored, "the likeliest": likeliest, "drawn from the posterior": drawn}
+table(["The step is", "Mean evidence"], [[name, f"{mean:.6f}"] for name, mean in means.items()])
+
+# %% [markdown]
+# To ignore the step gives false evidence. The likeliest step errs too, here by hiding some. The drawn one gives a
+# mean of 1, provided that we know the law of the steps. The library learns that law from the
+# data, so there the argument is approximate, and the false alarms are measured.
+#
 # ## Against what?
 #
 # A p-value is always *against* something. This one says that the DNA holds more than its local three-letter

@@ -22,11 +22,11 @@ def vague(rng):
 
 
 KINDS = {
-    "JASPAR": (from_jaspar, 2),
-    "JASPAR, 16 columns or more": (lambda rng: from_jaspar(rng, 16), 1),
-    "artificial, vague in all of 16 to 28 columns": (vague, 1),
+    "JASPAR": (from_jaspar, 160),
+    "JASPAR, 16 columns or more": (lambda rng: from_jaspar(rng, 16), 80),
+    "artificial, vague in all of 16 to 28 columns": (vague, 320),
 }
-RUNS = [(kind, run) for run in range(160) for kind, (_, step) in enumerate(KINDS.values()) if run < 80 * step]
+RUNS = [(kind, run) for kind, (_, runs) in enumerate(KINDS.values()) for run in range(runs)]
 
 
 def model_of(kind, run):

@@ -17,7 +17,16 @@ from tests.studies.fit_data import (
     run_all,
     with_gc,
 )
-from tests.tools.motif_fit.examples import coding, either_strand, mutated, random_dna, reads_of, with_errors
+from tests.tools.motif_fit.examples import (
+    coding,
+    either_strand,
+    mutated,
+    random_dna,
+    reads_of,
+    with_errors,
+    with_shares,
+    with_twins,
+)
 
 RUNS = 200
 MORE_RUNS = 600  # for a setting whose first runs give over 6%, to tell bad luck from a fault
@@ -56,9 +65,33 @@ def gc_within_records(rng, folder, genome):
             if rng.random() < 0.5
             else places > centre
         )
-        is_gc, is_first = rng.random(400) < 0.35 + 0.3 * shape, rng.random(400) < 0.5
-        records.append("".join(np.where(is_gc, np.where(is_first, "C", "G"), np.where(is_first, "A", "T"))))
+        records += with_shares(rng, [0.35 + 0.3 * shape])
     return records, None
+
+
+def uneven_records(rng, pairs):
+    """Records of 30 to 300 bases, in which the share of one of these `pairs` is 5 to 25 points from a half.
+
+    It has two halves, a ramp, a central bump, a wave or random steps, and may lie alike in all records.
+    """
+    length = int(30 * 10 ** rng.random())
+    count, places = max(100 * record_count(rng) // length, 3), np.linspace(0, 1, length)
+    shape = [
+        np.sign(places - 0.5),
+        2 * places - 1,
+        2 * np.exp(-(((places - 0.5) / 0.2) ** 2)) - 1,
+        np.sin(np.arange(length) / rng.uniform(8, 30)),
+        np.repeat(rng.uniform(-1, 1, length), rng.integers(25, 75))[:length],
+    ][rng.integers(5)]
+    shifts = rng.integers(rng.choice([1, length]), size=count)
+    shares = 0.5 + rng.uniform(0.05, 0.25) * np.array([np.roll(shape, shift) for shift in shifts])
+    return with_shares(rng, shares, rng.choice(pairs)), None
+
+
+def short_copies(rng, folder, genome):
+    """One to ten words of 14 to 25 bases each come twice, in 10 to 100 records."""
+    records = plain(rng, int(10 * 10 ** rng.random()))
+    return with_twins(rng, records, rng.integers(14, 26, size=rng.integers(1, 11))), None
 
 
 def copied_records(rng, folder, genome):
@@ -176,6 +209,11 @@ SETTINGS = {
     "reads with two adapters of 6 to 30 bases, or one of 13 to 30": adapters,
     "codons from one random table": codons,
     "one chain of order 3, fitted to real DNA": fitted_chain,
+    "GC in halves, ramps, bumps, waves or steps, up to 25% to 75%": lambda rng, *_: uneven_records(
+        rng, ["CG"]
+    ),
+    "the same in purines, or in A and C": lambda rng, *_: uneven_records(rng, ["AG", "AC"]),
+    "words of 14 to 25 bases that come twice": short_copies,
 }
 
 

@@ -1,6 +1,6 @@
 """Checks `sequence_needed` against simulation, on 20 JASPAR motifs that no constant was fitted on.
 
-`python -m tests.studies.planning [detect] [long] [report] [packed] [estimate]` runs those parts, or all.
+`python -m tests.studies.planning [detect] [long] [report] [faint] [packed] [estimate]` runs those parts, or all.
 """
 
 import sys
@@ -15,6 +15,7 @@ from hmmlib.sites.information import rates
 from hmmlib.tools.planning.detection import noise_level, threshold
 from tests.report import markdown_table, publish
 from tests.studies.crossing import DENSITIES, held_out_motifs, search_crossing, searched
+from tests.studies.faint_motifs import KINDS, RECORD, is_found
 from tests.studies.fit_data import run_all
 from tests.studies.half_way import half_way, trials
 
@@ -167,6 +168,23 @@ def publish_report(cases, multiples=(0.5, 1, 2, 4), runs=4, longest=30_000):
     publish("validation.md", "report", markdown_table(header, rows))
 
 
+def publish_faint(_, resamples=400):
+    """With nothing given, on the very samples that 0.1.0 was run on. The error is a paired bootstrap's."""
+    kinds, runs, planned, records, before = np.loadtxt(RELEASED.with_name("faint_motifs.tsv"), int).T
+    now = np.array(run_all(is_found, np.c_[kinds, runs, records].tolist()))
+    multiples, rng, rows = records * RECORD / planned, np.random.default_rng(0), []
+
+    def growth(chosen):
+        return half_way(multiples[chosen], now[chosen]) / half_way(multiples[chosen], before[chosen])
+
+    for kind, name in enumerate(KINDS):
+        own = np.flatnonzero(kinds == kind)
+        error = np.std([growth(rng.choice(own, len(own))) for _ in range(resamples)])
+        rows.append([name, len(own), before[own].sum(), now[own].sum(), f"{growth(own):.2f} ± {error:.2f}"])
+    header = ["Motifs", "Runs", "Found by 0.1.0", "Found now", "Sequence needed, over 0.1.0's"]
+    publish("validation.md", "faint", markdown_table(header, rows))
+
+
 def publish_packed(cases, fills=(0.5, 0.8, 0.95, 0.998), multiples=(1, 2, 4)):
     """Two fits of every other motif at each length, as the density nears its limit of 1 / (width + 1)."""
     rows, motifs = [], [plan.model.pwm for plan in dict(cases).values()][::2]
@@ -226,6 +244,7 @@ if __name__ == "__main__":
         "detect": publish_detect,
         "long": publish_long,
         "report": publish_report,
+        "faint": publish_faint,
         "packed": publish_packed,
         "estimate": publish_estimate,
     }

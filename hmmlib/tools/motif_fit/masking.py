@@ -125,7 +125,9 @@ class Records:
         starts = sample.blocks.to_letters(starts)
         chosen = np.sort(np.argsort(-posterior, kind="stable")[: tuning.sites_compared(is_doubtful)])
         chance = tuning.CHANCE_AMONG_RELATIVES if self._rounds else tuning.CHANCE_RELATIVE
-        kin = relatives_of_sites(self.letters, self._unmasked, motif, starts, strands, chosen, chance)
+        kin = relatives_of_sites(
+            self.letters, self._unmasked, motif, starts, strands, chosen, chance, is_doubtful
+        )
         tolerated = 0 if is_doubtful else tuning.RELATED_SITES
         if are_kin := len(kin.starts) > tolerated * len(chosen):
             self._add(dict.fromkeys(self._copies, kin))

@@ -30,10 +30,10 @@ from hmmlib.tools.motif_fit.tuning import (
     KINSHIPS,
     LONG_GAP,
     PARTNERS,
+    PSEUDOCOUNT,
     SHORT_READ,
     SHORTEST_TWIN,
     STOP,
-    TWIN_PSEUDOCOUNT,
     WIDTHS,
 )
 
@@ -70,10 +70,11 @@ def relatives_of_sites(
     strands: Integers,
     chosen: Integers,
     chance: float,
+    is_doubtful: bool,
 ) -> Copies:
     """The surroundings of each `chosen` site that are more like an earlier one's than the sites explain.
 
-    Unrelated sites give any with at most this `chance`.
+    Unrelated sites give any with at most this `chance`. A doubtful motif may also rest on `_twins`.
     """
     if len(chosen) < 2:
         return _in_letters(Blocks(letters, starts[:0], starts[:0]), np.empty((0, 3)))
@@ -85,15 +86,20 @@ def relatives_of_sites(
     partners = end.searchsorted(first, "right")  # the windows that end before each begins
     chances, needed = _background_chances(windows), math.log(len(chosen) ** 2 / chance)
     columns = _Columns.around(windows, anchors, turned)
-    twins = _twins(columns, chances, partners, math.log(len(chosen) ** 2 / CHANCE_TWIN))
+    own = (starts[chosen] + windows.heads[:-1] - first)[:, None] + np.arange(motif.width)
+    without_own = chances[own]
     for origin, head, length in zip(first, windows.heads, windows.lengths, strict=False):
         inside = slice(*starts.searchsorted([origin, origin + length - motif.width + 1]))
         places = (starts[inside] + (head - origin))[:, None] + np.arange(motif.width)
         in_sites = motif.orientations[strands[inside, None], np.arange(motif.width), windows.codes[places]]
         chances[places] = np.maximum(chances[places], in_sites)
+    for_twins = chances.copy()
+    for_twins[own] = without_own
     _allow_for_wider_sites(columns, chances)
     kin = _around_anchors(windows.codes, chances, anchors, turned, partners, needed)
-    return _in_letters(windows, np.concatenate([kin, twins[~np.isin(twins[:, 0], kin[:, 0])]]))
+    if is_doubtful and not len(kin):
+        kin = _twins(columns, for_twins, partners, math.log(len(chosen) ** 2 / CHANCE_TWIN))
+    return _in_letters(windows, kin)
 
 
 def _background_chances(blocks: Blocks) -> Singles:
@@ -126,9 +132,7 @@ def _twins(columns: _Columns, chances: Singles, partners: Integers, needed: floa
     The motif cannot judge that, since it has learned from both.
     """
     places, inside, bases, others = columns
-    shares = (np.maximum(others - 1, 0) + TWIN_PSEUDOCOUNT) / (
-        np.maximum(inside.sum(0) - 2, 0) + 4 * TWIN_PSEUDOCOUNT
-    )
+    shares = (np.maximum(others - 1, 0) + PSEUDOCOUNT) / (np.maximum(inside.sum(0) - 2, 0) + 4 * PSEUDOCOUNT)
     surprise, rows = -np.log(np.maximum(shares, chances[places])), [(0.0, 0.0, 0.0)]
     for i in np.flatnonzero(partners):
         equal, totals = (bases[: partners[i]] == bases[i]) & inside[i], surprise[i].cumsum()

@@ -57,11 +57,8 @@ KIN_REACH = 100  # A match is followed for so many bases each way,
 HOPELESS = 0.005  # or until its ratio falls to this.
 CHANCE_RELATIVE = 0.05  # bounds the chance that any of a motif's sites gets a false relative,
 CHANCE_AMONG_RELATIVES = 0.5  # and this that a record does, once the data are known to be related.
-SHORTEST_TWIN, CHANCE_TWIN = (
-    12,
-    0.01,
-)  # Two sites that are equal for so long, and so seldom would be, are copies,
-TWIN_PSEUDOCOUNT = 0.25  # as judged by the other sites with this in each cell.
+SHORTEST_TWIN = 12  # Two sites that are equal over so many bases are copies,
+CHANCE_TWIN = 0.001  # if the other sites give any such pair only this chance.
 SHORT_READ = 60  # In records up to this length,
 KIN_ODDS = 1 / 6  # that bound rises in proportion to the odds that a base is inherited, from these on.
 SCRAP = 12  # A shorter piece of such data cannot show its relatives, and is not searched.

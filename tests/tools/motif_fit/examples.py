@@ -66,3 +66,21 @@ def coding(rng, count, codons=50, evenness=2.0):
     """Records whose codons are drawn from one random table."""
     words, table = [a + b + c for a in "ACGT" for b in "ACGT" for c in "ACGT"], rng.dirichlet([evenness] * 64)
     return ["".join(row) for row in rng.choice(words, (count, codons), p=table)]
+
+
+def with_shares(rng, shares, pair="CG"):
+    """A record for each row of `shares`: the chance that each base is one of `pair`."""
+    others = [base for base in "ACGT" if base not in pair]
+    is_in, is_first = rng.random(np.shape(shares)) < shares, rng.random(np.shape(shares)) < 0.5
+    return ["".join(row) for row in np.where(is_in, np.where(is_first, *pair), np.where(is_first, *others))]
+
+
+def with_twins(rng, seqs, sizes):
+    """A word of each size is copied from one record into another, on either strand."""
+    seqs = list(seqs)
+    for size in sizes:
+        source, target = rng.choice(len(seqs), 2, replace=False)
+        x, y = (rng.integers(len(seqs[each]) - size + 1) for each in (source, target))
+        (word,) = either_strand(rng, [seqs[source][x : x + size]])
+        seqs[target] = seqs[target][:y] + word + seqs[target][y + size :]
+    return seqs

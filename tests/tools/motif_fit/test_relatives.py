@@ -9,7 +9,15 @@ from hmmlib.tools.motif_fit.copies import Copies
 from hmmlib.tools.motif_fit.masking import Mask, Records
 from hmmlib.tools.motif_fit.relatives import later_relatives
 from tests.sites.matching import correlation
-from tests.tools.motif_fit.examples import blocks_of, coding, either_strand, random_dna, reads_of, with_errors
+from tests.tools.motif_fit.examples import (
+    blocks_of,
+    coding,
+    either_strand,
+    random_dna,
+    reads_of,
+    with_errors,
+    with_twins,
+)
 from tests.tools.motif_fit.test_copies import UNIFORM, copied
 
 RELA = hmmlib.data.motif("RELA").pwm
@@ -50,6 +58,19 @@ def test_overlapping_copies_cover_a_letter_once(ranges):
 )
 def test_related_records_are_no_motif(draw):
     assert sum(hmmlib.fit_motif(draw(np.random.default_rng(k))).significant for k in range(5)) <= 1
+
+
+def test_words_that_come_twice_are_no_motif():
+    samples = (
+        with_twins(np.random.default_rng(k), UNIFORM.sample(100, 20, seed=k), [22] * 6) for k in range(20)
+    )
+    assert sum(hmmlib.fit_motif(seqs).significant for seqs in samples) <= 2
+
+
+def test_sites_that_are_all_equal_are_no_twins():
+    rng, word = np.random.default_rng(0), "GATTACAGGCTTACGC"
+    found = hmmlib.fit_motif([random_dna(rng, 40) + word + random_dna(rng, 40) for _ in range(8)])
+    assert found.significant and len(found.sites) == 8 and not found.masked
 
 
 def test_one_family_with_gaps_is_no_list_of_sites():

@@ -1,0 +1,99 @@
+from collections import Counter
+from itertools import product
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.stats import chisquare
+
+import hmmlib
+from hmmlib.tools.motif_fit import steps
+from hmmlib.tools.motif_fit.masking import Records
+from hmmlib.tools.motif_fit.nulls import Shuffles
+from tests.sites.matching import correlation
+from tests.tools.motif_fit.examples import blocks_of, sharp, spelled, varied, with_shares
+from tests.tools.motif_fit.test_nulls import kept
+
+
+def halves(records, pair="CG", seed=0, low=0.3):
+    return with_shares(np.random.default_rng(seed), [np.repeat([low, 1 - low], 50)] * records, pair)
+
+
+def drift_of(seqs, pair=steps.STRONG):
+    blocks = blocks_of(seqs)
+    return steps.drift(pair, blocks.codes, blocks.starts, blocks.ends)
+
+
+@pytest.mark.parametrize("length", [20, 60, 400])
+def test_drift_is_a_standard_score_where_only_the_records_differ(length):
+    scores = [drift_of(varied(40, length, seed)) for seed in range(200)]
+    assert abs(np.mean(scores)) < 0.25 and 0.7 < np.std(scores) < 1.15
+
+
+@pytest.mark.parametrize(("bases", "pair"), list(zip(["CG", "AG", "AC"], steps.ALL_PAIRS, strict=True)))
+def test_each_pair_sees_only_its_own_drift(bases, pair):
+    assert [each for each in steps.ALL_PAIRS if drift_of(halves(50, bases), each) > 4] == [pair]
+
+
+def test_levels_are_drawn_from_their_posterior():
+    counts, chances = np.array([0, 2, 4], np.uint8), steps._bin_chances(np.array([0.35, 0.6]))
+    shares, rate, runs = np.array([0.7, 0.3]), 0.4, 20_000
+    moves, paths = (1 - rate) * np.eye(2) + rate * shares, list(product(range(2), repeat=3))
+    weights = np.array(
+        [shares[p[0]] * moves[p[:-1], p[1:]].prod() * chances[counts, p].prod() for p in paths]
+    )
+    heads, rng = 3 * np.arange(runs + 1), np.random.default_rng(0)
+    levels, _ = steps._draw_levels(np.tile(counts, runs), heads, chances, shares, rate, rng)
+    drawn = Counter(map(tuple, levels.reshape(-1, 3)))
+    assert chisquare([drawn[path] for path in paths], runs * weights / weights.sum()).pvalue > 1e-3
+
+
+def test_blocks_are_cut_at_a_step_and_only_there():
+    even, stepped = blocks_of(varied(100, 100)), blocks_of(halves(100, low=0.1))
+    assert np.array_equal(even.parts, (even.starts, even.ends))
+    cuts = np.setdiff1d(stepped.parts[0], stepped.starts) % 101
+    assert 100 <= len(cuts) < 130 and np.mean(np.abs(cuts - 50) <= 5) > 0.75
+
+
+@given(
+    st.lists(st.text("ACGTN", max_size=400), max_size=3), st.sampled_from([steps.GC_ONLY, steps.ALL_PAIRS])
+)
+def test_parts_tile_the_blocks_and_keep_their_counts_in_a_shuffle(seqs, pairs):
+    blocks = blocks_of([*seqs, *halves(8, low=0.1), *halves(8, "AG", low=0.1)]).cut_at(pairs)
+    starts, ends = blocks.parts
+    assert len(starts) > len(blocks.starts) and (ends > starts).all() and (starts[1:] >= ends[:-1]).all()
+    assert (ends - starts).sum() == blocks.bases and np.isin(blocks.starts, starts).all()
+    row = Shuffles(blocks, 2).permuted(np.random.default_rng(0))[0]
+    for start, end in zip(starts, ends, strict=True):
+        assert kept(spelled(row[start:end]), 2) == kept(spelled(blocks.codes[start:end]), 2)
+
+
+def test_blocks_that_meet_controls_are_not_cut():
+    data, control = (hmmlib.Sequences(halves(50, seed=seed)) for seed in range(2))
+    assert len(Records(data, control).null(2, 4).blocks.parts[0]) == 50
+
+
+@pytest.mark.parametrize("pair", ["CG", "AG", "AC"])
+def test_uneven_halves_are_no_motif(pair):
+    p_values = np.array([hmmlib.fit_motif(halves(200, pair, seed)).p_value for seed in range(6)])
+    assert p_values.min() > 0.01 and (p_values < 0.05).sum() <= 1
+
+
+def test_the_steps_are_learned_from_all_of_large_data():
+    assert hmmlib.fit_motif(halves(300, low=0.5) + halves(300, seed=1, low=0.25)).p_value > 0.01
+
+
+@pytest.mark.parametrize("pair", ["CG", "AG"])
+def test_a_motif_is_found_among_uneven_halves(pair):
+    rng, seqs = np.random.default_rng(1), halves(200, pair)
+    for i, x in enumerate(rng.integers(90, size=60)):
+        seqs[i] = seqs[i][:x] + "TGACGCAATC" + seqs[i][x + 10 :]
+    found = hmmlib.fit_motif(seqs)
+    assert found.p_value < 1e-10 and correlation(found.pwm, sharp("TGACGCAATC")) > 0.9
+
+
+def test_sites_of_g_and_c_are_no_steps():
+    model = hmmlib.SiteModel(sharp("GCCGCCCGCTGGCGGC"), 0.01, hmmlib.MarkovBackground([13, 7, 7, 13]))
+    seqs = model.sample(100, 30, seed=0)
+    assert drift_of(seqs) > 4 and hmmlib.fit_motif(seqs).p_value < 1e-10
