@@ -3,17 +3,39 @@
 python -m tests.studies.fit_coverage
 """
 
+from functools import partial
+
 import numpy as np
 
 import hmmlib
 from tests.report import markdown_table, publish
 from tests.sites.matching import overlay
 from tests.studies.fit_data import jaspar_core, run_all, with_gc
+from tests.tools.motif_fit.examples import with_shares, with_sites
 
 DENSITY = 0.01
 RECORD = 100
 SIZES = {200: 24, 1000: 8}  # sites: runs, for each kind of background
-GC_SHARES = {"even": [0.5], "varied": [0.3, 0.4, 0.5, 0.6, 0.7]}
+
+
+def even_records(shares, truth, records, rng):
+    models = [hmmlib.SiteModel(truth, DENSITY, with_gc(share)) for share in shares]
+    return [seq for each in models for seq in each.sample(RECORD, round(records / len(shares)), seed=rng)]
+
+
+def stepped_records(truth, records, rng):
+    """Every 50 bases, the GC content is drawn afresh from 30% to 70%."""
+    shares = np.repeat(rng.uniform(0.3, 0.7, (round(records), 3)), 50, 1)
+    seqs = with_shares(rng, [row[rng.integers(50) :][:RECORD] for row in shares])
+    return [with_sites(rng, seq, truth, DENSITY) for seq in seqs]
+
+
+# The keys seed the runs.
+BACKGROUNDS = {
+    1: ("even GC", partial(even_records, [0.5])),
+    5: ("varied GC", partial(even_records, [0.3, 0.4, 0.5, 0.6, 0.7])),
+    6: ("GC in steps", stepped_records),
+}
 
 
 def held_out_motifs():
@@ -23,25 +45,22 @@ def held_out_motifs():
     return [pool[i] for i in np.random.default_rng(95).permutation(len(pool))[:16]]
 
 
-def planted_fit(pwm, shares, sites, run):
+def planted_fit(pwm, background, sites, run):
     """The truth and its fit. Odd runs lift JASPAR's zeros to 0.005."""
     truth, rng = (
         0.98 * pwm + 0.005 if run % 2 else pwm,
-        np.random.default_rng([sites, run, len(shares), int(1e6 * pwm.std())]),
+        np.random.default_rng([sites, run, background, int(1e6 * pwm.std())]),
     )
-    records = round(sites / DENSITY / (RECORD + 1 - len(pwm)) / len(shares))
-    models = [hmmlib.SiteModel(truth, DENSITY, with_gc(share)) for share in shares]
-    return truth, hmmlib.fit_motif(
-        [seq for each in models for seq in each.sample(RECORD, records, seed=rng)], len(pwm)
-    )
+    seqs = BACKGROUNDS[background][1](truth, sites / DENSITY / (RECORD + 1 - len(pwm)), rng)
+    return truth, hmmlib.fit_motif(seqs, len(pwm))
 
 
-def covered(pwm, shares, sites, run):
+def covered(pwm, background, sites, run):
     """The share of entries that our interval covers, and the usual one; then the density's, and `compare`.
 
     A column that the fit's frame lacks counts as missed. All are NaN if no motif is reported.
     """
-    truth, fit = planted_fit(pwm, shares, sites, run)
+    truth, fit = planted_fit(pwm, background, sites, run)
     if not fit.significant:
         return np.full(4, np.nan)
     laid = overlay(fit.pwm, truth)
@@ -61,16 +80,16 @@ def cells(results, form):
 def study(motifs, sizes=SIZES):
     """What `covered` gives, by motif, kind of background and run."""
     runs = [(sites, run) for sites, count in sizes.items() for run in range(count)]
-    tasks = [(motif.pwm, shares, *run) for motif in motifs for shares in GC_SHARES.values() for run in runs]
-    return np.reshape(run_all(covered, tasks), (len(motifs), len(GC_SHARES), len(runs), -1))
+    tasks = [(motif.pwm, each, *run) for motif in motifs for each in BACKGROUNDS for run in runs]
+    return np.reshape(run_all(covered, tasks), (len(motifs), len(BACKGROUNDS), len(runs), -1))
 
 
 def main():
     results = study(motifs := held_out_motifs())
     rows = [[motif.name, *cells(own, ".2f")] for motif, own in zip(motifs, results, strict=True)]
     rows.append(["**Pooled**", *(f"**{cell}**" for cell in cells(np.concatenate(results, 1), ".3f"))])
-    header = ["Motif", "Matrix, even GC", "Matrix, varied GC", "Usual formula", "Density, even GC"]
-    header += ["Density, varied GC", "Density, both", "`compare` rejects the truth"]
+    matrix, density = ([f"{of}, {name}" for name, _ in BACKGROUNDS.values()] for of in ("Matrix", "Density"))
+    header = ["Motif", *matrix, "Usual formula", *density, "Density, all", "`compare` rejects the truth"]
     sizes = " and ".join(f"{count} runs at {sites:,} sites" for sites, count in SIZES.items())
     missed = np.isnan(results[..., 0]).sum()
     note = f"Each motif has {sizes} a background. Runs that report no motif are left out: {missed}."

@@ -1,6 +1,7 @@
 """Checks `sequence_needed` against simulation, on 20 JASPAR motifs that no constant was fitted on.
 
-`python -m tests.studies.planning [detect] [long] [report] [faint] [packed] [estimate]` runs those parts, or all.
+`python -m tests.studies.planning [detect] [long] [report] [faint] [packed] [estimate]`
+runs those parts, or all.
 """
 
 import sys

@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 from copy import copy
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 
 from hmmlib.compiling import kernel
 from hmmlib.sites.dna import CODES, OTHER
-from hmmlib.sites.runs import Bytes, Integers
+from hmmlib.sites.runs import Bytes, Floats, Integers
 from hmmlib.tools.motif_fit import tuning
-from hmmlib.tools.motif_fit.steps import GC_ONLY, Pairs, draw_steps
+from hmmlib.tools.motif_fit.steps import Pairs, draw_steps
 
 _GOLDEN = 0.6180339887498949  # whose multiples spread evenly
+_NOWHERE = np.empty(0, np.int64)
 
 
 def fixed_stream() -> np.random.Generator:
@@ -24,21 +25,22 @@ def fixed_stream() -> np.random.Generator:
     return np.random.default_rng(np.random.SeedSequence(0, spawn_key=[2**31]))
 
 
+def drawn_sites(starts: Integers, posterior: Floats, width: int) -> Integers:
+    """The places, ascending, in sites that are each drawn with its probability."""
+    drawn = starts[fixed_stream().random(len(starts)) < posterior]
+    places = drawn[:, None] + np.arange(width)
+    return places[places < np.append(drawn, np.inf)[1:, None]]
+
+
 class Blocks:
     """Runs of bases as `codes`, each followed by one `OTHER`. Block `b` is `codes[starts[b]:ends[b]]`.
 
     Run `i` has `lengths[i]` bases, and begins at `origins[i]` of `letters` and at `heads[i]` of `codes`.
-    With `whole`, each run is one block.
+    With `whole`, each run is one block. The starts and ends of what shares a chain are the `parts`: the
+    blocks, cut where the share of one of the `pairs` of bases steps.
     """
 
-    def __init__(
-        self,
-        letters: Bytes,
-        origins: Integers,
-        lengths: Integers,
-        whole: bool = False,
-        pairs: Pairs = GC_ONLY,
-    ) -> None:
+    def __init__(self, letters: Bytes, origins: Integers, lengths: Integers, whole: bool = False) -> None:
         self.origins, self.lengths, self.bases = origins, lengths, int(lengths.sum())
         self.heads: Integers = np.concatenate([[0], np.cumsum(lengths + 1)])
         self.codes = np.full(self.heads[-1], OTHER, np.uint8)
@@ -46,23 +48,27 @@ class Blocks:
         self.starts, self.ends = (
             (self.heads[:-1], self.heads[1:] - 1) if whole else cut(self.heads[:-1], lengths)
         )
-        self.pairs = pairs
+        self.pairs: Pairs = ()
+        self.parts = self.starts, self.ends
 
-    @cached_property
-    def parts(self) -> tuple[Integers, Integers]:
-        """The starts and ends of what shares a chain: the blocks, cut where one of the `pairs` steps."""
-        rng, steps = fixed_stream(), self.starts[:0]
-        for pair in self.pairs:
-            steps = np.union1d(steps, draw_steps(pair, self.codes, self.starts, self.ends, rng))
+    def cut_at(self, pairs: Pairs, ignored: Integers = _NOWHERE) -> Blocks:
+        """The same blocks in the parts for these `pairs`, as the bases show them that are not `ignored`."""
+        if not pairs:
+            return self
+        rest, rng, other = self.without(ignored), fixed_stream(), copy(self)
+        steps = reduce(np.union1d, (draw_steps(pair, *rest, rng) for pair in pairs))
+        steps += (ignored - np.arange(len(ignored))).searchsorted(steps, "right")
         before = self.starts.searchsorted(steps)
-        return np.insert(self.starts, before, steps), np.insert(self.ends, before - 1, steps)
-
-    def cut_at(self, pairs: Pairs) -> Blocks:
-        """The same blocks, with `parts` for these `pairs`."""
-        other = copy(self)
-        other.pairs = pairs
-        vars(other).pop("parts", None)
+        other.pairs, other.parts = (
+            pairs,
+            (np.insert(self.starts, before, steps), np.insert(self.ends, before - 1, steps)),
+        )
         return other
+
+    def without(self, places: Integers) -> tuple[Bytes, Integers, Integers]:
+        """The codes, starts and ends, once these ascending `places` are taken out."""
+        starts, ends = (bounds - places.searchsorted(bounds) for bounds in (self.starts, self.ends))
+        return np.delete(self.codes, places), starts, ends
 
     @cached_property
     def length_counts(self) -> tuple[Integers, Integers]:

@@ -23,9 +23,10 @@ from hmmlib.tools.motif_fit.nulls import Controls, Null, Shuffles
 from hmmlib.tools.motif_fit.patches import pairs_to_cut_at
 from hmmlib.tools.motif_fit.search import Goal, Progress, Search
 from hmmlib.tools.motif_fit.significance import LEVEL, OVERWHELMING, Significance, significance
-from hmmlib.tools.motif_fit.steps import GC_ONLY
+from hmmlib.tools.motif_fit.steps import ALL_PAIRS, GC_ONLY
 
 _FEWEST_SITES = 1.5  # One site is no pattern, whatever the permutations say.
+_STEPS = {(): "", GC_ONLY: ", between steps in GC content", ALL_PAIRS: ", between steps in composition"}
 
 
 class Tested(NamedTuple):
@@ -83,7 +84,7 @@ class Finder:
             _permutations=tested.verdict.permutations,
             _shift=shift,
             _sites=sites,
-            _fitted_to=(data.blocks.origins, data.blocks.lengths),
+            _fitted_to=(data.blocks.origins, data.blocks.lengths, data.blocks.pairs),
             _sandwich=sandwich,
             _frame_is_open=frame_is_open,
             adapters=records.adapters,
@@ -92,7 +93,7 @@ class Finder:
     def move_past(self, found: Rods, goal: Goal) -> None:
         """Mask the sites of a motif that was `found`, to look for `goal` next."""
         self.records.mask_sites(found)
-        self.goal, self.packed, self.records.pairs = goal, None, GC_ONLY
+        self.goal, self.packed, self.records.pairs = goal, None, ()
 
     def _order_that_explains(self, data: Tilted, motif: Candidate, gain: float) -> int | None:
         """A given width may cut a motif, whose rest then looks like a chain. So a clear whole decides."""
@@ -131,10 +132,6 @@ class Finder:
                 return Tested(nothing, Significance(1.0), self._against(order, null))
             search = Search(null, self.goal, self.progress)
             motif = self._winner(search, order)
-            if (pairs := pairs_to_cut_at(motif, search.sample)) != null.blocks.pairs:
-                self.records.pairs = pairs
-                del null, search
-                return self._test(order)
             conserved = self._conserved_columns(search, motif)
             if not (families_left and self._is_element(search, motif, conserved)):
                 break
@@ -143,6 +140,11 @@ class Finder:
                 break
             self.progress("looking behind repeats")
             self.records.mask_repeat(motif)
+        if (pairs := pairs_to_cut_at(motif, search.sample)) != null.blocks.pairs:
+            self.records.pairs = pairs
+            if isinstance(null, Shuffles):  # Controls step as the data do, so only the final fit is cut.
+                del null, search
+                return self._test(order)
         motif = search.refine(motif)
         conserved = max(conserved, self._conserved_columns(search, motif))
         verdict = significance(search, motif, self.rng)
@@ -181,9 +183,8 @@ class Finder:
             return f"{len(control.letters):,} letters of control{shortage}"
         kept = ("base composition", "dinucleotides", "trinucleotides")
         frame = " and reading frame" if isinstance(null, Shuffles) and null.period > 1 else ""
-        return (
-            f"shuffles that keep the local {kept[order] if order < len(kept) else f'{order + 1}-mers'}{frame}"
-        )
+        words = kept[order] if order < len(kept) else f"{order + 1}-mers"
+        return f"shuffles that keep the local {words}{frame}{_STEPS[self.records.pairs]}"
 
     def _no_motif(self, tested: Tested) -> MotifFit:
         motif = tested.motif

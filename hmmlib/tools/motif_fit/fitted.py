@@ -19,6 +19,7 @@ from hmmlib.sites.dna import BASES
 from hmmlib.sites.model import SiteModel, site_table
 from hmmlib.sites.runs import Floats, Integers
 from hmmlib.tools.motif_fit.significance import LEVEL, OVERWHELMING
+from hmmlib.tools.motif_fit.steps import Pairs
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -95,7 +96,7 @@ class MotifFit(Summary):
     _permutations: int  # The searches that `p_value` rests on, if any.
     _shift: Floats  # How far the estimate may be biased; intervals are stretched by it.
     _sites: Sites
-    _fitted_to: tuple[Integers, Integers] | None = None  # The starts and lengths of the unmasked runs.
+    _fitted_to: tuple[Integers, Integers, Pairs] | None = None  # the unmasked runs, and where they were cut
     _sandwich: bool = True
     _frame_is_open: bool = False  # Whether packed sites fit as well in another frame.
 

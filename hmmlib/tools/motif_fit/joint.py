@@ -14,7 +14,7 @@ from hmmlib.sites.coordinates import from_logs
 from hmmlib.sites.inference.scan import Expectation, Scan
 from hmmlib.sites.rods import Rods
 from hmmlib.sites.runs import Floats, Integers, Runs, Singles
-from hmmlib.tools.motif_fit.blocks import Blocks
+from hmmlib.tools.motif_fit.blocks import Blocks, drawn_sites
 from hmmlib.tools.motif_fit.climb import Candidate, Step, climb, squarem, starting_point, to_pwm
 from hmmlib.tools.motif_fit.local_background import ALL, LocalBackground, context_cells, look_up
 from hmmlib.tools.motif_fit.sample import Sample, runs_of
@@ -33,7 +33,10 @@ class Tilted:
 
     def refit(self, motif: Rods) -> MarkovBackground:
         """Tilt the blocks' chains to what the sites of `motif` leave of them, and return the pooled chain."""
-        return self.tilt(self.shares(motif))
+        starts, _, posterior = self.scan(motif).sites(1e-3)
+        if self.blocks.pairs:  # A site's own composition is no step.
+            self.blocks = self.blocks.cut_at(self.blocks.pairs, drawn_sites(starts, posterior, motif.width))
+        return self.tilt(_background_shares(len(self.blocks.codes), starts, posterior, motif.width))
 
     def shares(self, motif: Rods) -> Singles:
         """The chance that each base is outside all sites."""

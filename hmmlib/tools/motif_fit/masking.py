@@ -29,7 +29,7 @@ from hmmlib.tools.motif_fit.nulls import Controls, Null, Shuffles
 from hmmlib.tools.motif_fit.relatives import later_relatives, relatives_of_sites
 from hmmlib.tools.motif_fit.sample import Sample
 from hmmlib.tools.motif_fit.short_copies import short_copies
-from hmmlib.tools.motif_fit.steps import GC_ONLY
+from hmmlib.tools.motif_fit.steps import Pairs
 
 
 class Mask(IntFlag):
@@ -63,7 +63,7 @@ class Records:
         self.masks = np.zeros(len(self.letters), np.uint8)
         self._unmasked = self._runs(Mask(0))
         self._copies: dict[Mask, Copies] = {}
-        self.pairs = GC_ONLY  # of bases, at whose steps the blocks are cut
+        self.pairs: Pairs = ()  # of bases, at whose steps the blocks are cut
         self._rounds = 0  # searches that were given up for relatives
         self._add(self._in_turn(self._copied))
 
@@ -95,14 +95,14 @@ class Records:
         if data[1].max(initial=0) < width or (self.control is not None and control[1].max(initial=0) < width):
             return None
         if self.control is None:
-            return Shuffles(Blocks(self.letters, *data, pairs=self.pairs), order)
+            return Shuffles(Blocks(self.letters, *data).cut_at(self.pairs), order)
         return Controls(self.letters, data, control, order, width)
 
     def blocks(self, hidden: Mask = _IN_FIT, masks: Bytes | None = None) -> Blocks:
         """The data that are not `hidden`."""
         runs = self._runs(hidden, masks)
         own = self._sides(runs)[0]
-        return Blocks(self.letters, runs.starts[own], runs.lengths[own], pairs=self.pairs)
+        return Blocks(self.letters, runs.starts[own], runs.lengths[own]).cut_at(self.pairs)
 
     def masks_given(self, motif: Rods) -> Bytes:
         """`masks`, without the copies that are alike only because they hold sites of `motif`."""
@@ -184,7 +184,7 @@ class Records:
         leave the weak ones, to be found again.
         """
         runs = self._runs(Mask.REPEAT | Mask.SITE)
-        blocks = Blocks(self.letters, runs.starts, runs.lengths, pairs=self.pairs)
+        blocks = Blocks(self.letters, runs.starts, runs.lengths).cut_at(self.pairs)
         data = Tilted(blocks, motif.background.order)
         data.refit(motif)
         starts, _, posterior = data.scan(motif).sites(1e-4)

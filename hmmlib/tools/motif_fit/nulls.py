@@ -138,7 +138,7 @@ class Controls(Null):
         width: int,
     ) -> None:
         starts, ends = cut(*data, longest=max(typical_length(control[1]), 2 * width))
-        self.blocks = blocks = Blocks(letters, starts, ends - starts, whole=True, pairs=())
+        self.blocks = blocks = Blocks(letters, starts, ends - starts, whole=True)
         count = min(tuning.rivals_in_search(blocks.bases), -(-control[1].sum() // blocks.bases))
         rng = fixed_stream()
         turns, stock = rng.permutation(len(starts)), rng.permutation(len(control[0]))

@@ -73,7 +73,7 @@ def _is_in(pair: int, base: int) -> int:
 def drift(pair: int, codes: Bytes, starts: Integers, ends: Integers) -> float:
     """By how many standard errors nearby bases agree in being of `pair`, beyond their block's content.
 
-    A pair weighs less with its distance. The nearest are left out, since the chain explains them.
+    Two bases weigh less the further apart they are. The nearest are left out, since the chain explains them.
     """
     total, variance, decay = 0.0, 1e-9, 1 - 1 / DRIFT_RANGE
     for start, end in zip(starts, ends):  # noqa: B905
@@ -89,7 +89,7 @@ def drift(pair: int, codes: Bytes, starts: Integers, ends: Integers) -> float:
             weight, squared_weight = decay * weight + 1, decay**2 * squared_weight + 1
             products += recent * (_is_in(pair, block[x]) - content)
             weights, squared_weights = weights + weight, squared_weights + squared_weight
-        # Bases that are drawn without replacement disagree a little, and their pairs vary less.
+        # Bases that are drawn without replacement disagree a little, and their products vary less.
         spread = content * (1 - content) * size / (size - 1)
         total += products + spread * weights / size
         variance += spread**2 * max(squared_weights - 2 * (weights / size) ** 2, 0)

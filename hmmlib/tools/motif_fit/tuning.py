@@ -30,7 +30,9 @@ PLAIN, FURTHER = 1.0, 0.04  # Sites that give the next order so much excess give
 # Steps in composition
 DRIFTING = 4.0  # Blocks are cut at them if nearby bases agree by so many standard errors more than chance,
 DRIFT_LAG, DRIFT_RANGE = 3, 10  # from this distance on, with a weight that falls by e over this one.
-STILL_DRIFTING = 2.0  # With no more outside the winner's sites, the drift is their own.
+DRIFT_LEFT = 0.4  # Of GC's score, this share must be left outside the winner's sites.
+STEEP_DRIFT = 0.3  # Other bases need so much of a score for each root of a base,
+PATCH_COLUMN = 0.75  # or a winner with at most so many nats a column, which the cuts explain.
 STEP_BIN = 5  # bases between the places where they may lie
 LEVELS = (-1.5, -1.0, -0.6, -0.25, 0.0, 0.25, 0.6, 1.0, 1.5)  # Levels start so far from the mean log odds,
 LEVEL_WEIGHT = 20  # which counts as so many bases.

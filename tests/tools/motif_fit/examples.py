@@ -84,3 +84,14 @@ def with_twins(rng, seqs, sizes):
         (word,) = either_strand(rng, [seqs[source][x : x + size]])
         seqs[target] = seqs[target][:y] + word + seqs[target][y + size :]
     return seqs
+
+
+def with_sites(rng, seq, pwm, density):
+    """Sites on either strand replace letters, as rods that do not touch."""
+    width, rate = len(pwm), density / (1 - density * len(pwm))
+    x = rng.geometric(rate) - 1
+    while x + width <= len(seq):
+        bases = (rng.random((width, 1)) > pwm.cumsum(1)[:, :3]).sum(1)
+        (site,) = either_strand(rng, ["".join("ACGT"[base] for base in bases)])
+        seq, x = seq[:x] + site + seq[x + width :], x + width + rng.geometric(rate)
+    return seq
