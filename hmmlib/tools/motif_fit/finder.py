@@ -23,10 +23,10 @@ from hmmlib.tools.motif_fit.nulls import Controls, Null, Shuffles
 from hmmlib.tools.motif_fit.patches import pairs_to_cut_at
 from hmmlib.tools.motif_fit.search import Goal, Progress, Search
 from hmmlib.tools.motif_fit.significance import LEVEL, OVERWHELMING, Significance, significance
-from hmmlib.tools.motif_fit.steps import ALL_PAIRS, GC_ONLY
+from hmmlib.tools.motif_fit.steps import STRONG
 
 _FEWEST_SITES = 1.5  # One site is no pattern, whatever the permutations say.
-_STEPS = {(): "", GC_ONLY: ", between steps in GC content", ALL_PAIRS: ", between steps in composition"}
+_STEPS = {(): "", (STRONG,): ", between steps in GC content"}
 
 
 class Tested(NamedTuple):
@@ -140,7 +140,7 @@ class Finder:
                 break
             self.progress("looking behind repeats")
             self.records.mask_repeat(motif)
-        if (pairs := pairs_to_cut_at(motif, search.sample)) != null.blocks.pairs:
+        if (pairs := pairs_to_cut_at(motif, search.sample)) != search.null.blocks.pairs:
             self.records.pairs = pairs
             if isinstance(null, Shuffles):  # Controls step as the data do, so only the final fit is cut.
                 del null, search
@@ -184,7 +184,8 @@ class Finder:
         kept = ("base composition", "dinucleotides", "trinucleotides")
         frame = " and reading frame" if isinstance(null, Shuffles) and null.period > 1 else ""
         words = kept[order] if order < len(kept) else f"{order + 1}-mers"
-        return f"shuffles that keep the local {words}{frame}{_STEPS[self.records.pairs]}"
+        steps = _STEPS.get(self.records.pairs, ", between steps in composition")
+        return f"shuffles that keep the local {words}{frame}{steps}"
 
     def _no_motif(self, tested: Tested) -> MotifFit:
         motif = tested.motif

@@ -2,14 +2,15 @@
 
 import math
 
-from hmmlib.sites.inference.scan import Scan
+import numpy as np
+
+from hmmlib.sites.runs import Floats
 from hmmlib.tools.motif_fit import tuning
-from hmmlib.tools.motif_fit.blocks import Blocks, drawn_sites
-from hmmlib.tools.motif_fit.climb import Candidate
+from hmmlib.tools.motif_fit.blocks import drawn_sites
+from hmmlib.tools.motif_fit.climb import Candidate, climb
 from hmmlib.tools.motif_fit.joint import specificity
-from hmmlib.tools.motif_fit.nulls import Shuffles
 from hmmlib.tools.motif_fit.sample import Sample
-from hmmlib.tools.motif_fit.steps import ALL_PAIRS, GC_ONLY, STRONG, Pairs, drift
+from hmmlib.tools.motif_fit.steps import ALL_PAIRS, STRONG, Pairs, drift
 
 
 def pairs_to_cut_at(motif: Candidate, sample: Sample) -> Pairs:
@@ -22,20 +23,27 @@ def pairs_to_cut_at(motif: Candidate, sample: Sample) -> Pairs:
     blocks = sample.blocks
     uncut = (pair for pair in ALL_PAIRS if pair not in blocks.pairs)
     scores = {pair: drift(pair, blocks.codes, blocks.starts, blocks.ends) for pair in uncut}
-    if not (drifting := [pair for pair, score in scores.items() if score > tuning.DRIFTING]):
-        return blocks.pairs
-    starts, _, posterior = sample.sites(motif, 0.01)
-    rest = blocks.without(drawn_sites(starts, posterior, motif.width))
-    if STRONG in drifting and drift(STRONG, *rest) > tuning.DRIFT_LEFT * scores[STRONG]:
-        return GC_ONLY
-    steep = tuning.STEEP_DRIFT * math.sqrt(blocks.bases)
-    is_steep = any(scores[pair] > steep and drift(pair, *rest) > steep for pair in drifting)
-    return ALL_PAIRS if is_steep or _is_patch(motif, blocks) else blocks.pairs
+    wanted = {pair for pair, score in scores.items() if score > tuning.DRIFTING}
+    is_near = np.abs(np.subtract.outer(*[np.arange(motif.width)] * 2)) <= tuning.BLUR
+    blurred = is_near @ motif.pwm / is_near.sum(1, keepdims=True)
+    if _is_patch(motif, blurred, sample):
+        excess = blurred - motif.background.probabilities
+        wanted.add(max(ALL_PAIRS, key=lambda pair: np.square(excess @ (pair >> np.arange(4) & 1)).sum()))
+    else:
+        steep = tuning.STEEP_DRIFT * math.sqrt(blocks.bases)
+        needed = {pair: tuning.DRIFT_LEFT * scores[pair] if pair == STRONG else steep for pair in wanted}
+        if wanted := {pair for pair in wanted if scores[pair] > needed[pair]}:
+            starts, _, posterior = sample.sites(motif, 0.01)
+            rest = blocks.without(drawn_sites(starts, posterior, motif.width))
+            wanted = {pair for pair in wanted if drift(pair, *rest) > needed[pair]}
+    return tuple(pair for pair in ALL_PAIRS if pair in wanted or pair in blocks.pairs)
 
 
-def _is_patch(motif: Candidate, blocks: Blocks) -> bool:
-    """Whether it is vague, and loses most of its gain once the background follows every step."""
-    if specificity(motif.pwm, motif.background.probabilities) > tuning.PATCH_COLUMN * motif.width:
+def _is_patch(motif: Candidate, blurred: Floats, sample: Sample) -> bool:
+    """Whether its `blurred` matrix keeps much of its information and gain. A run of one base is a motif."""
+    chain = motif.background
+    own, kept = (specificity(pwm, chain.probabilities) for pwm in (motif.pwm, blurred))
+    if motif.pwm.mean(0).max() > tuning.RUN or kept <= tuning.PATCH * own:
         return False
-    finer = Shuffles(blocks.cut_at(ALL_PAIRS), motif.background.order).sample(blocks.codes)
-    return bool(Scan(finer.runs, motif).log_ratio() <= tuning.UNEXPLAINED * motif.log_ratio)
+    gain = climb(sample, blurred, motif.sites, chain, motif.both_strands, 0).log_ratio
+    return gain > tuning.PATCH * motif.log_ratio

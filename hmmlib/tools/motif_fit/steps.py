@@ -19,7 +19,6 @@ from hmmlib.tools.motif_fit.tuning import DRIFT_LAG, DRIFT_RANGE, STEP_BIN
 
 Pairs: TypeAlias = tuple[int, ...]  # of bases, each as a bit for each of its codes
 STRONG, PURINES, AMINO = 0b0110, 0b0101, 0b0011
-GC_ONLY: Pairs = (STRONG,)
 ALL_PAIRS: Pairs = (STRONG, PURINES, AMINO)  # Their shares settle the composition.
 _COUNTS = np.arange(STEP_BIN + 1)
 
@@ -27,9 +26,7 @@ _COUNTS = np.arange(STEP_BIN + 1)
 def draw_steps(
     pair: int, codes: Bytes, starts: Integers, ends: Integers, rng: np.random.Generator
 ) -> Integers:
-    """The places at which the share of `pair` steps in these blocks: none unless it clearly drifts."""
-    if drift(pair, codes, starts, ends) <= tuning.DRIFTING:
-        return starts[:0]
+    """The places at which the share of `pair` steps in these blocks."""
     some = rng.random(len(starts)) * (ends - starts).sum() < tuning.STEP_SAMPLE
     contents, shares, rate = _fit_levels(*_count_bins(pair, codes, starts[some], ends[some]), rng)
     counts, heads = _count_bins(pair, codes, starts, ends)

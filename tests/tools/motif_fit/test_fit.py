@@ -225,11 +225,10 @@ def test_the_longer_memory_of_real_dna_does_not_explain_a_short_motif_away(name,
     assert found.significant and found.model.background.order == 2
 
 
-@pytest.mark.parametrize("name", ["CTCF", "TAp73"])
-def test_a_chain_of_order_three_that_was_fitted_to_peaks_holds_no_motif(name):
-    chain = hmmlib.MarkovBackground.fit(hmmlib.data.peaks(name), 3)
-    found = hmmlib.fit_motif(chain.sample(100, 600, seed=0))
-    assert not found.significant or (found.marginal and found.model.background.order == 3)
+@pytest.mark.parametrize(("name", "kept"), [("CTCF", "steps in GC"), ("TAp73", "4-mers")])
+def test_a_chain_of_order_three_that_was_fitted_to_peaks_holds_no_motif(name, kept):
+    found = hmmlib.fit_motif(hmmlib.MarkovBackground.fit(hmmlib.data.peaks(name), 3).sample(100, 600, seed=0))
+    assert found.p_value > 0.01 and kept in found.against
 
 
 def test_varied_composition_does_not_raise_the_order_for_a_weak_motif():

@@ -9,10 +9,10 @@ from scipy.stats import chisquare
 
 import hmmlib
 from hmmlib.tools.motif_fit import steps
-from hmmlib.tools.motif_fit.masking import Records
+from hmmlib.tools.motif_fit.blocks import drawn_sites
 from hmmlib.tools.motif_fit.nulls import Shuffles
 from tests.sites.matching import correlation
-from tests.tools.motif_fit.examples import blocks_of, sharp, spelled, varied, with_shares
+from tests.tools.motif_fit.examples import blocks_of, sharp, spelled, varied, with_shares, with_sites
 from tests.tools.motif_fit.test_nulls import kept
 
 
@@ -50,14 +50,13 @@ def test_levels_are_drawn_from_their_posterior():
 
 
 def test_blocks_are_cut_at_a_step_and_only_there():
-    even, stepped = blocks_of(varied(100, 100)), blocks_of(halves(100, low=0.1))
-    assert np.array_equal(even.parts, (even.starts, even.ends))
+    stepped = blocks_of(halves(100, low=0.1)).cut_at((steps.STRONG,))
     cuts = np.setdiff1d(stepped.parts[0], stepped.starts) % 101
     assert 100 <= len(cuts) < 130 and np.mean(np.abs(cuts - 50) <= 5) > 0.75
 
 
 @given(
-    st.lists(st.text("ACGTN", max_size=400), max_size=3), st.sampled_from([steps.GC_ONLY, steps.ALL_PAIRS])
+    st.lists(st.text("ACGTN", max_size=400), max_size=3), st.sampled_from([(steps.STRONG,), steps.ALL_PAIRS])
 )
 def test_parts_tile_the_blocks_and_keep_their_counts_in_a_shuffle(seqs, pairs):
     blocks = blocks_of([*seqs, *halves(8, low=0.1), *halves(8, "AG", low=0.1)]).cut_at(pairs)
@@ -69,9 +68,35 @@ def test_parts_tile_the_blocks_and_keep_their_counts_in_a_shuffle(seqs, pairs):
         assert kept(spelled(row[start:end]), 2) == kept(spelled(blocks.codes[start:end]), 2)
 
 
-def test_blocks_that_meet_controls_are_not_cut():
-    data, control = (hmmlib.Sequences(halves(50, seed=seed)) for seed in range(2))
-    assert len(Records(data, control).null(2, 4).blocks.parts[0]) == 50
+def test_ignored_bases_make_no_steps_and_move_none():
+    blocks = blocks_of([seq[:20] + "GC" * 10 + seq[20:] for seq in halves(100, low=0.1)])
+    ignored = (blocks.starts[:, None] + np.arange(20, 40)).ravel()
+    cuts = np.setdiff1d(blocks.cut_at((steps.STRONG,), ignored).parts[0], blocks.starts) % 121
+    assert np.mean(np.abs(cuts - 70) <= 5) > 0.75
+
+
+def test_sites_that_overlap_give_each_place_once():
+    assert drawn_sites(np.array([0, 2, 9]), np.ones(3), 4).tolist() == [0, 1, 2, 3, 4, 5, 9, 10, 11, 12]
+
+
+def test_the_result_says_where_blocks_were_cut():
+    even, gc, purines = (
+        hmmlib.fit_motif(seqs) for seqs in (varied(100, 100), halves(100), halves(100, "AG"))
+    )
+    assert "steps" not in even.against and gc.against.endswith("between steps in GC content")
+    assert purines.against.endswith("between steps in composition")
+
+
+@pytest.mark.parametrize(("pair", "share", "records"), [("CG", 0.95, 60), ("AG", 0.9, 100), ("CG", 0.85, 20)])
+def test_patches_in_some_records_are_no_motif(pair, share, records):
+    def p_value(seed):
+        rng, shares = np.random.default_rng(seed), np.full((200, 100), 0.4)
+        for row, x in zip(shares, rng.integers(70, size=records), strict=False):
+            row[x : x + 30] = share
+        return hmmlib.fit_motif(with_shares(rng, shares, pair)).p_value
+
+    p_values = np.array([p_value(seed) for seed in range(6)])
+    assert p_values.min() > 0.01 and (p_values < 0.05).sum() <= 2
 
 
 @pytest.mark.parametrize("pair", ["CG", "AG", "AC"])
@@ -93,7 +118,15 @@ def test_a_motif_is_found_among_uneven_halves(pair):
     assert found.p_value < 1e-10 and correlation(found.pwm, sharp("TGACGCAATC")) > 0.9
 
 
-def test_sites_of_g_and_c_are_no_steps():
-    model = hmmlib.SiteModel(sharp("GCCGCCCGCTGGCGGC"), 0.01, hmmlib.MarkovBackground([13, 7, 7, 13]))
-    seqs = model.sample(100, 30, seed=0)
-    assert drift_of(seqs) > 4 and hmmlib.fit_motif(seqs).p_value < 1e-10
+@pytest.mark.parametrize(("share", "records"), [(0.9, 30), (0.65, 200)])
+def test_sites_of_g_and_c_are_no_steps(share, records):
+    background = hmmlib.MarkovBackground([13, 7, 7, 13])
+    seqs = hmmlib.SiteModel(sharp("GCCGCCCGCTGGCGGC", share), 0.01, background).sample(100, records, seed=0)
+    found = hmmlib.fit_motif(seqs)
+    assert drift_of(seqs) > 4 and found.p_value < 1e-10 and "steps" not in found.against
+
+
+def test_steps_do_not_swallow_sites_in_the_final_fit():
+    rng, pwm = np.random.default_rng(0), sharp("CTATAAATAG", 0.85)
+    found = hmmlib.fit_motif([with_sites(rng, seq, pwm, 0.005) for seq in halves(1500, low=0.38)], 10)
+    assert "steps" in found.against and found.density == pytest.approx(0.005, rel=0.15)
