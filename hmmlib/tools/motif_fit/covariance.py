@@ -49,6 +49,7 @@ def errors(data: Tilted, motif: Candidate, sandwich: bool) -> tuple[Floats, Floa
     misfit = np.trace(jacobian @ covariance @ jacobian.T) / np.trace(jacobian @ inverse @ jacobian.T)
     covariance = covariance + _from_background(data, motif, to_score, jacobian, inverse)
     covariance = jacobian @ covariance @ jacobian.T + _from_symmetry(data, motif, max(misfit, 1))
+    np.fill_diagonal(covariance, np.maximum(covariance.diagonal(), 0))  # Rounding can leave one just below.
     # One Newton step takes the pseudocounts out again.
     shift = -jacobian @ inverse @ np.append(PSEUDOCOUNT * (1 - 4 * q), 0)[free]
     shift[-1] = min(shift[-1], _shift_at_zeros(q, covariance))

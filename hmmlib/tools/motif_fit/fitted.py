@@ -96,7 +96,7 @@ class MotifFit(Summary):
     _permutations: int  # The searches that `p_value` rests on, if any.
     _shift: Floats  # How far the estimate may be biased; intervals are stretched by it.
     _sites: Sites
-    _fitted_to: tuple[Integers, Integers, Pairs] | None = None  # the unmasked runs, and where they were cut
+    _fitted_to: tuple[Integers, Integers, Pairs] | None = None  # the unmasked runs, and `Blocks.pairs`
     _sandwich: bool = True
     _frame_is_open: bool = False  # Whether packed sites fit as well in another frame.
 

@@ -8,7 +8,6 @@ from hmmlib.sites.runs import Floats
 from hmmlib.tools.motif_fit import tuning
 from hmmlib.tools.motif_fit.blocks import drawn_sites
 from hmmlib.tools.motif_fit.climb import Candidate, climb
-from hmmlib.tools.motif_fit.joint import specificity
 from hmmlib.tools.motif_fit.sample import Sample
 from hmmlib.tools.motif_fit.steps import ALL_PAIRS, STRONG, Pairs, drift
 
@@ -18,20 +17,19 @@ def pairs_to_cut_at(motif: Candidate, sample: Sample) -> Pairs:
 
     Drift that is only the sites' own does not count: cut there, a shuffle would keep much of each site.
     Real DNA nearly always drifts a little in its purines, and those cuts would cost weak motifs too much.
-    They are made for a steep drift, or for a winner that is only a patch.
+    They are made for a steep drift, or for a winner that still gains when it is blurred.
     """
-    blocks = sample.blocks
+    blocks, blurred = sample.blocks, _blurred(motif.pwm)
     uncut = (pair for pair in ALL_PAIRS if pair not in blocks.pairs)
     scores = {pair: drift(pair, blocks.codes, blocks.starts, blocks.ends) for pair in uncut}
     wanted = {pair for pair, score in scores.items() if score > tuning.DRIFTING}
-    is_near = np.abs(np.subtract.outer(*[np.arange(motif.width)] * 2)) <= tuning.BLUR
-    blurred = is_near @ motif.pwm / is_near.sum(1, keepdims=True)
-    if _is_patch(motif, blurred, sample):
-        excess = blurred - motif.background.probabilities
-        wanted.add(max(ALL_PAIRS, key=lambda pair: np.square(excess @ (pair >> np.arange(4) & 1)).sum()))
+    is_run = motif.pwm.mean(0).max() > tuning.RUN  # of one base, which is a motif
+    gain = 0.0 if is_run else _gain(blurred, motif, sample)
+    if gain > max(tuning.PATCH * motif.log_ratio, 1) and (pair := _pair_of_patch(motif, blurred, sample)):
+        wanted.add(pair)
     else:
-        steep = tuning.STEEP_DRIFT * math.sqrt(blocks.bases)
-        needed = {pair: tuning.DRIFT_LEFT * scores[pair] if pair == STRONG else steep for pair in wanted}
+        steep = 0 if gain > 0 else tuning.STEEP_DRIFT * math.sqrt(blocks.bases)
+        needed = {pair: max(tuning.DRIFT_LEFT * scores[pair], steep * (pair != STRONG)) for pair in wanted}
         if wanted := {pair for pair in wanted if scores[pair] > needed[pair]}:
             starts, _, posterior = sample.sites(motif, 0.01)
             rest = blocks.without(drawn_sites(starts, posterior, motif.width))
@@ -39,11 +37,21 @@ def pairs_to_cut_at(motif: Candidate, sample: Sample) -> Pairs:
     return tuple(pair for pair in ALL_PAIRS if pair in wanted or pair in blocks.pairs)
 
 
-def _is_patch(motif: Candidate, blurred: Floats, sample: Sample) -> bool:
-    """Whether its `blurred` matrix keeps much of its information and gain. A run of one base is a motif."""
-    chain = motif.background
-    own, kept = (specificity(pwm, chain.probabilities) for pwm in (motif.pwm, blurred))
-    if motif.pwm.mean(0).max() > tuning.RUN or kept <= tuning.PATCH * own:
-        return False
-    gain = climb(sample, blurred, motif.sites, chain, motif.both_strands, 0).log_ratio
-    return gain > tuning.PATCH * motif.log_ratio
+def _blurred(pwm: Floats) -> Floats:
+    is_near = np.abs(np.subtract.outer(*[np.arange(len(pwm))] * 2)) <= tuning.BLUR
+    return is_near @ pwm / is_near.sum(1, keepdims=True)
+
+
+def _gain(pwm: Floats, motif: Candidate, sample: Sample) -> float:
+    """The log ratio of `pwm`, with as many sites as `motif` has."""
+    return climb(sample, pwm, motif.sites, motif.background, motif.both_strands, 0).log_ratio
+
+
+def _pair_of_patch(motif: Candidate, blurred: Floats, sample: Sample) -> int | None:
+    """The pair that `blurred` rests on, unless its two bases are told apart by more than a search of noise."""
+    members = np.array(ALL_PAIRS)[:, None] >> np.arange(4) & 1
+    best = int(np.square((blurred - motif.background.probabilities) @ members.T).sum(0).argmax())
+    alike = members[best] == members[best, :, None]
+    only_shares = blurred * (motif.pwm @ alike) / (blurred @ alike)
+    is_patch = motif.log_ratio - _gain(only_shares, motif, sample) < tuning.PATCH_NOISE * motif.width
+    return ALL_PAIRS[best] if is_patch else None

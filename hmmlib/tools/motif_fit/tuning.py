@@ -30,11 +30,14 @@ PLAIN, FURTHER = 1.0, 0.04  # Sites that give the next order so much excess give
 # Steps in composition
 DRIFTING = 4.0  # Blocks are cut at them if nearby bases agree by so many standard errors more than chance,
 DRIFT_LAG, DRIFT_RANGE = 3, 10  # from this distance on, with a weight that falls by e over this one.
-DRIFT_LEFT = 0.4  # Of GC's score, this share must be left outside the winner's sites.
-STEEP_DRIFT = 0.3  # Other bases need so much of a score for each root of a base,
-PATCH = 0.3  # or a winner that keeps this share of its information and gain,
-BLUR = 5  # when each column is the mean of those up to so far away,
-RUN = 0.65  # unless one base is more than this share of it.
+DRIFT_LEFT = 0.4  # This share of that score must be left outside the winner's sites.
+STEEP_DRIFT = 0.3  # Other pairs than G and C need so much for each root of a base, or a winner that gains
+BLUR = 5  # when each column is the mean of those up to so far away.
+PATCH, PATCH_NOISE = (
+    0.3,
+    3.0,
+)  # A patch keeps this share so, and gains at most these nats a column within pairs.
+RUN = 0.65  # With more than this share of one base, a winner is never blurred.
 STEP_BIN = 5  # bases between the places where they may lie
 LEVELS = (-1.5, -1.0, -0.6, -0.25, 0.0, 0.25, 0.6, 1.0, 1.5)  # Levels start so far from the mean log odds,
 LEVEL_WEIGHT = 20  # which counts as so many bases.

@@ -126,6 +126,12 @@ def test_sites_of_g_and_c_are_no_steps(share, records):
     assert drift_of(seqs) > 4 and found.p_value < 1e-10 and "steps" not in found.against
 
 
+def test_a_motif_of_two_bases_in_a_set_order_is_no_patch():
+    seqs = hmmlib.SiteModel(sharp("CCCCAAACCCAACCCCCAAC", 0.8), 0.003).sample(100, 200, seed=0)
+    found = hmmlib.fit_motif(seqs)
+    assert found.p_value < 1e-20 and "steps" not in found.against
+
+
 def test_steps_do_not_swallow_sites_in_the_final_fit():
     rng, pwm = np.random.default_rng(0), sharp("CTATAAATAG", 0.85)
     found = hmmlib.fit_motif([with_sites(rng, seq, pwm, 0.005) for seq in halves(1500, low=0.38)], 10)
