@@ -59,10 +59,8 @@ class Blocks:
         steps = reduce(np.union1d, (draw_steps(pair, *rest, rng) for pair in pairs))
         steps += (ignored - np.arange(len(ignored))).searchsorted(steps, "right")
         before = self.starts.searchsorted(steps)
-        other.pairs, other.parts = (
-            pairs,
-            (np.insert(self.starts, before, steps), np.insert(self.ends, before - 1, steps)),
-        )
+        other.pairs = pairs
+        other.parts = np.insert(self.starts, before, steps), np.insert(self.ends, before - 1, steps)
         return other
 
     def without(self, places: Integers) -> tuple[Bytes, Integers, Integers]:

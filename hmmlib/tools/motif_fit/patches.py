@@ -48,7 +48,7 @@ def _gain(pwm: Floats, motif: Candidate, sample: Sample) -> float:
 
 
 def _pair_of_patch(motif: Candidate, blurred: Floats, sample: Sample) -> int | None:
-    """The pair that `blurred` rests on, unless its two bases are told apart by more than a search of noise."""
+    """The pair that `blurred` rests on, unless `motif` tells its two bases apart better than noise."""
     members = np.array(ALL_PAIRS)[:, None] >> np.arange(4) & 1
     best = int(np.square((blurred - motif.background.probabilities) @ members.T).sum(0).argmax())
     alike = members[best] == members[best, :, None]

@@ -40,17 +40,12 @@ def _fit_levels(counts: Bytes, heads: Integers, rng: np.random.Generator) -> tup
     """By stochastic EM: each level's content and share of the draws, and the chance of a draw at a bin."""
     odds = (counts.sum() + 1) / (STEP_BIN * len(counts) - counts.sum() + 1) * np.exp(tuning.LEVELS)
     contents = first = odds / (1 + odds)
-    shares, rate, blocks = (
-        np.full(len(first), 1 / len(first)),
-        tuning.STEP_RATE,
-        np.count_nonzero(np.diff(heads)),
-    )
+    shares, rate = np.full(len(first), 1 / len(first)), tuning.STEP_RATE
+    blocks, weight = np.count_nonzero(np.diff(heads)), tuning.LEVEL_WEIGHT
     for _ in range(tuning.STEP_ROUNDS):
         levels, draws = _draw_levels(counts, heads, _bin_chances(contents), shares, rate, rng)
         bases = STEP_BIN * np.bincount(levels, minlength=len(first))
-        contents = (np.bincount(levels, counts, len(first)) + tuning.LEVEL_WEIGHT * first) / (
-            bases + tuning.LEVEL_WEIGHT
-        )
+        contents = (np.bincount(levels, counts, len(first)) + weight * first) / (bases + weight)
         shares = (draws + 0.5) / (draws + 0.5).sum()
         rate = min((draws.sum() - blocks + 1) / (len(counts) - blocks + 2), tuning.MOST_STEP_RATE)
     return contents, shares, rate

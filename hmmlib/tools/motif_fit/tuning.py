@@ -33,10 +33,8 @@ DRIFT_LAG, DRIFT_RANGE = 3, 10  # from this distance on, with a weight that fall
 DRIFT_LEFT = 0.4  # This share of that score must be left outside the winner's sites.
 STEEP_DRIFT = 0.3  # Other pairs than G and C need so much for each root of a base, or a winner that gains
 BLUR = 5  # when each column is the mean of those up to so far away.
-PATCH, PATCH_NOISE = (
-    0.3,
-    3.0,
-)  # A patch keeps this share so, and gains at most these nats a column within pairs.
+PATCH = 0.3  # Blurred like that, a patch keeps this share of its gain,
+PATCH_NOISE = 3.0  # and it owes at most so many nats a column to telling the bases of its pair apart.
 RUN = 0.65  # With more than this share of one base, a winner is never blurred.
 STEP_BIN = 5  # bases between the places where they may lie
 LEVELS = (-1.5, -1.0, -0.6, -0.25, 0.0, 0.25, 0.6, 1.0, 1.5)  # Levels start so far from the mean log odds,
