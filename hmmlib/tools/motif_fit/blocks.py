@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from copy import copy
 from functools import cached_property, reduce
+from typing import NamedTuple
 
 import numpy as np
 
 from hmmlib.compiling import kernel
 from hmmlib.sites.dna import CODES, OTHER
-from hmmlib.sites.runs import Bytes, Floats, Integers
+from hmmlib.sites.runs import Bytes, Integers
 from hmmlib.tools.motif_fit import tuning
 from hmmlib.tools.motif_fit.steps import Pairs, draw_steps
 
@@ -25,11 +26,14 @@ def fixed_stream() -> np.random.Generator:
     return np.random.default_rng(np.random.SeedSequence(0, spawn_key=[2**31]))
 
 
-def drawn_sites(starts: Integers, posterior: Floats, width: int) -> Integers:
-    """The places, ascending, in sites that are each drawn with its probability."""
-    drawn = starts[fixed_stream().random(len(starts)) < posterior]
-    places = drawn[:, None] + np.arange(width)
-    return places[places < np.append(drawn, np.inf)[1:, None]]
+class Cuts(NamedTuple):
+    """Blocks are cut at these `places` of the letters, and where the share of one of the `pairs` steps."""
+
+    places: Integers = _NOWHERE
+    pairs: Pairs = ()
+
+    def __bool__(self) -> bool:
+        return bool(len(self.places) or self.pairs)
 
 
 class Blocks:
@@ -37,7 +41,7 @@ class Blocks:
 
     Run `i` has `lengths[i]` bases, and begins at `origins[i]` of `letters` and at `heads[i]` of `codes`.
     With `whole`, each run is one block. The starts and ends of what shares a chain are the `parts`: the
-    blocks, cut where the share of one of the `pairs` of bases steps.
+    blocks, after the `cuts`.
     """
 
     def __init__(self, letters: Bytes, origins: Integers, lengths: Integers, whole: bool = False) -> None:
@@ -48,25 +52,35 @@ class Blocks:
         self.starts, self.ends = (
             (self.heads[:-1], self.heads[1:] - 1) if whole else cut(self.heads[:-1], lengths)
         )
-        self.pairs: Pairs = ()
-        self.parts = self.starts, self.ends
+        self.cuts, self._ignored = Cuts(), _NOWHERE
 
-    def cut_at(self, pairs: Pairs, ignored: Integers = _NOWHERE) -> Blocks:
-        """The same blocks in the parts for these `pairs`, as the bases show them that are not `ignored`."""
-        if not pairs:
-            return self
-        rest, rng, other = self.without(ignored), fixed_stream(), copy(self)
-        steps = reduce(np.union1d, (draw_steps(pair, *rest, rng) for pair in pairs))
-        steps += (ignored - np.arange(len(ignored))).searchsorted(steps, "right")
-        before = self.starts.searchsorted(steps)
-        other.pairs = pairs
-        other.parts = np.insert(self.starts, before, steps), np.insert(self.ends, before - 1, steps)
+    def cut_at(self, cuts: Cuts, ignored: Integers = _NOWHERE) -> Blocks:
+        """The same blocks with these `cuts`, whose steps are drawn from the bases that are not `ignored`."""
+        other = copy(self)
+        other.cuts, other._ignored = cuts, ignored
+        vars(other).pop("parts", None)
         return other
 
-    def without(self, places: Integers) -> tuple[Bytes, Integers, Integers]:
-        """The codes, starts and ends, once these ascending `places` are taken out."""
-        starts, ends = (bounds - places.searchsorted(bounds) for bounds in (self.starts, self.ends))
-        return np.delete(self.codes, places), starts, ends
+    @cached_property
+    def parts(self) -> tuple[Integers, Integers]:
+        if not self.cuts.pairs:
+            return self._pieces()
+        ignored, rest, rng = self._ignored, self.rest(), fixed_stream()
+        steps = reduce(np.union1d, (draw_steps(pair, *rest, rng) for pair in self.cuts.pairs))
+        steps += (ignored - np.arange(len(ignored))).searchsorted(steps, "right")
+        return _split(*self._pieces(), steps)
+
+    def rest(self) -> tuple[Bytes, Integers, Integers]:
+        """The codes that are not ignored, with the starts and ends that the cuts' places give them."""
+        starts, ends = (bounds - self._ignored.searchsorted(bounds) for bounds in self._pieces())
+        return np.delete(self.codes, self._ignored) if len(self._ignored) else self.codes, starts, ends
+
+    def _pieces(self) -> tuple[Integers, Integers]:
+        places = self.cuts.places
+        runs = self.origins.searchsorted(places, "right") - 1
+        into = places - self.origins[runs]
+        places = (self.heads[runs] + into)[(into > 0) & (into < self.lengths[runs])]
+        return _split(self.starts, self.ends, np.setdiff1d(places, self.starts, True))
 
     @cached_property
     def length_counts(self) -> tuple[Integers, Integers]:
@@ -77,6 +91,11 @@ class Blocks:
         """Where these positions of `codes` are in `letters`."""
         runs = self.heads.searchsorted(positions, "right") - 1
         return positions + (self.origins[runs] - self.heads[runs])
+
+
+def _split(starts: Integers, ends: Integers, places: Integers) -> tuple[Integers, Integers]:
+    before = starts.searchsorted(places)
+    return np.insert(starts, before, places), np.insert(ends, before - 1, places)
 
 
 def cut(starts: Integers, lengths: Integers, longest: int = 2 * tuning.BLOCK) -> tuple[Integers, Integers]:

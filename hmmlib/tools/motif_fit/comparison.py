@@ -272,8 +272,8 @@ def _narrowed(fit: MotifFit, first: int, count: int) -> _Estimate:
     start = Candidate(
         whole.pwm, model.density, model.background, model.both_strands, 0, fit.n_sites * whole.pwm
     )
-    origins, lengths, pairs = fit._fitted_to
-    data, motif = fit_jointly(Blocks(fit.sequences.letters, origins, lengths).cut_at(pairs), start)
+    origins, lengths, cuts = fit._fitted_to
+    data, motif = fit_jointly(Blocks(fit.sequences.letters, origins, lengths).cut_at(cuts), start)
     if not has_shape_of(motif, start):
         return whole
     alone = _Estimate(motif.pwm, errors(data, motif, fit._sandwich)[0][:-1, :-1])

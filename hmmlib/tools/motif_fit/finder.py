@@ -12,6 +12,7 @@ from hmmlib.sites.dna import reverse_complement
 from hmmlib.sites.model import SiteModel
 from hmmlib.sites.rods import Rods
 from hmmlib.tools.motif_fit import tuning
+from hmmlib.tools.motif_fit.blocks import Cuts
 from hmmlib.tools.motif_fit.climb import Candidate
 from hmmlib.tools.motif_fit.covariance import errors, no_knowledge
 from hmmlib.tools.motif_fit.dense import as_packed, extended, fit_in_best_frame, is_packed, lies_among
@@ -20,13 +21,12 @@ from hmmlib.tools.motif_fit.fitted import MotifFit, Sites
 from hmmlib.tools.motif_fit.joint import Tilted, fit_jointly
 from hmmlib.tools.motif_fit.masking import Mask, Records, is_periodic
 from hmmlib.tools.motif_fit.nulls import Controls, Null, Shuffles
-from hmmlib.tools.motif_fit.patches import pairs_to_cut_at
+from hmmlib.tools.motif_fit.patches import cuts_after
 from hmmlib.tools.motif_fit.search import Goal, Progress, Search
 from hmmlib.tools.motif_fit.significance import LEVEL, OVERWHELMING, Significance, significance
 from hmmlib.tools.motif_fit.steps import STRONG
 
 _FEWEST_SITES = 1.5  # One site is no pattern, whatever the permutations say.
-_STEPS = {(): "", (STRONG,): ", between steps in GC content"}
 
 
 class Tested(NamedTuple):
@@ -36,6 +36,7 @@ class Tested(NamedTuple):
     verdict: Significance
     against: str
     conserved: int = 0
+    cuts: Cuts = Cuts()  # for the final fit
 
 
 class Finder:
@@ -59,7 +60,7 @@ class Finder:
             self.progress("fitting the background")
             masks = records.masks_given(tested.motif)
             data, motif, frame_is_open = fit_in_best_frame(
-                records.blocks(masks=masks), tested.motif, self.goal
+                records.blocks(masks=masks).cut_at(tested.cuts), tested.motif, self.goal
             )
             if motif.sites < _FEWEST_SITES:
                 return self._no_motif(Tested(motif, Significance(1.0), tested.against))
@@ -84,7 +85,7 @@ class Finder:
             _permutations=tested.verdict.permutations,
             _shift=shift,
             _sites=sites,
-            _fitted_to=(data.blocks.origins, data.blocks.lengths, data.blocks.pairs),
+            _fitted_to=(data.blocks.origins, data.blocks.lengths, data.blocks.cuts),
             _sandwich=sandwich,
             _frame_is_open=frame_is_open,
             adapters=records.adapters,
@@ -93,7 +94,7 @@ class Finder:
     def move_past(self, found: Rods, goal: Goal) -> None:
         """Mask the sites of a motif that was `found`, to look for `goal` next."""
         self.records.mask_sites(found)
-        self.goal, self.packed, self.records.pairs = goal, None, ()
+        self.goal, self.packed, self.records.cuts = goal, None, Cuts()
 
     def _order_that_explains(self, data: Tilted, motif: Candidate, gain: float) -> int | None:
         """A given width may cut a motif, whose rest then looks like a chain. So a clear whole decides."""
@@ -140,11 +141,13 @@ class Finder:
                 break
             self.progress("looking behind repeats")
             self.records.mask_repeat(motif)
-        if (pairs := pairs_to_cut_at(motif, search.sample)) != search.null.blocks.pairs:
-            self.records.pairs = pairs
-            if isinstance(null, Shuffles):  # Controls step as the data do, so only the final fit is cut.
-                del null, search
-                return self._test(order)
+        before = self.records.cuts
+        cuts, final_cuts = cuts_after(motif, search.sample, self.records)
+        self.records.cuts = cuts
+        # Controls step as the data do, so only the final fit is cut.
+        if isinstance(null, Shuffles) and (len(cuts.places) > len(before.places) or cuts.pairs != before.pairs):
+            del null, search
+            return self._test(order)
         motif = search.refine(motif)
         conserved = max(conserved, self._conserved_columns(search, motif))
         verdict = significance(search, motif, self.rng)
@@ -156,7 +159,7 @@ class Finder:
                 del null, search
                 self.packed = None
                 return self._test(order)
-        return Tested(motif, verdict, self._against(order, null), conserved)
+        return Tested(motif, verdict, self._against(order, null), conserved, final_cuts)
 
     def _winner(self, search: Search, order: int) -> Candidate:
         """That of a small part of large data, if it is beyond doubt; else that of all."""
@@ -184,7 +187,7 @@ class Finder:
         kept = ("base composition", "dinucleotides", "trinucleotides")
         frame = " and reading frame" if isinstance(null, Shuffles) and null.period > 1 else ""
         words = kept[order] if order < len(kept) else f"{order + 1}-mers"
-        steps = _STEPS.get(self.records.pairs, ", between steps in composition")
+        steps = _steps(self.records.cuts)
         return f"shuffles that keep the local {words}{frame}{steps}"
 
     def _no_motif(self, tested: Tested) -> MotifFit:
@@ -205,6 +208,11 @@ class Finder:
             _sites=Sites.none(),
             adapters=self.records.adapters,
         )
+
+
+def _steps(cuts: Cuts) -> str:
+    kind = "GC content" if cuts.pairs == (STRONG,) and not len(cuts.places) else "composition"
+    return f", between steps in {kind}" if cuts else ""
 
 
 def _gain(data: Tilted, motif: Candidate) -> float:

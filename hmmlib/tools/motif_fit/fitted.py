@@ -19,7 +19,7 @@ from hmmlib.sites.dna import BASES
 from hmmlib.sites.model import SiteModel, site_table
 from hmmlib.sites.runs import Floats, Integers
 from hmmlib.tools.motif_fit.significance import LEVEL, OVERWHELMING
-from hmmlib.tools.motif_fit.steps import Pairs
+from hmmlib.tools.motif_fit.blocks import Cuts
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -96,7 +96,7 @@ class MotifFit(Summary):
     _permutations: int  # The searches that `p_value` rests on, if any.
     _shift: Floats  # How far the estimate may be biased; intervals are stretched by it.
     _sites: Sites
-    _fitted_to: tuple[Integers, Integers, Pairs] | None = None  # the unmasked runs, and `Blocks.pairs`
+    _fitted_to: tuple[Integers, Integers, Cuts] | None = None  # the unmasked runs, and their cuts
     _sandwich: bool = True
     _frame_is_open: bool = False  # Whether packed sites fit as well in another frame.
 

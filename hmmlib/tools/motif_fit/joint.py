@@ -14,9 +14,10 @@ from hmmlib.sites.coordinates import from_logs
 from hmmlib.sites.inference.scan import Expectation, Scan
 from hmmlib.sites.rods import Rods
 from hmmlib.sites.runs import Floats, Integers, Runs, Singles
-from hmmlib.tools.motif_fit.blocks import Blocks, drawn_sites
+from hmmlib.tools.motif_fit.blocks import Blocks
 from hmmlib.tools.motif_fit.climb import Candidate, Step, climb, squarem, starting_point, to_pwm
 from hmmlib.tools.motif_fit.local_background import ALL, LocalBackground, context_cells, look_up
+from hmmlib.tools.motif_fit.placement import drawn_sites, places_in
 from hmmlib.tools.motif_fit.sample import Sample, runs_of
 from hmmlib.tools.motif_fit.tuning import PSEUDOCOUNT, SHAPE_KEPT, SPECIFICITY_KEPT
 
@@ -33,10 +34,14 @@ class Tilted:
 
     def refit(self, motif: Rods) -> MarkovBackground:
         """Tilt the blocks' chains to what the sites of `motif` leave of them, and return the pooled chain."""
+        if not (cuts := self.blocks.cuts):
+            return self.tilt(self.shares(motif))
+        # A site's own composition is no step. Drawn steps go with drawn sites: shares would lose weak ones.
         starts, _, posterior = self.scan(motif).sites(1e-3)
-        if self.blocks.pairs:  # A site's own composition is no step.
-            self.blocks = self.blocks.cut_at(self.blocks.pairs, drawn_sites(starts, posterior, motif.width))
-        return self.tilt(_background_shares(len(self.blocks.codes), starts, posterior, motif.width))
+        inside = places_in(starts[drawn_sites(starts, posterior, motif.width)], motif.width)
+        self.blocks, shares = self.blocks.cut_at(cuts, inside), np.ones(len(self.blocks.codes), np.float32)
+        shares[inside] = 0
+        return self.tilt(shares)
 
     def shares(self, motif: Rods) -> Singles:
         """The chance that each base is outside all sites."""

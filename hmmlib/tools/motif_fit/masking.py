@@ -9,27 +9,27 @@ from enum import IntFlag
 from functools import partial
 
 import numpy as np
-from numpy.typing import NDArray
 
 from hmmlib.compiling import kernel
 from hmmlib.sequences import Sequences
-from hmmlib.sites.dna import CODES, LETTERS, OTHER, complement
+from hmmlib.sites.dna import CODES, LETTERS, OTHER
 from hmmlib.sites.inference.scan import Scan
 from hmmlib.sites.rods import Rods
 from hmmlib.sites.runs import Bytes, Floats, Integers, Runs
 from hmmlib.tools.motif_fit import tuning
 from hmmlib.tools.motif_fit.adapters import Adapter, find_adapters, without
-from hmmlib.tools.motif_fit.blocks import Blocks, cut, fixed_stream, typical_length, usual_order
+from hmmlib.tools.motif_fit.blocks import Blocks, Cuts, cut, fixed_stream, typical_length, usual_order
 from hmmlib.tools.motif_fit.climb import Candidate
+from hmmlib.tools.motif_fit.columns import column_counts
 from hmmlib.tools.motif_fit.copies import Copies, are_duplicates, later_copies, run_bounds
 from hmmlib.tools.motif_fit.dense import is_packed
 from hmmlib.tools.motif_fit.explained import unexplained
 from hmmlib.tools.motif_fit.joint import Tilted
 from hmmlib.tools.motif_fit.nulls import Controls, Null, Shuffles
+from hmmlib.tools.motif_fit.placement import drawn_sites
 from hmmlib.tools.motif_fit.relatives import later_relatives, relatives_of_sites
 from hmmlib.tools.motif_fit.sample import Sample
 from hmmlib.tools.motif_fit.short_copies import short_copies
-from hmmlib.tools.motif_fit.steps import Pairs
 
 
 class Mask(IntFlag):
@@ -63,7 +63,7 @@ class Records:
         self.masks = np.zeros(len(self.letters), np.uint8)
         self._unmasked = self._runs(Mask(0))
         self._copies: dict[Mask, Copies] = {}
-        self.pairs: Pairs = ()  # of bases, at whose steps the blocks are cut
+        self.cuts = Cuts()
         self._rounds = 0  # searches that were given up for relatives
         self._add(self._in_turn(self._copied))
 
@@ -82,6 +82,10 @@ class Records:
         lengths = runs.lengths[self._sides(runs)[0]]
         return usual_order(lengths.sum(), typical_length(lengths)) if len(lengths) else 0
 
+    def are_short(self) -> bool:
+        """Whether the records are short reads."""
+        return typical_length(self._unmasked.lengths) <= tuning.SHORT_READ
+
     def null(self, order: int, width: int, share: float = 1, hidden: Mask = _IN_SEARCH) -> Null | None:
         """The null for a `share` of what is not `hidden`, unless that has no room for a site."""
         runs = self._runs(hidden)
@@ -95,14 +99,14 @@ class Records:
         if data[1].max(initial=0) < width or (self.control is not None and control[1].max(initial=0) < width):
             return None
         if self.control is None:
-            return Shuffles(Blocks(self.letters, *data).cut_at(self.pairs), order)
+            return Shuffles(Blocks(self.letters, *data).cut_at(self.cuts), order)
         return Controls(self.letters, data, control, order, width)
 
     def blocks(self, hidden: Mask = _IN_FIT, masks: Bytes | None = None) -> Blocks:
         """The data that are not `hidden`."""
         runs = self._runs(hidden, masks)
         own = self._sides(runs)[0]
-        return Blocks(self.letters, runs.starts[own], runs.lengths[own]).cut_at(self.pairs)
+        return Blocks(self.letters, runs.starts[own], runs.lengths[own])
 
     def masks_given(self, motif: Rods) -> Bytes:
         """`masks`, without the copies that are alike only because they hold sites of `motif`."""
@@ -147,8 +151,8 @@ class Records:
         """Over how many columns the sites at these letters look like copies of one element, masked or not."""
         reach, stride = 2 * tuning.WIDTHS[-1], 1 + len(starts) // 1000
         starts, turned = starts[::stride].astype(np.int64), strands[::stride] > 0
-        counts = _column_counts(
-            self.letters, starts - reach, turned, *self._bounds(starts), motif.width + 2 * reach
+        counts = column_counts(
+            self.letters, starts - reach, turned, *self.bounds(starts), motif.width + 2 * reach
         )
         # Against the composition of the whole neighbourhood, so that a CpG island is no repeat.
         usual, kept = (counts.sum(0) + 1) / (counts.sum() + 4), tuning.INHERITED
@@ -170,7 +174,7 @@ class Records:
     def mask_repeat(self, motif: Rods) -> None:
         """Leave out every element of which `motif` is a part."""
         starts = Scan(self._unmasked, motif).sites(0.3)[0]
-        first, end = self._bounds(starts)
+        first, end = self.bounds(starts)
         first, end = (
             np.maximum(starts - tuning.REPEAT_REACH, first),
             np.minimum(starts + motif.width + tuning.REPEAT_REACH, end),
@@ -180,17 +184,20 @@ class Records:
     def mask_sites(self, motif: Rods) -> None:
         """Leave out one placement of sites, drawn from the posterior.
 
-        Given a placement, the model says that the rest is background. Masking only the likely sites would
-        leave the weak ones, to be found again.
+        Masking only the likely sites would leave the weak ones, to be found again.
         """
         runs = self._runs(Mask.REPEAT | Mask.SITE)
-        blocks = Blocks(self.letters, runs.starts, runs.lengths).cut_at(self.pairs)
+        blocks = Blocks(self.letters, runs.starts, runs.lengths).cut_at(self.cuts)
         data = Tilted(blocks, motif.background.order)
         data.refit(motif)
         starts, _, posterior = data.scan(motif).sites(1e-4)
-        drawn = _draw_placement(starts, posterior, motif.width, fixed_stream().random(len(starts)))
-        starts = blocks.to_letters(starts[drawn])
+        starts = blocks.to_letters(starts[drawn_sites(starts, posterior, motif.width)])
         _mark(self.masks, starts, starts + motif.width, Mask.SITE.value)
+
+    def bounds(self, places: Integers) -> tuple[Integers, Integers]:
+        """Where the record of each letter begins and ends."""
+        following = self.offsets.searchsorted(places, "right")
+        return self.offsets[following - 1], self.offsets[following]
 
     def _in_turn(self, find: Callable[[Integers, Integers], Copies]) -> dict[Mask, Copies]:
         """The copies that `find` sees in the runs of the data, and in those of data and control together."""
@@ -232,7 +239,7 @@ class Records:
 
         A clear motif would take deep coverage, and then many reads overlap exactly.
         """
-        if typical_length(self._unmasked.lengths) > tuning.SHORT_READ:
+        if not self.are_short():
             return False
         copies = self._copies[Mask.COPY]
         first, end = run_bounds(self._unmasked, copies.starts)
@@ -253,11 +260,6 @@ class Records:
         """Which runs are data, and which control."""
         split = runs.starts.searchsorted(self.size)
         return slice(split), slice(split, None)
-
-    def _bounds(self, places: Integers) -> tuple[Integers, Integers]:
-        """Where the record of each letter begins and ends."""
-        following = self.offsets.searchsorted(places, "right")
-        return self.offsets[following - 1], self.offsets[following]
 
 
 def _without_scraps(starts: Integers, lengths: Integers) -> tuple[Integers, Integers]:
@@ -285,37 +287,7 @@ def is_periodic(pwm: Floats) -> bool:
 
 
 @kernel
-def _column_counts(
-    letters: Bytes, starts: Integers, turned: NDArray[np.bool_], firsts: Integers, ends: Integers, width: int
-) -> Floats:
-    """The bases in each column of these windows, as far as each lies between its first and its end."""
-    counts = np.zeros((width, 4))
-    for i, start in enumerate(starts):
-        for x in range(max(start, firsts[i]), min(start + width, ends[i])):
-            base = CODES[letters[x]]
-            if base != OTHER and turned[i]:
-                counts[start + width - 1 - x, complement(base)] += 1
-            elif base != OTHER:
-                counts[x - start, base] += 1
-    return counts
-
-
-@kernel
 def _mark(masks: Bytes, starts: Integers, ends: Integers, added: int) -> None:
     for i in range(len(starts)):
         for x in range(starts[i], ends[i]):
             masks[x] |= added
-
-
-@kernel
-def _draw_placement(starts: Integers, posterior: Floats, width: int, uniforms: Floats) -> Integers:
-    """Which windows hold a site. If none blocks a window, what lies before it is of no account."""
-    drawn, free_from = [], 0
-    for i in range(len(starts)):
-        free, earlier = 1.0, i - 1
-        while earlier >= 0 and starts[i] - starts[earlier] <= width:
-            free, earlier = free - posterior[earlier], earlier - 1
-        if starts[i] >= free_from and uniforms[i] * free < posterior[i]:
-            drawn.append(i)
-            free_from = starts[i] + width + 1
-    return np.array(drawn, np.int64)

@@ -6,35 +6,60 @@ import numpy as np
 
 from hmmlib.sites.runs import Floats
 from hmmlib.tools.motif_fit import tuning
-from hmmlib.tools.motif_fit.blocks import drawn_sites
+from hmmlib.tools.motif_fit.blocks import Cuts
 from hmmlib.tools.motif_fit.climb import Candidate, climb
+from hmmlib.tools.motif_fit.masking import Records
+from hmmlib.tools.motif_fit.placement import drawn_sites, places_in
 from hmmlib.tools.motif_fit.sample import Sample
+from hmmlib.tools.motif_fit.shared_steps import with_shared_steps
 from hmmlib.tools.motif_fit.steps import ALL_PAIRS, STRONG, Pairs, drift
 
 
-def pairs_to_cut_at(motif: Candidate, sample: Sample) -> Pairs:
-    """The pairs of bases at whose steps the blocks must be cut, now that `motif` has won on them.
+def cuts_after(motif: Candidate, sample: Sample, records: Records) -> tuple[Cuts, Cuts]:
+    """Those that the test needs, now that `motif` has won, and those for the final fit.
+
+    Cuts cost evidence. So the test does without shared steps in long records, which show their own, and for
+    a winner that no composition could make.
+    """
+    is_run = motif.pwm.mean(0).max() > tuning.RUN  # of one base, which is a motif
+    shade = None if is_run else _like(motif, _blurred(motif.pwm), sample)
+    at_risk = records.are_short() and not (is_run or _is_sharp_and_clear(motif, sample))
+    aligner = shade if at_risk and shade and shade.log_ratio > 1 else None
+    places = with_shared_steps(records, sample, motif.log_ratio, aligner)
+    tested = records.cuts._replace(places=places) if at_risk else records.cuts
+    pairs = _pairs_to_cut_at(motif, shade, sample, tested)
+    return Cuts(tested.places, pairs), Cuts(places, pairs)
+
+
+def _is_sharp_and_clear(motif: Candidate, sample: Sample) -> bool:
+    nats = motif.log_ratio - tuning.column_charge(sample.blocks.bases) * motif.width
+    return nats > tuning.DOUBTFUL and (motif.pwm.max(1) > tuning.RUN).sum() >= tuning.WIDTHS[0]
+
+
+def _pairs_to_cut_at(motif: Candidate, shade: Candidate | None, sample: Sample, cuts: Cuts) -> Pairs:
+    """The pairs of bases at whose steps the blocks must be cut. The `shade` is `motif` when it is blurred.
 
     Drift that is only the sites' own does not count: cut there, a shuffle would keep much of each site.
     Real DNA nearly always drifts a little in its purines, and those cuts would cost weak motifs too much.
     They are made for a steep drift, or for a winner that still gains when it is blurred.
     """
-    blocks, blurred = sample.blocks, _blurred(motif.pwm)
-    uncut = (pair for pair in ALL_PAIRS if pair not in blocks.pairs)
-    scores = {pair: drift(pair, blocks.codes, blocks.starts, blocks.ends) for pair in uncut}
+    blocks, gain = sample.blocks, shade.log_ratio if shade else 0.0
+    rest = blocks.cut_at(cuts).rest()
+    uncut = (pair for pair in ALL_PAIRS if pair not in cuts.pairs)
+    scores = {pair: drift(pair, *rest) for pair in uncut}
     wanted = {pair for pair, score in scores.items() if score > tuning.DRIFTING}
-    is_run = motif.pwm.mean(0).max() > tuning.RUN  # of one base, which is a motif
-    gain = 0.0 if is_run else _gain(blurred, motif, sample)
-    if gain > max(tuning.PATCH * motif.log_ratio, 1) and (pair := _pair_of_patch(motif, blurred, sample)):
+    is_vague = gain > max(tuning.PATCH * motif.log_ratio, 1)
+    if shade and is_vague and (pair := _pair_of_patch(motif, shade.pwm, sample)):
         wanted.add(pair)
     else:
         steep = 0 if gain > 0 else tuning.STEEP_DRIFT * math.sqrt(blocks.bases)
         needed = {pair: max(tuning.DRIFT_LEFT * scores[pair], steep * (pair != STRONG)) for pair in wanted}
         if wanted := {pair for pair in wanted if scores[pair] > needed[pair]}:
             starts, _, posterior = sample.sites(motif, 0.01)
-            rest = blocks.without(drawn_sites(starts, posterior, motif.width))
+            inside = places_in(starts[drawn_sites(starts, posterior, motif.width)], motif.width)
+            rest = blocks.cut_at(cuts, inside).rest()
             wanted = {pair for pair in wanted if drift(pair, *rest) > needed[pair]}
-    return tuple(pair for pair in ALL_PAIRS if pair in wanted or pair in blocks.pairs)
+    return tuple(pair for pair in ALL_PAIRS if pair in wanted or pair in cuts.pairs)
 
 
 def _blurred(pwm: Floats) -> Floats:
@@ -42,9 +67,9 @@ def _blurred(pwm: Floats) -> Floats:
     return is_near @ pwm / is_near.sum(1, keepdims=True)
 
 
-def _gain(pwm: Floats, motif: Candidate, sample: Sample) -> float:
-    """The log ratio of `pwm`, with as many sites as `motif` has."""
-    return climb(sample, pwm, motif.sites, motif.background, motif.both_strands, 0).log_ratio
+def _like(motif: Candidate, pwm: Floats, sample: Sample) -> Candidate:
+    """`pwm`, with as many sites as `motif` has."""
+    return climb(sample, pwm, motif.sites, motif.background, motif.both_strands, 0)
 
 
 def _pair_of_patch(motif: Candidate, blurred: Floats, sample: Sample) -> int | None:
@@ -53,5 +78,5 @@ def _pair_of_patch(motif: Candidate, blurred: Floats, sample: Sample) -> int | N
     best = int(np.square((blurred - motif.background.probabilities) @ members.T).sum(0).argmax())
     alike = members[best] == members[best, :, None]
     only_shares = blurred * (motif.pwm @ alike) / (blurred @ alike)
-    is_patch = motif.log_ratio - _gain(only_shares, motif, sample) < tuning.PATCH_NOISE * motif.width
+    is_patch = motif.log_ratio - _like(motif, only_shares, sample).log_ratio < tuning.PATCH_NOISE * motif.width
     return ALL_PAIRS[best] if is_patch else None

@@ -41,6 +41,12 @@ LEVELS = (-1.5, -1.0, -0.6, -0.25, 0.0, 0.25, 0.6, 1.0, 1.5)  # Levels start so 
 LEVEL_WEIGHT = 20  # which counts as so many bases.
 STEP_RATE, MOST_STEP_RATE = 0.15, 0.2  # the chance that a bin's level is drawn afresh: at first, and at most
 STEP_ROUNDS, STEP_SAMPLE = 11, 20_000  # They are learned in so many rounds, from so many bases.
+SHARED_STEP = 15.0  # A step at one place in all records must gain so many nats,
+SHARED_SHARE = 0.1  # and this share of what the winner gains,
+STEP_REACH = 15  # in so many columns on each side.
+STEP_COLUMNS = 1000  # It lies among so many at the records' start, middle or end.
+MEDIAN = 3  # The median of the columns up to so far away must leave
+ROUGH, ROUGH_DOUBT = 0.2, 3.0  # less than this share of their differences, beyond so many standard errors.
 
 # Copies
 COPY = 24  # An exact match of so many bases is a copy,
