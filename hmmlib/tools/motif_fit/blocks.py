@@ -52,31 +52,40 @@ class Blocks:
         self.starts, self.ends = (
             (self.heads[:-1], self.heads[1:] - 1) if whole else cut(self.heads[:-1], lengths)
         )
-        self.cuts, self._ignored = Cuts(), _NOWHERE
+        self.cuts = Cuts()
 
-    def cut_at(self, cuts: Cuts, ignored: Integers = _NOWHERE) -> Blocks:
-        """The same blocks with these `cuts`, whose steps are drawn from the bases that are not `ignored`."""
+    def cut_at(self, cuts: Cuts) -> Blocks:
         other = copy(self)
-        other.cuts, other._ignored = cuts, ignored
+        other.cuts = cuts
         vars(other).pop("parts", None)
         return other
 
     @cached_property
     def parts(self) -> tuple[Integers, Integers]:
+        return self._draw_parts(_NOWHERE, fixed_stream())
+
+    def redrawn(self, ignored: Integers, rng: np.random.Generator) -> Blocks:
+        """The same blocks and cuts, with the steps drawn afresh from the bases that are not `ignored`."""
+        other = copy(self)
+        other.parts = self._draw_parts(ignored, rng)
+        return other
+
+    def without(self, ignored: Integers = _NOWHERE) -> tuple[Bytes, Integers, Integers]:
+        """The codes less these ascending positions, and their starts and ends between the cuts' places."""
+        starts, ends = (bounds - ignored.searchsorted(bounds) for bounds in self._pieces())
+        return np.delete(self.codes, ignored), starts, ends
+
+    def _draw_parts(self, ignored: Integers, rng: np.random.Generator) -> tuple[Integers, Integers]:
         if not self.cuts.pairs:
             return self._pieces()
-        ignored, rest, rng = self._ignored, self.rest(), fixed_stream()
+        rest = self.without(ignored)
         steps = reduce(np.union1d, (draw_steps(pair, *rest, rng) for pair in self.cuts.pairs))
         steps += (ignored - np.arange(len(ignored))).searchsorted(steps, "right")
         return _split(*self._pieces(), steps)
 
-    def rest(self) -> tuple[Bytes, Integers, Integers]:
-        """The codes that are not ignored, with the starts and ends that the cuts' places give them."""
-        starts, ends = (bounds - self._ignored.searchsorted(bounds) for bounds in self._pieces())
-        return np.delete(self.codes, self._ignored) if len(self._ignored) else self.codes, starts, ends
-
     def _pieces(self) -> tuple[Integers, Integers]:
-        places = self.cuts.places
+        if not len(places := self.cuts.places):
+            return self.starts, self.ends
         runs = self.origins.searchsorted(places, "right") - 1
         into = places - self.origins[runs]
         places = (self.heads[runs] + into)[(into > 0) & (into < self.lengths[runs])]

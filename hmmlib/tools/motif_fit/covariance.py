@@ -5,6 +5,7 @@ where tiny entries lose no digits. The delta method carries the result over to (
 """
 
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
@@ -42,11 +43,17 @@ def errors(data: Tilted, motif: Candidate, sandwich: bool) -> tuple[Floats, Floa
     complete[-1, -1] = empty_box(data.runs.lengths, motif.width, motif.density).variance.sum()
     missing = to_score @ (curvature + np.diag(counts.ravel())) @ to_score.T
     covariance = inverse = clipped_inverse(complete - missing, 1e-6)
+    blocks = _blocks(data.runs)
+    scores = cache(lambda each: _block_scores(each, motif, blocks, to_score))
     if sandwich:
-        scatter, samples = _scatter(data, motif, to_score)
+        scatter, samples = _scatter(scores(data), motif, blocks, to_score)
         trust = samples / (samples + 2 * len(inverse))  # Few samples give a noisy matrix.
         covariance = trust * inverse @ scatter @ inverse + (1 - trust) * inverse
     misfit = np.trace(jacobian @ covariance @ jacobian.T) / np.trace(jacobian @ inverse @ jacobian.T)
+    if data.earlier is not None:
+        # A draw passes for knowledge that the data lack, and adds as much noise again: twice its variance.
+        changes = (scores(data) - scores(data.with_tilts(data.earlier))) @ inverse
+        covariance = covariance + changes.T @ changes
     covariance = covariance + _from_background(data, motif, to_score, jacobian, inverse)
     covariance = jacobian @ covariance @ jacobian.T + _from_symmetry(data, motif, max(misfit, 1))
     np.fill_diagonal(covariance, np.maximum(covariance.diagonal(), 0))  # Rounding can leave one just below.
@@ -76,17 +83,20 @@ def _shift_at_zeros(q: Floats, covariance: Floats) -> float:
     return float(-covariance[-1, low] @ clipped_inverse(covariance[np.ix_(low, low)], 1e-6) @ q[low])
 
 
-def _scatter(data: Tilted, motif: Candidate, to_score: Floats) -> tuple[Floats, float]:
+def _block_scores(data: Tilted, motif: Candidate, blocks: Runs, to_score: Floats) -> Floats:
+    """A row for each block. The last column is its number of sites."""
+    counts = data.scan(motif, blocks).by_record().counts
+    return counts.reshape(len(counts), -1) @ to_score.T
+
+
+def _scatter(scores: Floats, motif: Candidate, blocks: Runs, to_score: Floats) -> tuple[Floats, float]:
     """The covariance of the score, from its scatter between blocks, and the size of that sample."""
-    blocks = _blocks(data.runs)
-    seen = data.scan(motif, blocks).by_record()
-    scores = seen.counts.reshape(len(seen.sites), -1) @ to_score.T
+    uncut, scores = motif.sites / max(scores[:, -1].sum(), motif.sites / 2), scores.copy()
     expected = empty_box(blocks.lengths, motif.width, motif.density).mean
     scores[:, -1] -= np.bincount(blocks.records, expected, len(scores))
     scores -= scores.mean(0)
     imagined = to_score.copy()  # The pseudocounts are taken to scatter like observations.
     imagined[-1] = 0
-    uncut = motif.sites / max(seen.sites.sum(), motif.sites / 2)
     return uncut * scores.T @ scores + PSEUDOCOUNT * imagined @ imagined.T, min(len(scores) - 1, motif.sites)
 
 

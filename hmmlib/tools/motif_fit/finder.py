@@ -21,7 +21,7 @@ from hmmlib.tools.motif_fit.fitted import MotifFit, Sites
 from hmmlib.tools.motif_fit.joint import Tilted, fit_jointly
 from hmmlib.tools.motif_fit.masking import Mask, Records, is_periodic
 from hmmlib.tools.motif_fit.nulls import Controls, Null, Shuffles
-from hmmlib.tools.motif_fit.patches import cuts_after
+from hmmlib.tools.motif_fit.patches import cuts_after, is_sharp_and_clear
 from hmmlib.tools.motif_fit.search import Goal, Progress, Search
 from hmmlib.tools.motif_fit.significance import LEVEL, OVERWHELMING, Significance, significance
 from hmmlib.tools.motif_fit.steps import STRONG
@@ -69,7 +69,7 @@ class Finder:
                 break
             order = higher
             del data
-        motif, sites = _oriented(data, motif, turn=self.goal.known is None)
+        motif, sites = _oriented(data.steadied(), motif, turn=self.goal.known is None)
         covariance, shift = errors(data, motif, sandwich)
         is_repeat = _is_repeat(motif, tested.conserved, self.goal) or records.lives_in_repeats(motif)
         return MotifFit(
@@ -123,8 +123,11 @@ class Finder:
         records.masks = records.masks_given(motif)
         return motif if 2 * records.count(Mask.COPY) < copied else None
 
-    def _test(self, order: int) -> Tested:
-        """Search, looking behind repeated elements and relatives, and test the winner."""
+    def _test(self, order: int, settled: Candidate | None = None) -> Tested:
+        """Search, looking behind repeated elements and relatives, and test the winner.
+
+        A winner that a search with fewer cuts has `settled` is not looked for again.
+        """
         for families_left in range(tuning.REPEAT_FAMILIES, -1, -1):
             if (null := self.records.null(order, self.goal.narrowest)) is None:
                 flat = np.full((self.goal.narrowest, 4), 0.25)
@@ -132,7 +135,8 @@ class Finder:
                 nothing = Candidate(flat, 1e-12, chain, self.goal.both_strands, 0.0, 0 * flat)
                 return Tested(nothing, Significance(1.0), self._against(order, null))
             search = Search(null, self.goal, self.progress)
-            motif = self._winner(search, order)
+            motif, leads = (search.adopt(settled), True) if settled else self._winner(search, order)
+            settled = None
             conserved = self._conserved_columns(search, motif)
             if not (families_left and self._is_element(search, motif, conserved)):
                 break
@@ -145,9 +149,12 @@ class Finder:
         cuts, final_cuts = cuts_after(motif, search.sample, self.records)
         self.records.cuts = cuts
         # Controls step as the data do, so only the final fit is cut.
-        if isinstance(null, Shuffles) and (len(cuts.places) > len(before.places) or cuts.pairs != before.pairs):
+        if isinstance(null, Shuffles) and (
+            len(cuts.places) > len(before.places) or cuts.pairs != before.pairs
+        ):
+            settled = motif if leads and is_sharp_and_clear(motif, search.sample) else None
             del null, search
-            return self._test(order)
+            return self._test(order, settled)
         motif = search.refine(motif)
         conserved = max(conserved, self._conserved_columns(search, motif))
         verdict = significance(search, motif, self.rng)
@@ -161,13 +168,13 @@ class Finder:
                 return self._test(order)
         return Tested(motif, verdict, self._against(order, null), conserved, final_cuts)
 
-    def _winner(self, search: Search, order: int) -> Candidate:
-        """That of a small part of large data, if it is beyond doubt; else that of all."""
+    def _winner(self, search: Search, order: int) -> tuple[Candidate, bool]:
+        """That of a small part of large data, if it leads beyond doubt; else that of all, and if it does."""
         if self.goal.known is None and (bases := search.null.blocks.bases) >= 3 * tuning.PILOT:
             pilot = self.records.null(order, self.goal.narrowest, share=tuning.PILOT / bases)
             if pilot is not None and (motif := Search(pilot, self.goal, self.progress).clear_winner()):
-                return search.adopt(motif)
-        return search.winner()
+                return search.adopt(motif), True
+        return search.winner(), search.clear_winner() is not None
 
     def _conserved_columns(self, search: Search, motif: Candidate) -> int:
         starts, strands, _ = search.sample.sites(motif, 0.5)

@@ -18,8 +18,8 @@ from hmmlib.sequences import Sequences
 from hmmlib.sites.dna import BASES
 from hmmlib.sites.model import SiteModel, site_table
 from hmmlib.sites.runs import Floats, Integers
-from hmmlib.tools.motif_fit.significance import LEVEL, OVERWHELMING
 from hmmlib.tools.motif_fit.blocks import Cuts
+from hmmlib.tools.motif_fit.significance import LEVEL, OVERWHELMING
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from copy import copy
 from dataclasses import replace
 from functools import cached_property
 
@@ -14,48 +15,67 @@ from hmmlib.sites.coordinates import from_logs
 from hmmlib.sites.inference.scan import Expectation, Scan
 from hmmlib.sites.rods import Rods
 from hmmlib.sites.runs import Floats, Integers, Runs, Singles
-from hmmlib.tools.motif_fit.blocks import Blocks
+from hmmlib.tools.motif_fit.blocks import Blocks, fixed_stream
 from hmmlib.tools.motif_fit.climb import Candidate, Step, climb, squarem, starting_point, to_pwm
 from hmmlib.tools.motif_fit.local_background import ALL, LocalBackground, context_cells, look_up
 from hmmlib.tools.motif_fit.placement import drawn_sites, places_in
 from hmmlib.tools.motif_fit.sample import Sample, runs_of
 from hmmlib.tools.motif_fit.tuning import PSEUDOCOUNT, SHAPE_KEPT, SPECIFICITY_KEPT
 
-_ROUNDS, _CYCLES = 4, 50
+_ROUNDS, _DRAWS, _CYCLES = 4, 3, 50
 _TOLERANCE = 1e-3  # nats
 
 
 class Tilted:
-    """Data whose background is a model's own chain times fixed `tilts`: a factor a base, for its block."""
+    """Data whose background is a model's own chain times fixed `tilts`: a factor a base, for its block.
+
+    The parts of cut blocks are so short that a site which went unseen would tilt its part towards itself. So
+    there the sites, the steps and the tilts are drawn in turn, and the `earlier` draw shows their noise.
+    """
 
     def __init__(self, blocks: Blocks, order: int) -> None:
         self.blocks, self.order, self.runs = blocks, order, runs_of(blocks.codes)
         self.tilts: Singles | None = None
+        self.earlier: Singles | None = None
+        self._rng = fixed_stream()
 
     def refit(self, motif: Rods) -> MarkovBackground:
         """Tilt the blocks' chains to what the sites of `motif` leave of them, and return the pooled chain."""
-        if not (cuts := self.blocks.cuts):
+        if not self.blocks.cuts:
             return self.tilt(self.shares(motif))
-        # A site's own composition is no step. Drawn steps go with drawn sites: shares would lose weak ones.
+        self.earlier = None  # It would raise the peak of memory.
         starts, _, posterior = self.scan(motif).sites(1e-3)
-        inside = places_in(starts[drawn_sites(starts, posterior, motif.width)], motif.width)
-        self.blocks, shares = self.blocks.cut_at(cuts, inside), np.ones(len(self.blocks.codes), np.float32)
+        inside = places_in(starts[drawn_sites(starts, posterior, motif.width, self._rng)], motif.width)
+        self.blocks = self.blocks.redrawn(inside, self._rng)
+        shares = np.ones(len(self.blocks.codes), np.float32)
         shares[inside] = 0
-        return self.tilt(shares)
+        return self.tilt(shares, self._rng)
 
     def shares(self, motif: Rods) -> Singles:
         """The chance that each base is outside all sites."""
         starts, _, posterior = self.scan(motif).sites(1e-3)
         return _background_shares(len(self.blocks.codes), starts, posterior, motif.width)
 
-    def tilt(self, shares: Singles = ALL) -> MarkovBackground:
+    def tilt(self, shares: Singles = ALL, rng: np.random.Generator | None = None) -> MarkovBackground:
         """The same, given the share of each base that is background."""
-        blocks, self.tilts = self.blocks, None
+        blocks, self.earlier, self.tilts = self.blocks, self.tilts if rng else None, None
         background = LocalBackground.fit(blocks, blocks.codes, self.order, shares)
         if background.spreads.any():
-            self.tilts = background.chances(blocks, blocks.codes, shares)
+            # Steps that all records share were not chosen for a part's own letters, so its mean tilt will do.
+            self.tilts = background.chances(blocks, blocks.codes, shares, rng if blocks.cuts.pairs else None)
             self.tilts /= look_up(background.pooled.contexts, self._cells)
         return background.pooled
+
+    def with_tilts(self, tilts: Singles) -> Tilted:
+        other = copy(self)
+        other.tilts = tilts
+        return other
+
+    def steadied(self) -> Tilted:
+        """Midway between the last two draws, which is better for judging a single window."""
+        if self.earlier is None or self.tilts is None:
+            return self
+        return self.with_tilts(np.sqrt(self.tilts * self.earlier))
 
     def chances(self, chain: MarkovBackground) -> Singles:
         chances = look_up(chain.contexts, self._cells)
@@ -90,14 +110,14 @@ def fit_jointly(blocks: Blocks, found: Candidate) -> tuple[Tilted, Candidate]:
     background stays as the search had it.
     """
     data, motif = Tilted(blocks, found.background.order), found
-    for _ in range(_ROUNDS):
+    for _ in range(_DRAWS if blocks.cuts else _ROUNDS):
         before, motif = motif.sites, climb_jointly(data, replace(motif, background=data.refit(motif)))
         if has_faded(motif, found, SPECIFICITY_KEPT if has_shape_of(motif, found) else 1):
             chain = data.tilt()
             sample = Sample(blocks, blocks.codes, data.chances(chain))
             return data, climb(sample, found.pwm, found.sites, chain, found.both_strands, _CYCLES, _TOLERANCE)
         # A change far inside the counting error is not worth a round.
-        if data.tilts is None or abs(motif.sites - before) < 0.2 * np.sqrt(before):
+        if data.tilts is None or (not blocks.cuts and abs(motif.sites - before) < 0.2 * np.sqrt(before)):
             break
     return data, motif
 

@@ -7,6 +7,7 @@ A block and its shuffles have the same counts, and so the same chain.
 
 from __future__ import annotations
 
+import math
 from functools import partial
 from typing import NamedTuple
 
@@ -24,6 +25,7 @@ from hmmlib.vectors import Lanes, load4, store
 
 _TILTED_KMERS = 3
 ALL = np.empty(0, np.float32)  # as `shares`: every base belongs to the background
+_NOT_DRAWN = np.empty((0, 6), np.float32)
 _block_tilt = inlined(fitting.block_tilt)
 
 
@@ -53,7 +55,7 @@ class LocalBackground(NamedTuple):
         pooled = central = MarkovBackground(counts + 1)
         spreads = np.zeros(1 + min(order + 1, _TILTED_KMERS))
         for turn in range(len(spreads) + 1):
-            measure = partial(_tilt_blocks, *blocks.parts, central.contexts, spreads, shares, ALL)
+            measure = partial(_tilt_blocks, *blocks.parts, central.contexts, spreads, shares, _NOT_DRAWN, ALL)
             (excess, slope), (seen, due) = (np.sum(sums, 0) for sums in zip(*map(measure, rows), strict=True))
             differ = excess > HETEROGENEOUS * np.sqrt(2 * np.maximum(slope, 1))
             if not (differ.any() or spreads.any()):
@@ -66,14 +68,20 @@ class LocalBackground(NamedTuple):
             central = MarkovBackground(central.transitions * scale)
         return cls(pooled, central, spreads)
 
-    def chances(self, blocks: Blocks, rows: Bytes, shares: Singles = ALL) -> Singles:
-        """The probability of each base, given those before it, under its block's chain."""
+    def chances(
+        self, blocks: Blocks, rows: Bytes, shares: Singles = ALL, rng: np.random.Generator | None = None
+    ) -> Singles:
+        """The probability of each base, given those before it, under its block's chain.
+
+        With `rng`, the tilts of single bases are drawn from their posterior, and need leave out no base.
+        """
         chain = self.central
         if not self.spreads.any():
             return look_up(chain.contexts, context_cells(rows.ravel(), chain.order)).reshape(rows.shape)
         chances = np.ones(rows.shape, np.float32)
+        deviates = rng.standard_normal((len(blocks.parts[0]), 6), np.float32) if rng else _NOT_DRAWN
         for row, target in zip(np.atleast_2d(rows), np.atleast_2d(chances), strict=True):
-            _tilt_blocks(*blocks.parts, chain.contexts, self.spreads, shares, target, row)
+            _tilt_blocks(*blocks.parts, chain.contexts, self.spreads, shares, deviates, target, row)
         return chances
 
 
@@ -121,6 +129,7 @@ def _tilt_blocks(
     contexts: Floats,
     spreads: Floats,
     shares: Singles,
+    deviates: Singles,
     chances: Singles,
     codes: Bytes,
 ) -> tuple[Floats, Floats]:
@@ -137,7 +146,8 @@ def _tilt_blocks(
     totals = np.zeros((2, kept, 4))
     rows = np.empty((ends - starts).max(), np.uint32)
     context = 1
-    for start, end in zip(starts, ends):  # noqa: B905
+    for part in range(len(starts)):
+        start, end = starts[part], ends[part]
         if codes[start] == OTHER:  # a block without a control
             continue
         if start == 0 or codes[start - 1] == OTHER:
@@ -159,7 +169,9 @@ def _tilt_blocks(
             if not len(chances):
                 _add_moments(count, folded, moments, stage)
             if spreads[stage] > 0:
-                if len(shares) and len(chances):
+                if len(deviates) and stage < 2:
+                    _scatter(folded, spreads[stage], deviates[part], stage, tilts)
+                elif len(shares) and len(chances):
                     _add_pulls(count, folded, spreads[stage], pulls, min(stage, 1))
                 _tilt(seen, due, count, folded, spreads[stage], tilts)
         for at in range(0, 0 if len(chances) else seen.size, 4):
@@ -203,6 +215,15 @@ def _add_pulls(count: int, folded: Floats, spread: float, pulls: Floats, kind: i
     for context in range(pulls.shape[1]):
         for base in range(4):
             pulls[kind, context, base] += 1 / (1 / spread + folded[0, context & count - 1, base])
+
+
+@inlined
+def _scatter(folded: Floats, spread: float, deviates: Singles, stage: int, tilts: Floats) -> None:
+    """Move the `tilts` as a draw from their posterior would, which is taken to be log-normal."""
+    for base in range(4):
+        variance = 1 / (1 / spread + folded[0, 0, base])
+        deviate = deviates[2 + base if stage else min(base, complement(base))]
+        tilts[:, base] *= math.exp(deviate * math.sqrt(variance) - variance / 2)
 
 
 @inlined

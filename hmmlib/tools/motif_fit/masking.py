@@ -191,7 +191,7 @@ class Records:
         data = Tilted(blocks, motif.background.order)
         data.refit(motif)
         starts, _, posterior = data.scan(motif).sites(1e-4)
-        starts = blocks.to_letters(starts[drawn_sites(starts, posterior, motif.width)])
+        starts = blocks.to_letters(starts[drawn_sites(starts, posterior, motif.width, fixed_stream())])
         _mark(self.masks, starts, starts + motif.width, Mask.SITE.value)
 
     def bounds(self, places: Integers) -> tuple[Integers, Integers]:

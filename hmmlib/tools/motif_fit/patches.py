@@ -6,7 +6,7 @@ import numpy as np
 
 from hmmlib.sites.runs import Floats
 from hmmlib.tools.motif_fit import tuning
-from hmmlib.tools.motif_fit.blocks import Cuts
+from hmmlib.tools.motif_fit.blocks import Cuts, fixed_stream
 from hmmlib.tools.motif_fit.climb import Candidate, climb
 from hmmlib.tools.motif_fit.masking import Records
 from hmmlib.tools.motif_fit.placement import drawn_sites, places_in
@@ -19,19 +19,24 @@ def cuts_after(motif: Candidate, sample: Sample, records: Records) -> tuple[Cuts
     """Those that the test needs, now that `motif` has won, and those for the final fit.
 
     Cuts cost evidence. So the test does without shared steps in long records, which show their own, and for
-    a winner that no composition could make.
+    a winner that is sharp and clear.
     """
     is_run = motif.pwm.mean(0).max() > tuning.RUN  # of one base, which is a motif
     shade = None if is_run else _like(motif, _blurred(motif.pwm), sample)
-    at_risk = records.are_short() and not (is_run or _is_sharp_and_clear(motif, sample))
+    at_risk = records.are_short() and not (is_run or is_sharp_and_clear(motif, sample))
     aligner = shade if at_risk and shade and shade.log_ratio > 1 else None
     places = with_shared_steps(records, sample, motif.log_ratio, aligner)
     tested = records.cuts._replace(places=places) if at_risk else records.cuts
     pairs = _pairs_to_cut_at(motif, shade, sample, tested)
-    return Cuts(tested.places, pairs), Cuts(places, pairs)
+    if len(places) == len(tested.places):
+        return Cuts(places, pairs), Cuts(places, pairs)
+    rest = sample.blocks.cut_at(Cuts(places)).without()
+    drifting = tuple(pair for pair in pairs if drift(pair, *rest) > tuning.DRIFTING)
+    return Cuts(tested.places, pairs), Cuts(places, drifting)
 
 
-def _is_sharp_and_clear(motif: Candidate, sample: Sample) -> bool:
+def is_sharp_and_clear(motif: Candidate, sample: Sample) -> bool:
+    """Whether no composition could make it."""
     nats = motif.log_ratio - tuning.column_charge(sample.blocks.bases) * motif.width
     return nats > tuning.DOUBTFUL and (motif.pwm.max(1) > tuning.RUN).sum() >= tuning.WIDTHS[0]
 
@@ -43,8 +48,8 @@ def _pairs_to_cut_at(motif: Candidate, shade: Candidate | None, sample: Sample, 
     Real DNA nearly always drifts a little in its purines, and those cuts would cost weak motifs too much.
     They are made for a steep drift, or for a winner that still gains when it is blurred.
     """
-    blocks, gain = sample.blocks, shade.log_ratio if shade else 0.0
-    rest = blocks.cut_at(cuts).rest()
+    blocks, gain = sample.blocks.cut_at(cuts), shade.log_ratio if shade else 0.0
+    rest = blocks.without()
     uncut = (pair for pair in ALL_PAIRS if pair not in cuts.pairs)
     scores = {pair: drift(pair, *rest) for pair in uncut}
     wanted = {pair for pair, score in scores.items() if score > tuning.DRIFTING}
@@ -56,8 +61,8 @@ def _pairs_to_cut_at(motif: Candidate, shade: Candidate | None, sample: Sample, 
         needed = {pair: max(tuning.DRIFT_LEFT * scores[pair], steep * (pair != STRONG)) for pair in wanted}
         if wanted := {pair for pair in wanted if scores[pair] > needed[pair]}:
             starts, _, posterior = sample.sites(motif, 0.01)
-            inside = places_in(starts[drawn_sites(starts, posterior, motif.width)], motif.width)
-            rest = blocks.cut_at(cuts, inside).rest()
+            drawn = starts[drawn_sites(starts, posterior, motif.width, fixed_stream())]
+            rest = blocks.without(places_in(drawn, motif.width))
             wanted = {pair for pair in wanted if drift(pair, *rest) > needed[pair]}
     return tuple(pair for pair in ALL_PAIRS if pair in wanted or pair in cuts.pairs)
 
@@ -78,5 +83,7 @@ def _pair_of_patch(motif: Candidate, blurred: Floats, sample: Sample) -> int | N
     best = int(np.square((blurred - motif.background.probabilities) @ members.T).sum(0).argmax())
     alike = members[best] == members[best, :, None]
     only_shares = blurred * (motif.pwm @ alike) / (blurred @ alike)
-    is_patch = motif.log_ratio - _like(motif, only_shares, sample).log_ratio < tuning.PATCH_NOISE * motif.width
+    is_patch = (
+        motif.log_ratio - _like(motif, only_shares, sample).log_ratio < tuning.PATCH_NOISE * motif.width
+    )
     return ALL_PAIRS[best] if is_patch else None

@@ -1,15 +1,9 @@
-"""One placement of sites, drawn from the posterior. Given that, the model says that the rest is background."""
+"""One placement of sites, drawn from the posterior. Given that, the rest is background."""
 
 import numpy as np
 
 from hmmlib.compiling import kernel
 from hmmlib.sites.runs import Floats, Integers
-from hmmlib.tools.motif_fit.blocks import fixed_stream
-
-
-def drawn_sites(starts: Integers, posterior: Floats, width: int) -> Integers:
-    """Which of these windows hold a site."""
-    return _draw(starts, posterior, width, fixed_stream().random(len(starts)))
 
 
 def places_in(starts: Integers, width: int) -> Integers:
@@ -18,14 +12,14 @@ def places_in(starts: Integers, width: int) -> Integers:
 
 
 @kernel
-def _draw(starts: Integers, posterior: Floats, width: int, uniforms: Floats) -> Integers:
-    """From left to right. If no site blocks a window, what lies before it is of no account."""
+def drawn_sites(starts: Integers, posterior: Floats, width: int, rng: np.random.Generator) -> Integers:
+    """Which windows hold a site. If none blocks a window, what lies before it is of no account."""
     drawn, free_from = [], 0
     for i in range(len(starts)):
         free, earlier = 1.0, i - 1
         while earlier >= 0 and starts[i] - starts[earlier] <= width:
             free, earlier = free - posterior[earlier], earlier - 1
-        if starts[i] >= free_from and uniforms[i] * free < posterior[i]:
+        if rng.random() * free < posterior[i] and starts[i] >= free_from:
             drawn.append(i)
             free_from = starts[i] + width + 1
     return np.array(drawn, np.int64)

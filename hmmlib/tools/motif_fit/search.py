@@ -113,13 +113,13 @@ class Search:
 
     def winner(self) -> Candidate:
         """The finalist that best tells the data from their rivals, if any clearly does; else the first."""
-        score, motif = self._by_contrast()[0]
+        score, motif = self._by_contrast[0]
         return motif if score > 0 else self.found.finalists[0]
 
     def clear_winner(self) -> Candidate | None:
         """`winner`, if it is so far ahead that more data would not change it."""
         (score, motif), *others = distinct(
-            self._by_contrast(), lambda pair: pair[1].pwm, self.goal.both_strands
+            self._by_contrast, lambda pair: pair[1].pwm, self.goal.both_strands
         )
         least = max([tuning.PILOT_SCORE, *(tuning.PILOT_LEAD * other for other, _ in others)])
         return motif if score > least else None
@@ -145,6 +145,7 @@ class Search:
         motif = self._slide(sample, rival) if rival.log_ratio + slack > motif.log_ratio else motif
         return self._off_ridge(sample, motif)
 
+    @cached_property
     def _by_contrast(self) -> list[tuple[float, Candidate]]:
         """The finalists and their contrasts less the charge for width, best first.
 

@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from hmmlib.sites.rods import Rods
 from hmmlib.sites.runs import Floats, Integers
 from hmmlib.tools.motif_fit import tuning
+from hmmlib.tools.motif_fit.blocks import fixed_stream
 from hmmlib.tools.motif_fit.columns import column_counts
 from hmmlib.tools.motif_fit.masking import Records
 from hmmlib.tools.motif_fit.placement import drawn_sites
@@ -70,7 +71,7 @@ def _alignments(records: Records, sample: Sample, shade: Rods | None) -> Iterato
         yield _Windows(heads + halves * spare // 2, np.zeros(len(firsts), bool), firsts, ends, width)
     if shade is not None:
         starts, strands, posterior = sample.sites(shade, 0.01)
-        drawn, reach = drawn_sites(starts, posterior, shade.width), tuning.STEP_REACH
+        drawn, reach = drawn_sites(starts, posterior, shade.width, fixed_stream()), tuning.STEP_REACH
         starts = sample.blocks.to_letters(starts[drawn])
         yield _Windows(starts - reach, strands[drawn] > 0, *records.bounds(starts), shade.width + 2 * reach)
 

@@ -9,7 +9,7 @@ from scipy.stats import chisquare
 
 import hmmlib
 from hmmlib.tools.motif_fit import steps
-from hmmlib.tools.motif_fit.blocks import drawn_sites
+from hmmlib.tools.motif_fit.blocks import Cuts
 from hmmlib.tools.motif_fit.nulls import Shuffles
 from tests.sites.matching import correlation
 from tests.tools.motif_fit.examples import blocks_of, sharp, spelled, varied, with_shares, with_sites
@@ -50,7 +50,7 @@ def test_levels_are_drawn_from_their_posterior():
 
 
 def test_blocks_are_cut_at_a_step_and_only_there():
-    stepped = blocks_of(halves(100, low=0.1)).cut_at((steps.STRONG,))
+    stepped = blocks_of(halves(100, low=0.1)).cut_at(Cuts(pairs=(steps.STRONG,)))
     cuts = np.setdiff1d(stepped.parts[0], stepped.starts) % 101
     assert 100 <= len(cuts) < 130 and np.mean(np.abs(cuts - 50) <= 5) > 0.75
 
@@ -59,7 +59,7 @@ def test_blocks_are_cut_at_a_step_and_only_there():
     st.lists(st.text("ACGTN", max_size=400), max_size=3), st.sampled_from([(steps.STRONG,), steps.ALL_PAIRS])
 )
 def test_parts_tile_the_blocks_and_keep_their_counts_in_a_shuffle(seqs, pairs):
-    blocks = blocks_of([*seqs, *halves(8, low=0.1), *halves(8, "AG", low=0.1)]).cut_at(pairs)
+    blocks = blocks_of([*seqs, *halves(8, low=0.1), *halves(8, "AG", low=0.1)]).cut_at(Cuts(pairs=pairs))
     starts, ends = blocks.parts
     assert len(starts) > len(blocks.starts) and (ends > starts).all() and (starts[1:] >= ends[:-1]).all()
     assert (ends - starts).sum() == blocks.bases and np.isin(blocks.starts, starts).all()
@@ -71,12 +71,9 @@ def test_parts_tile_the_blocks_and_keep_their_counts_in_a_shuffle(seqs, pairs):
 def test_ignored_bases_make_no_steps_and_move_none():
     blocks = blocks_of([seq[:20] + "GC" * 10 + seq[20:] for seq in halves(100, low=0.1)])
     ignored = (blocks.starts[:, None] + np.arange(20, 40)).ravel()
-    cuts = np.setdiff1d(blocks.cut_at((steps.STRONG,), ignored).parts[0], blocks.starts) % 121
+    stepped = blocks.cut_at(Cuts(pairs=(steps.STRONG,))).redrawn(ignored, np.random.default_rng(0))
+    cuts = np.setdiff1d(stepped.parts[0], blocks.starts) % 121
     assert np.mean(np.abs(cuts - 70) <= 5) > 0.75
-
-
-def test_sites_that_overlap_give_each_place_once():
-    assert drawn_sites(np.array([0, 2, 9]), np.ones(3), 4).tolist() == [0, 1, 2, 3, 4, 5, 9, 10, 11, 12]
 
 
 def test_the_result_says_where_blocks_were_cut():
