@@ -30,11 +30,17 @@ def stepped_records(truth, records, rng):
     return [with_sites(rng, seq, truth, DENSITY) for seq in seqs]
 
 
+def halved_records(truth, records, rng):
+    seqs = with_shares(rng, [np.repeat([0.3, 0.7], RECORD // 2)] * round(records))
+    return [with_sites(rng, seq, truth, DENSITY) for seq in seqs]
+
+
 # The keys seed the runs.
 BACKGROUNDS = {
     1: ("even GC", partial(even_records, [0.5])),
     5: ("varied GC", partial(even_records, [0.3, 0.4, 0.5, 0.6, 0.7])),
     6: ("GC in steps", stepped_records),
+    7: ("GC in halves", halved_records),
 }
 
 

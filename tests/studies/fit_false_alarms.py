@@ -69,12 +69,12 @@ def gc_within_records(rng, folder, genome):
     return records, None
 
 
-def uneven_records(rng, pairs):
-    """Records of 30 to 300 bases, in which the share of one of these `pairs` is 5 to 25 points from a half.
+def uneven_records(rng, pairs, shortest=30, longest=300):
+    """Records of one length, in which the share of one of these `pairs` is 5 to 25 points from a half.
 
     It has two halves, a ramp, a central bump, a wave or random steps, and may lie alike in all records.
     """
-    length = int(30 * 10 ** rng.random())
+    length = int(shortest * (longest / shortest) ** rng.random())
     count, places = max(100 * record_count(rng) // length, 3), np.linspace(0, 1, length)
     shape = [
         np.sign(places - 0.5),
@@ -86,6 +86,13 @@ def uneven_records(rng, pairs):
     shifts = rng.integers(rng.choice([1, length]), size=count)
     shares = 0.5 + rng.uniform(0.05, 0.25) * np.array([np.roll(shape, shift) for shift in shifts])
     return with_shares(rng, shares, rng.choice(pairs)), None
+
+
+def uneven_reads(rng, folder, genome):
+    """The same in 16 to 40 bases. In a third of the runs each, they lie on either strand or are trimmed."""
+    seqs, _ = uneven_records(rng, ["CG", "CG", "AG", "AC"], 16, 40)
+    trimmed = [seq[rng.integers(4) : len(seq) - rng.integers(4)] for seq in seqs]
+    return [seqs, either_strand(rng, seqs), trimmed][rng.integers(3)], None
 
 
 def short_copies(rng, folder, genome):
@@ -214,6 +221,7 @@ SETTINGS = {
     ),
     "the same in purines, or in A and C": lambda rng, *_: uneven_records(rng, ["AG", "AC"]),
     "words of 14 to 25 bases that come twice": short_copies,
+    "uneven GC, purines, or A and C, in reads of 16 to 40 bases": uneven_reads,
 }
 
 

@@ -36,9 +36,9 @@ class _Windows(NamedTuple):
 
     def places(self, columns: Integers, every: int = 1) -> tuple[Integers, NDArray[np.bool_]]:
         """For each window, the letters at which these columns would cut it, and whether they lie inside."""
-        starts, turned, firsts, ends = (each[::every, None] for each in self[:4])
-        places = starts + np.where(turned, self.width - columns, columns)
-        return places, (firsts < places) & (places < ends)
+        rows = np.s_[::every, None]
+        places = self.starts[rows] + np.where(self.turned[rows], self.width - columns, columns)
+        return places, (self.firsts[rows] < places) & (places < self.ends[rows])
 
     def columns_cut_at(self, cuts: Integers) -> Integers:
         places, inside = self.places(np.arange(self.width), 1 + len(self.starts) // _GLANCE)

@@ -10,6 +10,9 @@ from scipy.stats import chisquare
 import hmmlib
 from hmmlib.tools.motif_fit import steps
 from hmmlib.tools.motif_fit.blocks import Cuts
+from hmmlib.tools.motif_fit.climb import Candidate
+from hmmlib.tools.motif_fit.covariance import errors
+from hmmlib.tools.motif_fit.joint import fit_jointly
 from hmmlib.tools.motif_fit.nulls import Shuffles
 from tests.sites.matching import correlation
 from tests.tools.motif_fit.examples import blocks_of, sharp, spelled, varied, with_shares, with_sites
@@ -133,3 +136,14 @@ def test_steps_do_not_swallow_sites_in_the_final_fit():
     rng, pwm = np.random.default_rng(0), sharp("CTATAAATAG", 0.85)
     found = hmmlib.fit_motif([with_sites(rng, seq, pwm, 0.005) for seq in halves(1500, low=0.38)], 10)
     assert "steps" in found.against and found.density == pytest.approx(0.005, rel=0.15)
+
+
+def test_the_errors_count_the_noise_of_the_draws():
+    rng, pwm = np.random.default_rng(0), sharp("CTATAAATAG", 0.85)
+    waves = 0.5 + 0.25 * np.sin(np.arange(100) / 12 + rng.uniform(0, 7, (600, 1)))
+    blocks = blocks_of([with_sites(rng, seq, pwm, 0.005) for seq in with_shares(rng, waves)])
+    start = Candidate(pwm, 0.005, hmmlib.MarkovBackground(np.ones((16, 4))), True, 0, 270 * pwm)
+    data, motif = fit_jointly(blocks.cut_at(Cuts(pairs=(steps.STRONG,))), start)
+    counted = np.trace(errors(data, motif, True)[0])
+    data.earlier = None
+    assert 1.02 < counted / np.trace(errors(data, motif, True)[0]) < 2
