@@ -75,6 +75,12 @@ class Blocks:
         starts, ends = (bounds - ignored.searchsorted(bounds) for bounds in self._pieces())
         return np.delete(self.codes, ignored), starts, ends
 
+    def ranks(self) -> Integers:
+        """For each part, how many of the cuts' places lie before it in its run."""
+        places, starts = self._places(), self.parts[0]
+        heads = self.heads[self.heads.searchsorted(starts, "right") - 1]
+        return places.searchsorted(starts, "right") - places.searchsorted(heads)
+
     def _draw_parts(self, ignored: Integers, rng: np.random.Generator) -> tuple[Integers, Integers]:
         if not self.cuts.pairs:
             return self._pieces()
@@ -84,12 +90,15 @@ class Blocks:
         return _split(*self._pieces(), steps)
 
     def _pieces(self) -> tuple[Integers, Integers]:
-        if not len(places := self.cuts.places):
+        if not len(self.cuts.places):
             return self.starts, self.ends
-        runs = self.origins.searchsorted(places, "right") - 1
-        into = places - self.origins[runs]
-        places = (self.heads[runs] + into)[(into > 0) & (into < self.lengths[runs])]
-        return _split(self.starts, self.ends, np.setdiff1d(places, self.starts, True))
+        return _split(self.starts, self.ends, np.setdiff1d(self._places(), self.starts, True))
+
+    def _places(self) -> Integers:
+        """Those of the cuts that lie inside a run, as positions of `codes`."""
+        runs = self.origins.searchsorted(self.cuts.places, "right") - 1
+        into = self.cuts.places - self.origins[runs]
+        return (self.heads[runs] + into)[(into > 0) & (into < self.lengths[runs])]
 
     @cached_property
     def length_counts(self) -> tuple[Integers, Integers]:

@@ -41,7 +41,7 @@ class Tilted:
 
     def refit(self, motif: Rods) -> MarkovBackground:
         """Tilt the blocks' chains to what the sites of `motif` leave of them, and return the pooled chain."""
-        if not self.blocks.cuts:
+        if not self.blocks.cuts.pairs:
             return self.tilt(self.shares(motif))
         self.earlier = None  # It would raise the peak of memory.
         starts, _, posterior = self.scan(motif).sites(1e-3)
@@ -60,9 +60,8 @@ class Tilted:
         """The same, given the share of each base that is background."""
         blocks, self.earlier, self.tilts = self.blocks, self.tilts if rng else None, None
         background = LocalBackground.fit(blocks, blocks.codes, self.order, shares)
-        if background.spreads.any():
-            # Steps that all records share were not chosen for a part's own letters, so its mean tilt will do.
-            self.tilts = background.chances(blocks, blocks.codes, shares, rng if blocks.cuts.pairs else None)
+        if not background.is_even:
+            self.tilts = background.chances(blocks, blocks.codes, shares, rng)
             self.tilts /= look_up(background.pooled.contexts, self._cells)
         return background.pooled
 
@@ -110,14 +109,16 @@ def fit_jointly(blocks: Blocks, found: Candidate) -> tuple[Tilted, Candidate]:
     background stays as the search had it.
     """
     data, motif = Tilted(blocks, found.background.order), found
-    for _ in range(_DRAWS if blocks.cuts else _ROUNDS):
+    for _ in range(_DRAWS if blocks.cuts.pairs else _ROUNDS):
         before, motif = motif.sites, climb_jointly(data, replace(motif, background=data.refit(motif)))
         if has_faded(motif, found, SPECIFICITY_KEPT if has_shape_of(motif, found) else 1):
             chain = data.tilt()
             sample = Sample(blocks, blocks.codes, data.chances(chain))
             return data, climb(sample, found.pwm, found.sites, chain, found.both_strands, _CYCLES, _TOLERANCE)
         # A change far inside the counting error is not worth a round.
-        if data.tilts is None or (not blocks.cuts and abs(motif.sites - before) < 0.2 * np.sqrt(before)):
+        if data.tilts is None or (
+            not blocks.cuts.pairs and abs(motif.sites - before) < 0.2 * np.sqrt(before)
+        ):
             break
     return data, motif
 

@@ -20,12 +20,13 @@ from hmmlib.sites.background import MarkovBackground
 from hmmlib.sites.dna import OTHER, complement
 from hmmlib.sites.runs import Bytes, Floats, Integers, Singles
 from hmmlib.tools.motif_fit.blocks import Blocks
-from hmmlib.tools.motif_fit.tuning import HETEROGENEOUS
+from hmmlib.tools.motif_fit.tuning import HETEROGENEOUS, SHARED_SPREAD
 from hmmlib.vectors import Lanes, load4, store
 
 _TILTED_KMERS = 3
 ALL = np.empty(0, np.float32)  # as `shares`: every base belongs to the background
 _NOT_DRAWN = np.empty((0, 6), np.float32)
+_UNSHARED = np.empty((0, 4))
 _block_tilt = inlined(fitting.block_tilt)
 
 
@@ -41,6 +42,11 @@ class LocalBackground(NamedTuple):
     pooled: MarkovBackground
     central: MarkovBackground
     spreads: Floats
+    shared: Floats = _UNSHARED  # for each part, the tilts of all that lie between the same shared steps
+
+    @property
+    def is_even(self) -> bool:
+        return not (self.spreads.any() or len(self.shared))
 
     @classmethod
     def even(cls, chain: MarkovBackground) -> LocalBackground:
@@ -54,11 +60,14 @@ class LocalBackground(NamedTuple):
         counts = sum(count_cells(context_cells(row, order), order, shares) for row in rows)
         pooled = central = MarkovBackground(counts + 1)
         spreads = np.zeros(1 + min(order + 1, _TILTED_KMERS))
+        shared = _shared_tilts(blocks, shares) if len(blocks.cuts.places) else _UNSHARED
         for turn in range(len(spreads) + 1):
-            measure = partial(_tilt_blocks, *blocks.parts, central.contexts, spreads, shares, _NOT_DRAWN, ALL)
+            measure = partial(
+                _tilt_blocks, *blocks.parts, shared, central.contexts, spreads, shares, _NOT_DRAWN, ALL
+            )
             (excess, slope), (seen, due) = (np.sum(sums, 0) for sums in zip(*map(measure, rows), strict=True))
             differ = excess > HETEROGENEOUS * np.sqrt(2 * np.maximum(slope, 1))
-            if not (differ.any() or spreads.any()):
+            if not (differ.any() or spreads.any() or len(shared)):
                 break
             # A stage waits for those before it, which may explain its excess.
             spreads = np.where(
@@ -66,7 +75,7 @@ class LocalBackground(NamedTuple):
             )
             scale = np.tile((seen + 1) / (due + 1), (4**order // len(seen), 1))
             central = MarkovBackground(central.transitions * scale)
-        return cls(pooled, central, spreads)
+        return cls(pooled, central, spreads, shared)
 
     def chances(
         self, blocks: Blocks, rows: Bytes, shares: Singles = ALL, rng: np.random.Generator | None = None
@@ -76,13 +85,33 @@ class LocalBackground(NamedTuple):
         With `rng`, the tilts of single bases are drawn from their posterior, and need leave out no base.
         """
         chain = self.central
-        if not self.spreads.any():
+        if self.is_even:
             return look_up(chain.contexts, context_cells(rows.ravel(), chain.order)).reshape(rows.shape)
         chances = np.ones(rows.shape, np.float32)
         deviates = rng.standard_normal((len(blocks.parts[0]), 6), np.float32) if rng else _NOT_DRAWN
         for row, target in zip(np.atleast_2d(rows), np.atleast_2d(chances), strict=True):
-            _tilt_blocks(*blocks.parts, chain.contexts, self.spreads, shares, deviates, target, row)
+            _tilt_blocks(
+                *blocks.parts, self.shared, chain.contexts, self.spreads, shares, deviates, target, row
+            )
         return chances
+
+
+def _shared_tilts(blocks: Blocks, shares: Singles) -> Floats:
+    ranks = blocks.ranks()
+    counts = _count_by_rank(blocks.codes, *blocks.parts, ranks, shares)
+    due = counts.sum(1, keepdims=True) * counts.sum(0) / counts.sum()
+    return fitting.block_tilt(counts, due, SHARED_SPREAD)[ranks]
+
+
+@kernel
+def _count_by_rank(
+    codes: Bytes, starts: Integers, ends: Integers, ranks: Integers, shares: Singles
+) -> Floats:
+    counts = np.full((ranks.max() + 1, 4), 1e-9)
+    for part, rank in enumerate(ranks):
+        for x in range(starts[part], ends[part]):
+            counts[rank, codes[x]] += shares[x] if len(shares) else 1.0
+    return counts
 
 
 @inlined
@@ -126,6 +155,7 @@ def count_cells(cells: NDArray[np.uint16], order: int, shares: Singles) -> Float
 def _tilt_blocks(
     starts: Integers,
     ends: Integers,
+    shared: Floats,
     contexts: Floats,
     spreads: Floats,
     shares: Singles,
@@ -162,6 +192,9 @@ def _tilt_blocks(
                 store(due, 4 * recent, load4(due, 4 * recent) + load4(contexts, 4 * context) * share)
             context = _next_context(context, block[i], full)
         tilts[:], pulls[:] = 1.0, 0.0
+        if len(shared):
+            store(folded, 0, load4(shared, 4 * part))
+            _multiply(seen, due, 1, folded, tilts)
         for stage in range(len(spreads)):
             if spreads[stage] == 0 and len(chances):
                 continue
@@ -228,10 +261,16 @@ def _scatter(folded: Floats, spread: float, deviates: Singles, stage: int, tilts
 
 @inlined
 def _tilt(seen: Floats, due: Floats, count: int, folded: Floats, spread: float, tilts: Floats) -> None:
-    """Move `tilts` and `due` towards the `folded` counts. The last tilts are for the first bases of a run."""
+    """Move `tilts` and `due` towards the `folded` counts."""
     for context in range(count):
         for base in range(4):
             folded[0, context, base] = _block_tilt(folded[0, context, base], folded[1, context, base], spread)
+    _multiply(seen, due, count, folded, tilts)
+
+
+@inlined
+def _multiply(seen: Floats, due: Floats, count: int, folded: Floats, tilts: Floats) -> None:
+    """`tilts` and `due` by the factors in `folded`. The last tilts are for the first bases of a run."""
     for context in range(len(tilts) if count == 1 else len(due)):
         store(tilts, 4 * context, load4(tilts, 4 * context) * load4(folded, 4 * (context & count - 1)))
     for context in range(len(due)):

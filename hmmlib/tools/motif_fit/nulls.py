@@ -104,7 +104,7 @@ class Shuffles(Null):
 
     def expected(self, shape: Shape, both_strands: bool) -> Singles:
         # Where one chain serves, counts in a few shuffles would only add their own noise.
-        if self.period == 1 and not self.background.spreads.any():
+        if self.period == 1 and self.background.is_even:
             return chain_counts(self.blocks, self.background.central, shape, both_strands)
         rivals = self.rivals[: max(len(self.rivals) // 2, 4)]
         return block_counts(self.blocks, rivals, shape, both_strands) / np.float32(len(rivals))

@@ -18,21 +18,24 @@ from hmmlib.tools.motif_fit.steps import ALL_PAIRS, STRONG, Pairs, drift
 def cuts_after(motif: Candidate, sample: Sample, records: Records) -> tuple[Cuts, Cuts]:
     """Those that the test needs, now that `motif` has won, and those for the final fit.
 
-    Cuts cost evidence. So the test does without shared steps in long records, which show their own, and for
-    a winner that is sharp and clear.
+    Cuts cost evidence, so the test does without shared steps if the winner is sharp and clear. Long records
+    show their own steps. There shared ones serve only the final fit, and only if they leave no drift.
     """
     is_run = motif.pwm.mean(0).max() > tuning.RUN  # of one base, which is a motif
     shade = None if is_run else _like(motif, _blurred(motif.pwm), sample)
-    at_risk = records.are_short() and not (is_run or is_sharp_and_clear(motif, sample))
+    is_short = records.are_short()
+    at_risk = is_short and not (is_run or is_sharp_and_clear(motif, sample))
     aligner = shade if at_risk and shade and shade.log_ratio > 1 else None
     places = with_shared_steps(records, sample, motif.log_ratio, aligner)
-    tested = records.cuts._replace(places=places) if at_risk else records.cuts
-    pairs = _pairs_to_cut_at(motif, shade, sample, tested)
-    if len(places) == len(tested.places):
-        return Cuts(places, pairs), Cuts(places, pairs)
-    rest = sample.blocks.cut_at(Cuts(places)).without()
-    drifting = tuple(pair for pair in pairs if drift(pair, *rest) > tuning.DRIFTING)
-    return Cuts(tested.places, pairs), Cuts(places, drifting)
+
+    def completed(cuts: Cuts) -> Cuts:
+        return cuts._replace(pairs=_pairs_to_cut_at(motif, shade, sample, cuts))
+
+    tested = completed(records.cuts._replace(places=places) if at_risk else records.cuts)
+    if len(places) == len(tested.places) or not (is_short or tested.pairs):
+        return tested, tested
+    shared = completed(Cuts(places))
+    return tested, shared if is_short or not shared.pairs else tested
 
 
 def is_sharp_and_clear(motif: Candidate, sample: Sample) -> bool:
