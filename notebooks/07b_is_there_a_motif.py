@@ -231,6 +231,9 @@ table(["The step is", "Mean evidence"], [[name, f"{mean:.6f}"] for name, mean in
 # mean of 1, provided that we know the law of the steps. The library learns that law from the
 # data, so there the argument is approximate, and the false alarms are measured.
 #
+# A read of 20 bases is too short to teach us that law. But a bias of the instrument steps at the same place in
+# every read, so the counts in the columns show it, and the library cuts there.
+#
 # ## Against what?
 #
 # A p-value is always *against* something. This one says that the DNA holds more than its local three-letter

@@ -15,7 +15,7 @@ from hmmlib.tools.motif_fit import tuning
 from hmmlib.tools.motif_fit.steps import Pairs, draw_steps
 
 _GOLDEN = 0.6180339887498949  # whose multiples spread evenly
-_NOWHERE = np.empty(0, np.int64)
+NOWHERE = np.empty(0, np.int64)
 
 
 def fixed_stream() -> np.random.Generator:
@@ -29,11 +29,14 @@ def fixed_stream() -> np.random.Generator:
 class Cuts(NamedTuple):
     """Blocks are cut at these `places` of the letters, and where the share of one of the `pairs` steps."""
 
-    places: Integers = _NOWHERE
+    places: Integers = NOWHERE
     pairs: Pairs = ()
 
     def __bool__(self) -> bool:
         return bool(len(self.places) or self.pairs)
+
+    def exceed(self, earlier: Cuts) -> bool:
+        return len(self.places) > len(earlier.places) or len(self.pairs) > len(earlier.pairs)
 
 
 class Blocks:
@@ -62,7 +65,7 @@ class Blocks:
 
     @cached_property
     def parts(self) -> tuple[Integers, Integers]:
-        return self._draw_parts(_NOWHERE, fixed_stream())
+        return self._draw_parts(NOWHERE, fixed_stream())
 
     def redrawn(self, ignored: Integers, rng: np.random.Generator) -> Blocks:
         """The same blocks and cuts, with the steps drawn afresh from the bases that are not `ignored`."""
@@ -70,7 +73,7 @@ class Blocks:
         other.parts = self._draw_parts(ignored, rng)
         return other
 
-    def without(self, ignored: Integers = _NOWHERE) -> tuple[Bytes, Integers, Integers]:
+    def without(self, ignored: Integers = NOWHERE) -> tuple[Bytes, Integers, Integers]:
         """The codes less these ascending positions, and their starts and ends between the cuts' places."""
         starts, ends = (bounds - ignored.searchsorted(bounds) for bounds in self._pieces())
         return np.delete(self.codes, ignored), starts, ends

@@ -133,7 +133,7 @@ class Finder:
                 flat = np.full((self.goal.narrowest, 4), 0.25)
                 chain = MarkovBackground.fit(self.records.data, order)
                 nothing = Candidate(flat, 1e-12, chain, self.goal.both_strands, 0.0, 0 * flat)
-                return Tested(nothing, Significance(1.0), self._against(order, null))
+                return Tested(nothing, Significance(1.0), self._against(order, null, self.records.cuts))
             search = Search(null, self.goal, self.progress)
             motif, leads = (search.adopt(settled), True) if settled else self._winner(search, order)
             settled = None
@@ -149,14 +149,17 @@ class Finder:
         cuts, final_cuts = cuts_after(motif, search.sample, self.records)
         self.records.cuts = cuts
         # Controls step as the data do, so only the final fit is cut.
-        if isinstance(null, Shuffles) and (
-            len(cuts.places) > len(before.places) or cuts.pairs != before.pairs
-        ):
+        if isinstance(null, Shuffles) and cuts.exceed(before):
             settled = motif if leads and is_sharp_and_clear(motif, search.sample) else None
             del null, search
             return self._test(order, settled)
         motif = search.refine(motif)
         conserved = max(conserved, self._conserved_columns(search, motif))
+        if len(cuts.places) and is_sharp_and_clear(motif, search.sample):
+            # Shuffles of such short parts would keep its sites, and no shared step could make them.
+            cuts = Cuts(pairs=cuts.pairs)
+            if isinstance(null, Shuffles):
+                search = Search(null := Shuffles(null.blocks.cut_at(cuts), order), self.goal, self.progress)
         verdict = significance(search, motif, self.rng)
         if verdict.p_value < LEVEL:
             # A chain can imitate packed sites so well that the winner is a scrap of them.
@@ -166,7 +169,7 @@ class Finder:
                 del null, search
                 self.packed = None
                 return self._test(order)
-        return Tested(motif, verdict, self._against(order, null), conserved, final_cuts)
+        return Tested(motif, verdict, self._against(order, null, cuts), conserved, final_cuts)
 
     def _winner(self, search: Search, order: int) -> tuple[Candidate, bool]:
         """That of a small part of large data, if it leads beyond doubt; else that of all, and if it does."""
@@ -186,7 +189,7 @@ class Finder:
             return False
         return conserved > max(tuning.WIDTHS[-1], motif.width)
 
-    def _against(self, order: int, null: Null | None) -> str:
+    def _against(self, order: int, null: Null | None, cuts: Cuts) -> str:
         if (control := self.records.control) is not None:
             share = null.coverage if isinstance(null, Controls) else 0.0
             shortage = f", which without copies suffice for {share:.0%} of the data" if share < 0.99 else ""
@@ -194,7 +197,8 @@ class Finder:
         kept = ("base composition", "dinucleotides", "trinucleotides")
         frame = " and reading frame" if isinstance(null, Shuffles) and null.period > 1 else ""
         words = kept[order] if order < len(kept) else f"{order + 1}-mers"
-        steps = _steps(self.records.cuts)
+        kind = "GC content" if cuts.pairs == (STRONG,) and not len(cuts.places) else "composition"
+        steps = f", between steps in {kind}" if cuts else ""
         return f"shuffles that keep the local {words}{frame}{steps}"
 
     def _no_motif(self, tested: Tested) -> MotifFit:
@@ -215,11 +219,6 @@ class Finder:
             _sites=Sites.none(),
             adapters=self.records.adapters,
         )
-
-
-def _steps(cuts: Cuts) -> str:
-    kind = "GC content" if cuts.pairs == (STRONG,) and not len(cuts.places) else "composition"
-    return f", between steps in {kind}" if cuts else ""
 
 
 def _gain(data: Tilted, motif: Candidate) -> float:

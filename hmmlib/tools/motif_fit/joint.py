@@ -29,7 +29,7 @@ _TOLERANCE = 1e-3  # nats
 class Tilted:
     """Data whose background is a model's own chain times fixed `tilts`: a factor a base, for its block.
 
-    The parts of cut blocks are so short that a site which went unseen would tilt its part towards itself. So
+    The parts between drawn steps are so short that an unseen site would tilt its part towards itself. So
     there the sites, the steps and the tilts are drawn in turn, and the `earlier` draw shows their noise.
     """
 

@@ -203,7 +203,7 @@ def _tilt_blocks(
                 _add_moments(count, folded, moments, stage)
             if spreads[stage] > 0:
                 if len(deviates) and stage < 2:
-                    _scatter(folded, spreads[stage], deviates[part], stage, tilts)
+                    _draw_tilts(folded, spreads[stage], deviates[part], stage, tilts)
                 elif len(shares) and len(chances):
                     _add_pulls(count, folded, spreads[stage], pulls, min(stage, 1))
                 _tilt(seen, due, count, folded, spreads[stage], tilts)
@@ -251,7 +251,7 @@ def _add_pulls(count: int, folded: Floats, spread: float, pulls: Floats, kind: i
 
 
 @inlined
-def _scatter(folded: Floats, spread: float, deviates: Singles, stage: int, tilts: Floats) -> None:
+def _draw_tilts(folded: Floats, spread: float, deviates: Singles, stage: int, tilts: Floats) -> None:
     """Move the `tilts` as a draw from their posterior would, which is taken to be log-normal."""
     for base in range(4):
         variance = 1 / (1 / spread + folded[0, 0, base])

@@ -6,36 +6,36 @@ import numpy as np
 
 from hmmlib.sites.runs import Floats
 from hmmlib.tools.motif_fit import tuning
-from hmmlib.tools.motif_fit.blocks import Cuts, fixed_stream
+from hmmlib.tools.motif_fit.blocks import Cuts
 from hmmlib.tools.motif_fit.climb import Candidate, climb
 from hmmlib.tools.motif_fit.masking import Records
-from hmmlib.tools.motif_fit.placement import drawn_sites, places_in
+from hmmlib.tools.motif_fit.placement import placement_in, places_in
 from hmmlib.tools.motif_fit.sample import Sample
-from hmmlib.tools.motif_fit.shared_steps import with_shared_steps
+from hmmlib.tools.motif_fit.shared_steps import steps_beside, steps_that_imitate
 from hmmlib.tools.motif_fit.steps import ALL_PAIRS, STRONG, Pairs, drift
 
 
 def cuts_after(motif: Candidate, sample: Sample, records: Records) -> tuple[Cuts, Cuts]:
-    """Those that the test needs, now that `motif` has won, and those for the final fit.
+    """Those that the search needs, now that `motif` has won, and those for the final fit.
 
-    Cuts cost evidence, so the test does without shared steps if the winner is sharp and clear. Long records
-    show their own steps. There shared ones serve only the final fit, and only if they leave no drift.
+    Long records show their own steps. There shared ones serve only the final fit, if they leave no drift.
     """
     is_run = motif.pwm.mean(0).max() > tuning.RUN  # of one base, which is a motif
     shade = None if is_run else _like(motif, _blurred(motif.pwm), sample)
-    is_short = records.are_short()
-    at_risk = is_short and not (is_run or is_sharp_and_clear(motif, sample))
-    aligner = shade if at_risk and shade and shade.log_ratio > 1 else None
-    places = with_shared_steps(records, sample, motif.log_ratio, aligner)
 
     def completed(cuts: Cuts) -> Cuts:
         return cuts._replace(pairs=_pairs_to_cut_at(motif, shade, sample, cuts))
 
-    tested = completed(records.cuts._replace(places=places) if at_risk else records.cuts)
-    if len(places) == len(tested.places) or not (is_short or tested.pairs):
-        return tested, tested
-    shared = completed(Cuts(places))
-    return tested, shared if is_short or not shared.pairs else tested
+    is_short = records.are_short()
+    if is_short and shade and not is_sharp_and_clear(motif, sample):
+        places = steps_that_imitate(motif, shade, sample, records)
+        return (cuts := completed(records.cuts._replace(places=places))), cuts
+    cuts = completed(records.cuts)
+    if (is_short or cuts.pairs) and len(places := steps_beside(motif, sample, records)):
+        shared = completed(Cuts(places))
+        if is_short or not shared.pairs:
+            return cuts, shared
+    return cuts, Cuts(pairs=cuts.pairs)
 
 
 def is_sharp_and_clear(motif: Candidate, sample: Sample) -> bool:
@@ -63,9 +63,7 @@ def _pairs_to_cut_at(motif: Candidate, shade: Candidate | None, sample: Sample, 
         steep = 0 if gain > 0 else tuning.STEEP_DRIFT * math.sqrt(blocks.bases)
         needed = {pair: max(tuning.DRIFT_LEFT * scores[pair], steep * (pair != STRONG)) for pair in wanted}
         if wanted := {pair for pair in wanted if scores[pair] > needed[pair]}:
-            starts, _, posterior = sample.sites(motif, 0.01)
-            drawn = starts[drawn_sites(starts, posterior, motif.width, fixed_stream())]
-            rest = blocks.without(places_in(drawn, motif.width))
+            rest = blocks.without(places_in(placement_in(sample, motif)[0], motif.width))
             wanted = {pair for pair in wanted if drift(pair, *rest) > needed[pair]}
     return tuple(pair for pair in ALL_PAIRS if pair in wanted or pair in cuts.pairs)
 

@@ -3,7 +3,17 @@
 import numpy as np
 
 from hmmlib.compiling import kernel
+from hmmlib.sites.rods import Rods
 from hmmlib.sites.runs import Floats, Integers
+from hmmlib.tools.motif_fit.blocks import fixed_stream
+from hmmlib.tools.motif_fit.sample import Sample
+
+
+def placement_in(sample: Sample, motif: Rods) -> tuple[Integers, Integers]:
+    """The starts and strands of sites that are drawn with the fixed stream."""
+    starts, strands, posterior = sample.sites(motif, 0.01)
+    drawn = drawn_sites(starts, posterior, motif.width, fixed_stream())
+    return starts[drawn], strands[drawn]
 
 
 def places_in(starts: Integers, width: int) -> Integers:

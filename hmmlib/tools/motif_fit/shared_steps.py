@@ -6,20 +6,22 @@ A short record is too little to show its own steps. Laid under each other, many 
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
+from hmmlib.sites.dna import LETTERS, OTHER
 from hmmlib.sites.rods import Rods
-from hmmlib.sites.runs import Floats, Integers
+from hmmlib.sites.runs import Bytes, Floats, Integers
 from hmmlib.tools.motif_fit import tuning
-from hmmlib.tools.motif_fit.blocks import fixed_stream
+from hmmlib.tools.motif_fit.blocks import NOWHERE
+from hmmlib.tools.motif_fit.climb import Candidate
 from hmmlib.tools.motif_fit.columns import column_counts
 from hmmlib.tools.motif_fit.masking import Records
-from hmmlib.tools.motif_fit.placement import drawn_sites
+from hmmlib.tools.motif_fit.placement import placement_in, places_in
 from hmmlib.tools.motif_fit.sample import Sample
 
 _GLANCE = 100  # windows that show which columns are cut already
@@ -45,39 +47,76 @@ class _Windows(NamedTuple):
         return np.flatnonzero(2 * (np.isin(places, cuts) & inside).sum(0) > inside.sum(0))
 
 
-def with_shared_steps(records: Records, sample: Sample, gain: float, shade: Rods | None) -> Integers:
-    """The places of the records' cuts, and of further steps that matter beside a winner of this `gain`.
+class _Steps(NamedTuple):
+    """The `columns` of the `windows` at which their `counts` step, and the `nats` that the new ones gain."""
 
-    Records that lie on either strand share no column, so they are also aligned by the sites of a `shade`.
+    windows: _Windows
+    counts: Floats
+    columns: Integers
+    nats: float
+
+
+def steps_that_imitate(motif: Candidate, shade: Candidate, sample: Sample, records: Records) -> Integers:
+    """The places of the records' cuts, and of further steps that may have made `motif`.
+
+    Records that lie on either strand share no column, so they are aligned by the sites of its `shade`.
     """
-    known, least = records.cuts.places, max(tuning.SHARED_STEP, tuning.SHARED_SHARE * gain)
-    further, most = known[:0], 0.0
-    for windows in _alignments(records, sample, shade):
-        counts = column_counts(records.letters, *windows)
-        columns, nats = _steps(counts, windows.columns_cut_at(known), least)
-        if nats > most and _is_smooth(counts):
-            places, inside = windows.places(columns)
-            further, most = places[inside], nats
-    return np.union1d(known, further)
+    known = records.cuts.places
+    steps = _best_steps(_by_records(records, sample), records.letters, known, motif)
+    if not len(steps.columns) and shade.log_ratio > 1:
+        steps = _best_steps([_by_sites(records, sample, shade)], records.letters, known, motif)
+    places = np.union1d(known, _places(steps))
+    # Each addition costs a search, so their number must stay small.
+    return places if len(places) > tuning.SHARED_GROWTH * len(known) else known
 
 
-def _alignments(records: Records, sample: Sample, shade: Rods | None) -> Iterator[_Windows]:
-    """By the records' starts, middles and ends, and by the sites."""
+def steps_beside(motif: Candidate, sample: Sample, records: Records) -> Integers:
+    """The places of the steps that lie outside the sites of `motif`, which may well be aligned too."""
+    steps = _best_steps(_by_records(records, sample), records.letters, NOWHERE, motif)
+    if not steps.nats:
+        return NOWHERE
+    letters, starts = records.letters.copy(), sample.blocks.to_letters(placement_in(sample, motif)[0])
+    letters[places_in(starts, motif.width)] = LETTERS[OTHER]
+    rest = _best_steps([steps.windows], letters, NOWHERE, motif)
+    return _places(rest) if rest.nats > tuning.DRIFT_LEFT * steps.nats else NOWHERE
+
+
+def _best_steps(alignments: Iterable[_Windows], letters: Bytes, known: Integers, motif: Candidate) -> _Steps:
+    least = max(tuning.SHARED_STEP, tuning.SHARED_SHARE * motif.log_ratio)
+
+    def steps_of(windows: _Windows) -> _Steps:
+        counts = column_counts(letters, *windows)
+        return _Steps(windows, counts, *_best_columns(counts, windows.columns_cut_at(known), least))
+
+    return max(map(steps_of, alignments), key=lambda steps: (steps.nats, len(steps.columns)))
+
+
+def _places(steps: _Steps) -> Integers:
+    """Among the letters, ascending. There are none if the steps are those of aligned sites."""
+    if not (steps.nats and _is_composition(steps.counts, steps.columns)):
+        return NOWHERE
+    places, inside = steps.windows.places(steps.columns)
+    return np.unique(places[inside])
+
+
+def _by_records(records: Records, sample: Sample) -> Iterator[_Windows]:
+    """By their starts, middles and ends."""
     firsts, ends = sample.blocks.origins, sample.blocks.origins + sample.blocks.lengths
     heads, tails = records.bounds(firsts)
     width = min(int((tails - heads).max()), tuning.STEP_COLUMNS)
     spare = tails - heads - width
     for halves in range(3 if spare.any() else 1):
         yield _Windows(heads + halves * spare // 2, np.zeros(len(firsts), bool), firsts, ends, width)
-    if shade is not None:
-        starts, strands, posterior = sample.sites(shade, 0.01)
-        drawn, reach = drawn_sites(starts, posterior, shade.width, fixed_stream()), tuning.STEP_REACH
-        starts = sample.blocks.to_letters(starts[drawn])
-        yield _Windows(starts - reach, strands[drawn] > 0, *records.bounds(starts), shade.width + 2 * reach)
 
 
-def _steps(counts: Floats, known: Integers, least: float) -> tuple[Integers, float]:
-    """The columns, besides the `known` ones, at which a step gains over `least` nats, and the sum of those.
+def _by_sites(records: Records, sample: Sample, motif: Rods) -> _Windows:
+    starts, strands = placement_in(sample, motif)
+    starts, reach = sample.blocks.to_letters(starts), tuning.STEP_REACH
+    return _Windows(starts - reach, strands > 0, *records.bounds(starts), motif.width + 2 * reach)
+
+
+def _best_columns(counts: Floats, known: Integers, least: float) -> tuple[Integers, float]:
+    """The `known` columns and those at which a step gains over `least` nats, and the sum of these gains.
 
     The best is cut first. Only the columns nearby count, since a motif sees no further.
     """
@@ -89,16 +128,26 @@ def _steps(counts: Floats, known: Integers, least: float) -> tuple[Integers, flo
         right = totals[np.minimum(columns + tuning.STEP_REACH, bounds[following])] - totals[:-1]
         gains = _gains(left, left + right) + _gains(right, left + right)
         if gains.max() <= least:
-            return np.setdiff1d(bounds[1:-1], known), nats
+            return bounds[1:-1], nats
         bounds, nats = np.union1d(bounds, [gains.argmax()]), nats + gains.max()
 
 
+def _is_composition(counts: Floats, steps: Integers) -> bool:
+    """Whether the columns, which step at these, are not those of aligned sites."""
+    parts = np.add.reduceat(counts, np.append(0, steps))
+    is_sharp = _favoured(counts, tuning.RUN).any() or _favoured(parts, tuning.MAJORITY).sum() > 1
+    return not is_sharp and _is_smooth(counts[counts.any(1)])
+
+
+def _favoured(counts: Floats, share: float) -> NDArray[np.bool_]:
+    """For each base, whether it has clearly more than this `share` of some row."""
+    totals = counts.sum(1, keepdims=True)
+    return (counts > share * totals + tuning.ROUGH_DOUBT * np.sqrt(totals) / 2).any(0)
+
+
 def _is_smooth(counts: Floats) -> bool:
-    """Whether the columns differ by steps and slopes, which a running median keeps, and not as sites do."""
-    counts = counts[counts.any(1)]
-    shares, errors = counts / counts.sum(1, keepdims=True), 0.5 / np.sqrt(counts.sum(1))
-    if (shares.max(1) > tuning.RUN + tuning.ROUGH_DOUBT * errors).any():
-        return False
+    """Whether the columns differ by steps and slopes, which a running median keeps."""
+    shares = counts / counts.sum(1, keepdims=True)
     padded = np.pad(shares, ((tuning.MEDIAN,), (0,)), "edge")
     medians = np.median(sliding_window_view(padded, 2 * tuning.MEDIAN + 1, 0), 2)
     chance = 1.5 * len(counts)  # the mean of half a chi-squared, and its variance

@@ -46,7 +46,9 @@ SHARED_SHARE = 0.1  # and this share of what the winner gains,
 STEP_REACH = 15  # in so many columns on each side.
 STEP_COLUMNS = 1000  # It lies among so many at the records' start, middle or end.
 SHARED_SPREAD = 0.2  # the relative variance that is expected of the tilts between such steps
-MEDIAN = 3  # The median of the columns up to so far away must leave
+SHARED_GROWTH = 1.2  # More cuts are made only if they multiply their number by this.
+MAJORITY = 0.5  # Two bases that each have this share between two steps are a site's. Otherwise,
+MEDIAN = 4  # the median of the columns up to so far away must leave
 ROUGH, ROUGH_DOUBT = 0.2, 3.0  # less than this share of their differences, beyond so many standard errors.
 
 # Copies

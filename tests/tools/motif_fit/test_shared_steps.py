@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 import hmmlib
 from hmmlib.tools.motif_fit import shared_steps
 from hmmlib.tools.motif_fit.blocks import Cuts
+from hmmlib.tools.motif_fit.climb import Candidate
 from hmmlib.tools.motif_fit.masking import Records
 from tests.sites.matching import correlation
 from tests.tools.motif_fit.examples import blocks_of, either_strand, sharp, with_shares, with_sites
@@ -25,7 +26,8 @@ def reads(shape, seed=0, count=500, pair="CG"):
 def places_of(seqs, gain=0.0):
     records = Records(hmmlib.Sequences(seqs), None)
     null = records.null(0, 4)
-    return records, shared_steps.with_shared_steps(records, null.sample(null.blocks.codes), gain, None)
+    winner = Candidate(sharp("ACGT"), 1e-9, null.background.pooled, True, gain, np.zeros((4, 4)))
+    return records, shared_steps.steps_beside(winner, null.sample(null.blocks.codes), records)
 
 
 def assert_no_motif(samples):
@@ -45,13 +47,24 @@ def test_a_step_is_left_alone_beside_a_far_stronger_winner():
     assert len(places_of(reads("halves"), 1000)[1]) > 400 and not len(places_of(reads("halves"), 20_000)[1])
 
 
-def test_even_records_and_aligned_sites_have_no_shared_steps():
+def spelled_by(rng, pwm, count):
+    bases = (rng.random((count, len(pwm), 1)) > pwm.cumsum(1)[:, :3]).sum(2)
+    return ["".join(row) for row in np.array(list("ACGT"))[bases]]
+
+
+@pytest.mark.parametrize(("word", "share"), [("A", 0.25), ("GGGACTTTCC", 0.5), ("AAAAATTTTT", 0.59)])
+def test_even_records_and_aligned_sites_have_no_shared_steps(word, share):
+    flanked = np.pad(sharp(word, share), ((7,), (0,)), constant_values=0.25)
+    assert not len(places_of(spelled_by(np.random.default_rng(0), flanked, 500))[1])
+
+
+def test_sites_in_the_middle_of_the_records_are_not_taken_for_their_composition():
     rng = np.random.default_rng(0)
-    even = with_shares(rng, np.full((500, 24), 0.4))
-    site = sharp("GGGACTTTCC", 0.6).cumsum(1)[:, :3]
-    words = ("".join("ACGT"[base] for base in (rng.random((10, 1)) > site).sum(1)) for _ in even)
-    assert not len(places_of(even)[1])
-    assert not len(places_of([seq[:7] + word + seq[17:] for seq, word in zip(even, words, strict=True)])[1])
+    seqs = with_shares(rng, np.full((500, 40), 0.45))
+    for i, site in enumerate(spelled_by(rng, sharp("AATTAAAT", 0.85), 350)):
+        x = rng.integers(14, 19)
+        seqs[i] = seqs[i][:x] + site + seqs[i][x + 8 :]
+    assert hmmlib.fit_motif(seqs, 8).n_sites == pytest.approx(350, rel=0.15)
 
 
 @given(st.lists(st.text("ACGTN", max_size=400), max_size=4), st.sets(st.integers(0, 1700)))
@@ -76,7 +89,9 @@ def test_nor_is_it_on_either_strand():
     assert_no_motif(either_strand(np.random.default_rng(0), reads("halves", seed)) for seed in range(5))
 
 
-def test_a_motif_is_found_in_biased_reads():
-    rng, pwm = np.random.default_rng(0), sharp("TGACGCAATC")
-    found = hmmlib.fit_motif([with_sites(rng, seq, pwm, 0.02) for seq in reads("a third", count=800)])
-    assert found.p_value < 1e-10 and correlation(found.pwm, pwm) > 0.95
+@pytest.mark.parametrize("seed", range(3))
+def test_a_motif_in_biased_reads_is_clear_and_has_its_density(seed):
+    rng, pwm = np.random.default_rng(seed), sharp("TGACGCAA", 0.89)
+    found = hmmlib.fit_motif([with_sites(rng, seq, pwm, 0.015) for seq in reads("a third", seed, 1500)], 8)
+    assert found.p_value < 1e-20 and correlation(found.pwm, pwm) > 0.95
+    assert found.density == pytest.approx(0.015, rel=0.15)
