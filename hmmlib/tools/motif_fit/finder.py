@@ -69,6 +69,7 @@ class Finder:
                 break
             order = higher
             del data
+        records.cuts = data.blocks.cuts  # Its sites are masked against the same background.
         motif, sites = _oriented(data.steadied(), motif, turn=self.goal.known is None)
         covariance, shift = errors(data, motif, sandwich)
         is_repeat = _is_repeat(motif, tested.conserved, self.goal) or records.lives_in_repeats(motif)
@@ -148,7 +149,7 @@ class Finder:
         before = self.records.cuts
         cuts, final_cuts = cuts_after(motif, search.sample, self.records)
         self.records.cuts = cuts
-        # Controls step as the data do, so only the final fit is cut.
+        # A step that controls lack is a difference from them, so only the final fit is cut.
         if isinstance(null, Shuffles) and cuts.exceed(before):
             settled = motif if leads and is_sharp_and_clear(motif, search.sample) else None
             del null, search

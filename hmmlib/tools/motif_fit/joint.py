@@ -15,7 +15,7 @@ from hmmlib.sites.coordinates import from_logs
 from hmmlib.sites.inference.scan import Expectation, Scan
 from hmmlib.sites.rods import Rods
 from hmmlib.sites.runs import Floats, Integers, Runs, Singles
-from hmmlib.tools.motif_fit.blocks import Blocks, fixed_stream
+from hmmlib.tools.motif_fit.blocks import Blocks, Cuts, fixed_stream
 from hmmlib.tools.motif_fit.climb import Candidate, Step, climb, squarem, starting_point, to_pwm
 from hmmlib.tools.motif_fit.local_background import ALL, LocalBackground, context_cells, look_up
 from hmmlib.tools.motif_fit.placement import drawn_sites, places_in
@@ -111,6 +111,8 @@ def fit_jointly(blocks: Blocks, found: Candidate) -> tuple[Tilted, Candidate]:
     data, motif = Tilted(blocks, found.background.order), found
     for _ in range(_DRAWS if blocks.cuts.pairs else _ROUNDS):
         before, motif = motif.sites, climb_jointly(data, replace(motif, background=data.refit(motif)))
+        if len(blocks.cuts.places) and not has_shape_of(motif, found):  # The shared steps were its own.
+            return fit_jointly(blocks.cut_at(Cuts(pairs=blocks.cuts.pairs)), found)
         if has_faded(motif, found, SPECIFICITY_KEPT if has_shape_of(motif, found) else 1):
             chain = data.tilt()
             sample = Sample(blocks, blocks.codes, data.chances(chain))

@@ -12,7 +12,7 @@ from hmmlib.tools.motif_fit.masking import Records
 from hmmlib.tools.motif_fit.placement import placement_in, places_in
 from hmmlib.tools.motif_fit.sample import Sample
 from hmmlib.tools.motif_fit.shared_steps import steps_beside, steps_that_imitate
-from hmmlib.tools.motif_fit.steps import ALL_PAIRS, STRONG, Pairs, drift
+from hmmlib.tools.motif_fit.steps import ALL_PAIRS, STRONG, Pairs, drift, same_side
 
 
 def cuts_after(motif: Candidate, sample: Sample, records: Records) -> tuple[Cuts, Cuts]:
@@ -27,8 +27,9 @@ def cuts_after(motif: Candidate, sample: Sample, records: Records) -> tuple[Cuts
         return cuts._replace(pairs=_pairs_to_cut_at(motif, shade, sample, cuts))
 
     is_short = records.are_short()
-    if is_short and shade and not is_sharp_and_clear(motif, sample):
-        places = steps_that_imitate(motif, shade, sample, records)
+    if is_short and records.control is None and shade and not is_sharp_and_clear(motif, sample):
+        is_patch = shade.log_ratio > 1 and _pair_of_patch(motif, shade.pwm, sample)
+        places = steps_that_imitate(motif, shade if is_patch else None, sample, records)
         return (cuts := completed(records.cuts._replace(places=places))), cuts
     cuts = completed(records.cuts)
     if (is_short or cuts.pairs) and len(places := steps_beside(motif, sample, records)):
@@ -41,7 +42,7 @@ def cuts_after(motif: Candidate, sample: Sample, records: Records) -> tuple[Cuts
 def is_sharp_and_clear(motif: Candidate, sample: Sample) -> bool:
     """Whether no composition could make it."""
     nats = motif.log_ratio - tuning.column_charge(sample.blocks.bases) * motif.width
-    return nats > tuning.DOUBTFUL and (motif.pwm.max(1) > tuning.RUN).sum() >= tuning.WIDTHS[0]
+    return nats > tuning.DOUBTFUL and (motif.pwm.max(1) > tuning.RUN).sum() >= tuning.SHARP_COLUMNS
 
 
 def _pairs_to_cut_at(motif: Candidate, shade: Candidate | None, sample: Sample, cuts: Cuts) -> Pairs:
@@ -82,7 +83,7 @@ def _pair_of_patch(motif: Candidate, blurred: Floats, sample: Sample) -> int | N
     """The pair that `blurred` rests on, unless `motif` tells its two bases apart better than noise."""
     members = np.array(ALL_PAIRS)[:, None] >> np.arange(4) & 1
     best = int(np.square((blurred - motif.background.probabilities) @ members.T).sum(0).argmax())
-    alike = members[best] == members[best, :, None]
+    alike = same_side(ALL_PAIRS[best])
     only_shares = blurred * (motif.pwm @ alike) / (blurred @ alike)
     is_patch = (
         motif.log_ratio - _like(motif, only_shares, sample).log_ratio < tuning.PATCH_NOISE * motif.width

@@ -23,6 +23,7 @@ from hmmlib.tools.motif_fit.columns import column_counts
 from hmmlib.tools.motif_fit.masking import Records
 from hmmlib.tools.motif_fit.placement import placement_in, places_in
 from hmmlib.tools.motif_fit.sample import Sample
+from hmmlib.tools.motif_fit.steps import ALL_PAIRS, same_side
 
 _GLANCE = 100  # windows that show which columns are cut already
 
@@ -56,15 +57,15 @@ class _Steps(NamedTuple):
     nats: float
 
 
-def steps_that_imitate(motif: Candidate, shade: Candidate, sample: Sample, records: Records) -> Integers:
+def steps_that_imitate(motif: Candidate, patch: Rods | None, sample: Sample, records: Records) -> Integers:
     """The places of the records' cuts, and of further steps that may have made `motif`.
 
-    Records that lie on either strand share no column, so they are aligned by the sites of its `shade`.
+    Records that lie on either strand share no column, so they are aligned by the sites of a `patch`.
     """
     known = records.cuts.places
     steps = _best_steps(_by_records(records, sample), records.letters, known, motif)
-    if not len(steps.columns) and shade.log_ratio > 1:
-        steps = _best_steps([_by_sites(records, sample, shade)], records.letters, known, motif)
+    if not len(steps.columns) and patch is not None:
+        steps = _best_steps([_by_sites(records, sample, patch)], records.letters, known, motif)
     places = np.union1d(known, _places(steps))
     # Each addition costs a search, so their number must stay small.
     return places if len(places) > tuning.SHARED_GROWTH * len(known) else known
@@ -78,7 +79,8 @@ def steps_beside(motif: Candidate, sample: Sample, records: Records) -> Integers
     letters, starts = records.letters.copy(), sample.blocks.to_letters(placement_in(sample, motif)[0])
     letters[places_in(starts, motif.width)] = LETTERS[OTHER]
     rest = _best_steps([steps.windows], letters, NOWHERE, motif)
-    return _places(rest) if rest.nats > tuning.DRIFT_LEFT * steps.nats else NOWHERE
+    left = rest.nats / steps.nats * steps.counts.sum() / (rest.counts.sum() + 1)
+    return _places(rest) if left > tuning.SHARED_LEFT else NOWHERE
 
 
 def _best_steps(alignments: Iterable[_Windows], letters: Bytes, known: Integers, motif: Candidate) -> _Steps:
@@ -134,25 +136,40 @@ def _best_columns(counts: Floats, known: Integers, least: float) -> tuple[Intege
 
 def _is_composition(counts: Floats, steps: Integers) -> bool:
     """Whether the columns, which step at these, are not those of aligned sites."""
-    parts = np.add.reduceat(counts, np.append(0, steps))
-    is_sharp = _favoured(counts, tuning.RUN).any() or _favoured(parts, tuning.MAJORITY).sum() > 1
-    return not is_sharp and _is_smooth(counts[counts.any(1)])
+    bounds = np.concatenate([[0], steps, [len(counts)]])
+    runs = np.add.reduceat(counts, bounds[:-1])[np.diff(bounds) >= tuning.SHARP_COLUMNS]
+    if _favoured(counts, tuning.RUN).sum() >= tuning.SHARP_COLUMNS:
+        return False
+    return _favoured(runs, tuning.MAJORITY).any(0).sum() < 2 and _is_smooth(counts[counts.any(1)])
 
 
 def _favoured(counts: Floats, share: float) -> NDArray[np.bool_]:
-    """For each base, whether it has clearly more than this `share` of some row."""
+    """Which entries have clearly more than this `share` of their row. Thinly filled rows have none."""
     totals = counts.sum(1, keepdims=True)
-    return (counts > share * totals + tuning.ROUGH_DOUBT * np.sqrt(totals) / 2).any(0)
+    is_full = totals > totals.max(initial=0) / 10
+    return is_full & (counts > share * totals + tuning.ROUGH_DOUBT * np.sqrt(totals) / 2)
 
 
 def _is_smooth(counts: Floats) -> bool:
-    """Whether the columns differ by steps and slopes, which a running median keeps."""
+    """Whether the columns differ by steps and slopes, which a running median keeps.
+
+    The share of one pair of bases may change faster than the rest. Short runs of single bases are a site's.
+    """
     shares = counts / counts.sum(1, keepdims=True)
-    padded = np.pad(shares, ((tuning.MEDIAN,), (0,)), "edge")
-    medians = np.median(sliding_window_view(padded, 2 * tuning.MEDIAN + 1, 0), 2)
-    chance = 1.5 * len(counts)  # the mean of half a chi-squared, and its variance
-    rough, in_all = (_gains(counts, usual).sum() - chance for usual in (medians, counts.sum(0)))
+    slow, chance = _medians(shares, tuning.MEDIAN) + 1e-9, 1.5 * len(counts)  # half a chi-squared's mean
+
+    def roughness(pair: int) -> float:
+        alike = same_side(pair)
+        return float(
+            _gains(counts, slow / (slow @ alike) * _medians(shares @ alike, tuning.PAIR_MEDIAN)).sum()
+        )
+
+    rough, in_all = min(map(roughness, ALL_PAIRS)) - chance, _gains(counts, counts.sum(0)).sum() - chance
     return bool(rough < tuning.ROUGH * in_all + tuning.ROUGH_DOUBT * math.sqrt(chance))
+
+
+def _medians(rows: Floats, reach: int) -> Floats:
+    return np.median(sliding_window_view(np.pad(rows, ((reach,), (0,)), "edge"), 2 * reach + 1, 0), 2)
 
 
 def _gains(counts: Floats, usual: Floats) -> Floats:

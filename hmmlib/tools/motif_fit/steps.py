@@ -23,6 +23,12 @@ ALL_PAIRS: Pairs = (STRONG, PURINES, AMINO)  # Their shares settle the compositi
 _COUNTS = np.arange(STEP_BIN + 1)
 
 
+def same_side(pair: int) -> Floats:
+    """For each two bases, 1 if both or neither are of `pair`."""
+    members = pair >> np.arange(4) & 1
+    return np.equal.outer(members, members).astype(float)
+
+
 def draw_steps(
     pair: int, codes: Bytes, starts: Integers, ends: Integers, rng: np.random.Generator
 ) -> Integers:

@@ -35,7 +35,7 @@ STEEP_DRIFT = 0.3  # Other pairs than G and C need so much for each root of a ba
 BLUR = 5  # when each column is the mean of those up to so far away.
 PATCH = 0.3  # Blurred like that, a patch keeps this share of its gain,
 PATCH_NOISE = 3.0  # and it owes at most so many nats a column to telling the bases of its pair apart.
-RUN = 0.65  # With more than this share of one base, a winner is never blurred.
+RUN = 0.65  # With more than this share of one base, a winner is never blurred, and a column is sharp.
 STEP_BIN = 5  # bases between the places where they may lie
 LEVELS = (-1.5, -1.0, -0.6, -0.25, 0.0, 0.25, 0.6, 1.0, 1.5)  # Levels start so far from the mean log odds,
 LEVEL_WEIGHT = 20  # which counts as so many bases.
@@ -47,8 +47,10 @@ STEP_REACH = 15  # in so many columns on each side.
 STEP_COLUMNS = 1000  # It lies among so many at the records' start, middle or end.
 SHARED_SPREAD = 0.2  # the relative variance that is expected of the tilts between such steps
 SHARED_GROWTH = 1.2  # More cuts are made only if they multiply their number by this.
-MAJORITY = 0.5  # Two bases that each have this share between two steps are a site's. Otherwise,
-MEDIAN = 4  # the median of the columns up to so far away must leave
+SHARED_LEFT = 0.8  # For the final fit, this share of the gain a base must be left outside the winner's sites.
+SHARP_COLUMNS = 4  # So many columns with more than RUN of one base are no composition,
+MAJORITY = 0.5  # nor are two runs that long in which different bases have this share.
+PAIR_MEDIAN, MEDIAN = 3, 5  # Medians over so many columns each way, of one pair and of the rest, must leave
 ROUGH, ROUGH_DOUBT = 0.2, 3.0  # less than this share of their differences, beyond so many standard errors.
 
 # Copies
@@ -78,7 +80,7 @@ KIN_ODDS = 1 / 6  # that bound rises in proportion to the odds that a base is in
 SCRAP = 12  # A shorter piece of such data cannot show its relatives, and is not searched.
 PARTNERS = 6  # of each k-mer
 RELATED_SITES = 0.1  # A clear motif is sought again if relatives hold this share of its sites,
-DOUBTFUL = 25.0  # and one with fewer nats than this, after the charge for width, if they hold any.
+DOUBTFUL = 25.0  # and an unclear one, with fewer nats after the charge for width, if they hold any.
 RELATED_BASES = 0.1  # Short reads with this share of copies are related, whatever the sites show.
 KIN_ROUNDS = 8  # the most searches that follow
 

@@ -95,3 +95,26 @@ def test_a_motif_in_biased_reads_is_clear_and_has_its_density(seed):
     found = hmmlib.fit_motif([with_sites(rng, seq, pwm, 0.015) for seq in reads("a third", seed, 1500)], 8)
     assert found.p_value < 1e-20 and correlation(found.pwm, pwm) > 0.95
     assert found.density == pytest.approx(0.015, rel=0.15)
+
+
+def test_a_lopsided_first_base_or_a_rare_last_one_does_not_hide_the_bias():
+    def lopsided(seed):
+        return ["TTTA"[i % 4] + seq + "A" * (i < 20) for i, seq in enumerate(reads("a third", seed, 1000))]
+
+    assert_no_motif(map(lopsided, range(3)))
+
+
+def test_a_bias_that_the_controls_lack_is_reported_as_it_is():
+    control = with_shares(np.random.default_rng(1), np.full((1500, 23), 0.5))
+    found = hmmlib.fit_motif(reads("a third"), control=control)
+    assert found.p_value < 1e-10 and found.n_sites > 400
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_aligned_sites_of_two_vague_runs_survive_the_final_fit(seed):
+    rng, pwm = np.random.default_rng(seed), sharp("AAAAACCCCC", 0.62)
+    seqs = with_shares(rng, np.full((1200, 44), 0.35))
+    for i, site in enumerate(either_strand(rng, spelled_by(rng, pwm, 720))):
+        seqs[i] = seqs[i][:17] + site + seqs[i][27:]
+    found = hmmlib.fit_motif(seqs)
+    assert found.p_value < 1e-20 and correlation(found.pwm, pwm) > 0.95 and found.n_sites > 550
