@@ -54,9 +54,9 @@ def glam2(fasta):
     return seconds, counts / counts.sum(1, keepdims=True)
 
 
-def peak_memory(seqs):
+def peak_memory(seqs, work=whole_fit):
     tracemalloc.start()
-    whole_fit(seqs, WIDTH)
+    work(seqs, WIDTH)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     return peak / len(seqs.letters)
@@ -100,11 +100,11 @@ def at_scale():
 def without_motif(records):
     """The seconds for fixed work, since the number of permutations is random; and bytes a base."""
     noise = UNIFORM.sample(200, records, seed=0)
-    tracemalloc.start()
-    seconds = best_time(lambda: searched(noise, WIDTH, rng=np.random.default_rng(0)), 1, False)
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    return seconds, peak / len(noise.letters)
+
+    def work(seqs, width):
+        searched(seqs, width, rng=np.random.default_rng(0))
+
+    return best_time(partial(work, noise, WIDTH), 1, False), peak_memory(noise, work)
 
 
 def hard_cases():
