@@ -5,7 +5,6 @@ where tiny entries lose no digits. The delta method carries the result over to (
 """
 
 from dataclasses import replace
-from functools import cache
 
 import numpy as np
 
@@ -43,16 +42,17 @@ def errors(data: Tilted, motif: Candidate, sandwich: bool) -> tuple[Floats, Floa
     complete[-1, -1] = empty_box(data.runs.lengths, motif.width, motif.density).variance.sum()
     missing = to_score @ (curvature + np.diag(counts.ravel())) @ to_score.T
     covariance = inverse = clipped_inverse(complete - missing, 1e-6)
-    blocks = _blocks(data.runs)
-    scores = cache(lambda each: _block_scores(each, motif, blocks, to_score))
+    if sandwich or data.earlier is not None:
+        blocks = _blocks(data.runs)
+        scores = _block_scores(data, motif, blocks, to_score)
     if sandwich:
-        scatter, samples = _scatter(scores(data), motif, blocks, to_score)
+        scatter, samples = _scatter(scores, motif, blocks, to_score)
         trust = samples / (samples + 2 * len(inverse))  # Few samples give a noisy matrix.
         covariance = trust * inverse @ scatter @ inverse + (1 - trust) * inverse
     misfit = np.trace(jacobian @ covariance @ jacobian.T) / np.trace(jacobian @ inverse @ jacobian.T)
     if data.earlier is not None:
         # A draw passes for knowledge that the data lack, and adds as much noise again: twice its variance.
-        changes = (scores(data) - scores(data.with_tilts(data.earlier))) @ inverse
+        changes = (scores - _block_scores(data.with_tilts(data.earlier), motif, blocks, to_score)) @ inverse
         covariance = covariance + changes.T @ changes
     covariance = covariance + _from_background(data, motif, to_score, jacobian, inverse)
     covariance = jacobian @ covariance @ jacobian.T + _from_symmetry(data, motif, max(misfit, 1))

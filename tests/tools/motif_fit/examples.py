@@ -86,12 +86,16 @@ def with_twins(rng, seqs, sizes):
     return seqs
 
 
+def spelled_by(rng, pwm, count):
+    bases = (rng.random((count, len(pwm), 1)) > pwm.cumsum(1)[:, :3]).sum(2)
+    return ["".join(row) for row in np.array(list("ACGT"))[bases]]
+
+
 def with_sites(rng, seq, pwm, density):
     """Sites on either strand replace letters, as rods that do not touch."""
     width, rate = len(pwm), density / (1 - density * len(pwm))
     x = rng.geometric(rate) - 1
     while x + width <= len(seq):
-        bases = (rng.random((width, 1)) > pwm.cumsum(1)[:, :3]).sum(1)
-        (site,) = either_strand(rng, ["".join("ACGT"[base] for base in bases)])
+        (site,) = either_strand(rng, spelled_by(rng, pwm, 1))
         seq, x = seq[:x] + site + seq[x + width :], x + width + rng.geometric(rate)
     return seq

@@ -9,7 +9,14 @@ from hmmlib.tools.motif_fit.blocks import Cuts
 from hmmlib.tools.motif_fit.climb import Candidate
 from hmmlib.tools.motif_fit.masking import Records
 from tests.sites.matching import correlation
-from tests.tools.motif_fit.examples import blocks_of, either_strand, sharp, with_shares, with_sites
+from tests.tools.motif_fit.examples import (
+    blocks_of,
+    either_strand,
+    sharp,
+    spelled_by,
+    with_shares,
+    with_sites,
+)
 
 SHAPES = {
     "halves": np.repeat([0.3, 0.7], 8),
@@ -45,11 +52,6 @@ def test_a_step_is_found_to_the_base_from_either_end(side, before, after):
 
 def test_a_step_is_left_alone_beside_a_far_stronger_winner():
     assert len(places_of(reads("halves"), 1000)[1]) > 400 and not len(places_of(reads("halves"), 20_000)[1])
-
-
-def spelled_by(rng, pwm, count):
-    bases = (rng.random((count, len(pwm), 1)) > pwm.cumsum(1)[:, :3]).sum(2)
-    return ["".join(row) for row in np.array(list("ACGT"))[bases]]
 
 
 @pytest.mark.parametrize(("word", "share"), [("A", 0.25), ("GGGACTTTCC", 0.5), ("AAAAATTTTT", 0.59)])
