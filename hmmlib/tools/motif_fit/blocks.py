@@ -10,12 +10,13 @@ import numpy as np
 
 from hmmlib.compiling import kernel
 from hmmlib.sites.dna import CODES, OTHER
-from hmmlib.sites.runs import Bytes, Integers
+from hmmlib.sites.runs import Bytes, Floats, Integers
 from hmmlib.tools.motif_fit import tuning
-from hmmlib.tools.motif_fit.steps import Pairs, draw_steps
+from hmmlib.tools.motif_fit.steps import Pairs, draw_levels
 
 _GOLDEN = 0.6180339887498949  # whose multiples spread evenly
 NOWHERE = np.empty(0, np.int64)
+UNTILTED = np.empty((0, 4))
 
 
 def fixed_stream() -> np.random.Generator:
@@ -44,7 +45,7 @@ class Blocks:
 
     Run `i` has `lengths[i]` bases, and begins at `origins[i]` of `letters` and at `heads[i]` of `codes`.
     With `whole`, each run is one block. The starts and ends of what shares a chain are the `parts`: the
-    blocks, after the `cuts`.
+    blocks, after the `cuts`. Once they are `redrawn`, `levels` holds the tilts of each part's hidden levels.
     """
 
     def __init__(self, letters: Bytes, origins: Integers, lengths: Integers, whole: bool = False) -> None:
@@ -55,27 +56,33 @@ class Blocks:
         self.starts, self.ends = (
             (self.heads[:-1], self.heads[1:] - 1) if whole else cut(self.heads[:-1], lengths)
         )
-        self.cuts = Cuts()
+        self.cuts, self.levels = Cuts(), UNTILTED
 
     def cut_at(self, cuts: Cuts) -> Blocks:
         other = copy(self)
-        other.cuts = cuts
-        vars(other).pop("parts", None)
+        other.cuts, other.levels = cuts, UNTILTED
+        for cached in "parts", "_pieces":
+            vars(other).pop(cached, None)
         return other
 
     @cached_property
     def parts(self) -> tuple[Integers, Integers]:
-        return self._draw_parts(NOWHERE, fixed_stream())
+        return self.redrawn(NOWHERE, fixed_stream()).parts if self.cuts.pairs else self._pieces
 
     def redrawn(self, ignored: Integers, rng: np.random.Generator) -> Blocks:
         """The same blocks and cuts, with the steps drawn afresh from the bases that are not `ignored`."""
         other = copy(self)
-        other.parts = self._draw_parts(ignored, rng)
+        rest = self.without(ignored)
+        drawn = [draw_levels(pair, *rest, rng) for pair in self.cuts.pairs]
+        steps = reduce(np.union1d, (each.steps for each in drawn))
+        steps = steps + (ignored - np.arange(len(ignored))).searchsorted(steps, "right")
+        other.parts = starts, _ = _split(*self._pieces, steps)
+        other.levels = reduce(np.multiply, (each.tilts_at(starts - ignored.searchsorted(starts)) for each in drawn))
         return other
 
     def without(self, ignored: Integers = NOWHERE) -> tuple[Bytes, Integers, Integers]:
         """The codes less these ascending positions, and their starts and ends between the cuts' places."""
-        starts, ends = (bounds - ignored.searchsorted(bounds) for bounds in self._pieces())
+        starts, ends = (bounds - ignored.searchsorted(bounds) for bounds in self._pieces)
         return np.delete(self.codes, ignored), starts, ends
 
     def ranks(self) -> Integers:
@@ -84,14 +91,7 @@ class Blocks:
         heads = self.heads[self.heads.searchsorted(starts, "right") - 1]
         return places.searchsorted(starts, "right") - places.searchsorted(heads)
 
-    def _draw_parts(self, ignored: Integers, rng: np.random.Generator) -> tuple[Integers, Integers]:
-        if not self.cuts.pairs:
-            return self._pieces()
-        rest = self.without(ignored)
-        steps = reduce(np.union1d, (draw_steps(pair, *rest, rng) for pair in self.cuts.pairs))
-        steps += (ignored - np.arange(len(ignored))).searchsorted(steps, "right")
-        return _split(*self._pieces(), steps)
-
+    @cached_property
     def _pieces(self) -> tuple[Integers, Integers]:
         if not len(self.cuts.places):
             return self.starts, self.ends

@@ -20,7 +20,7 @@ from hmmlib.tools.motif_fit.climb import Candidate, to_pwm
 from hmmlib.tools.motif_fit.covariance import errors
 from hmmlib.tools.motif_fit.fitted import MotifFit, shown_p_value
 from hmmlib.tools.motif_fit.frames import overlaps
-from hmmlib.tools.motif_fit.joint import fit_jointly, has_shape_of
+from hmmlib.tools.motif_fit.joint import averaged, fit_jointly, has_shape_of
 from hmmlib.tools.motif_fit.significance import LEVEL, SMALLEST_P
 
 if TYPE_CHECKING:
@@ -274,7 +274,7 @@ def _narrowed(fit: MotifFit, first: int, count: int) -> _Estimate:
     )
     origins, lengths, cuts = fit._fitted_to
     data, motif = fit_jointly(Blocks(fit.sequences.letters, origins, lengths).cut_at(cuts), start)
-    if not has_shape_of(motif, start):
+    if not has_shape_of(motif := averaged(data, motif), start):
         return whole
     alone = _Estimate(motif.pwm, errors(data, motif, fit._sandwich)[0][:-1, :-1])
     return alone if np.trace(alone.covariance) < tuning.VAGUER * np.trace(whole.covariance) else whole

@@ -18,7 +18,7 @@ from hmmlib.tools.motif_fit.covariance import errors, no_knowledge
 from hmmlib.tools.motif_fit.dense import as_packed, extended, fit_in_best_frame, is_packed, lies_among
 from hmmlib.tools.motif_fit.dependence import order_that_explains
 from hmmlib.tools.motif_fit.fitted import MotifFit, Sites
-from hmmlib.tools.motif_fit.joint import Tilted, fit_jointly
+from hmmlib.tools.motif_fit.joint import Tilted, averaged, fit_jointly
 from hmmlib.tools.motif_fit.masking import Mask, Records, is_periodic
 from hmmlib.tools.motif_fit.nulls import Controls, Null, Shuffles
 from hmmlib.tools.motif_fit.patches import cuts_after, is_sharp_and_clear
@@ -64,11 +64,11 @@ class Finder:
             )
             if motif.sites < _FEWEST_SITES:
                 return self._no_motif(Tested(motif, Significance(1.0), tested.against))
-            gain = _gain(data, motif)
-            if not (self.order_is_free and (higher := self._order_that_explains(data, motif, gain))):
+            if not (self.order_is_free and (higher := self._order_that_explains(data, motif))):
                 break
             order = higher
             del data
+        motif = averaged(data, motif)
         records.cuts = data.blocks.cuts  # Its sites are masked against the same background.
         motif, sites = _oriented(data.steadied(), motif, turn=self.goal.known is None)
         covariance, shift = errors(data, motif, sandwich)
@@ -77,7 +77,7 @@ class Finder:
             _model(motif),
             covariance,
             tested.verdict.p_value,
-            gain,
+            _gain(data, motif),
             motif.sites,
             records.data,
             records.left_out(Mask.COPY | Mask.REPEAT, masks),
@@ -97,9 +97,9 @@ class Finder:
         self.records.mask_sites(found)
         self.goal, self.packed, self.records.cuts = goal, None, Cuts()
 
-    def _order_that_explains(self, data: Tilted, motif: Candidate, gain: float) -> int | None:
+    def _order_that_explains(self, data: Tilted, motif: Candidate) -> int | None:
         """A given width may cut a motif, whose rest then looks like a chain. So a clear whole decides."""
-        higher = order_that_explains(data, motif, gain)
+        higher = order_that_explains(data, motif, _gain(data, motif))
         if not (higher and self.goal.width) or (null := self.records.null(data.order, motif.width)) is None:
             return higher
         whole = Search(null, Goal(both_strands=motif.both_strands), self.progress).clear_winner()

@@ -20,9 +20,9 @@ from hmmlib.tools.motif_fit.climb import Candidate, Step, climb, squarem, starti
 from hmmlib.tools.motif_fit.local_background import ALL, LocalBackground, context_cells, look_up
 from hmmlib.tools.motif_fit.placement import drawn_sites, places_in
 from hmmlib.tools.motif_fit.sample import Sample, runs_of
-from hmmlib.tools.motif_fit.tuning import PSEUDOCOUNT, SHAPE_KEPT, SPECIFICITY_KEPT
+from hmmlib.tools.motif_fit.tuning import AVERAGED_DRAWS, DRAW_CYCLES, FIRST_DRAWS, PSEUDOCOUNT, SHAPE_KEPT, SPECIFICITY_KEPT
 
-_ROUNDS, _DRAWS, _CYCLES = 4, 3, 50
+_ROUNDS, _CYCLES = 4, 50
 _TOLERANCE = 1e-3  # nats
 
 
@@ -30,20 +30,20 @@ class Tilted:
     """Data whose background is a model's own chain times fixed `tilts`: a factor a base, for its block.
 
     The parts between drawn steps are so short that an unseen site would tilt its part towards itself. So
-    there the sites, the steps and the tilts are drawn in turn, and the `earlier` draw shows their noise.
+    there the sites, the steps and the tilts are drawn in turn, and an `earlier` draw shows their noise.
     """
 
     def __init__(self, blocks: Blocks, order: int) -> None:
         self.blocks, self.order, self.runs = blocks, order, runs_of(blocks.codes)
         self.tilts: Singles | None = None
         self.earlier: Singles | None = None
+        self.is_drawn = False
         self._rng = fixed_stream()
 
     def refit(self, motif: Rods) -> MarkovBackground:
         """Tilt the blocks' chains to what the sites of `motif` leave of them, and return the pooled chain."""
         if not self.blocks.cuts.pairs:
             return self.tilt(self.shares(motif))
-        self.earlier = None  # It would raise the peak of memory.
         starts, _, posterior = self.scan(motif).sites(1e-3)
         inside = places_in(starts[drawn_sites(starts, posterior, motif.width, self._rng)], motif.width)
         self.blocks = self.blocks.redrawn(inside, self._rng)
@@ -58,7 +58,7 @@ class Tilted:
 
     def tilt(self, shares: Singles = ALL, rng: np.random.Generator | None = None) -> MarkovBackground:
         """The same, given the share of each base that is background."""
-        blocks, self.earlier, self.tilts = self.blocks, self.tilts if rng else None, None
+        blocks, self.tilts, self.is_drawn = self.blocks, None, rng is not None
         background = LocalBackground.fit(blocks, blocks.codes, self.order, shares)
         if not background.is_even:
             self.tilts = background.chances(blocks, blocks.codes, shares, rng)
@@ -71,7 +71,7 @@ class Tilted:
         return other
 
     def steadied(self) -> Tilted:
-        """Midway between the last two draws, which is better for judging a single window."""
+        """Midway between the last draw and the earlier one, which is better for judging a single window."""
         if self.earlier is None or self.tilts is None:
             return self
         return self.with_tilts(np.sqrt(self.tilts * self.earlier))
@@ -109,7 +109,7 @@ def fit_jointly(blocks: Blocks, found: Candidate) -> tuple[Tilted, Candidate]:
     background stays as the search had it.
     """
     data, motif = Tilted(blocks, found.background.order), found
-    for _ in range(_DRAWS if blocks.cuts.pairs else _ROUNDS):
+    for _ in range(FIRST_DRAWS if blocks.cuts.pairs else _ROUNDS):
         before, motif = motif.sites, climb_jointly(data, replace(motif, background=data.refit(motif)))
         if len(blocks.cuts.places) and not has_shape_of(motif, found):  # The shared steps were its own.
             return fit_jointly(blocks.cut_at(Cuts(pairs=blocks.cuts.pairs)), found)
@@ -123,6 +123,18 @@ def fit_jointly(blocks: Blocks, found: Candidate) -> tuple[Tilted, Candidate]:
         ):
             break
     return data, motif
+
+
+def averaged(data: Tilted, motif: Candidate) -> Candidate:
+    """The mean of the fits to further draws, if the tilts are drawn. One draw pulls the fit its own way."""
+    if not data.is_drawn:
+        return motif
+    data.earlier, fits = data.tilts, [motif]
+    for _ in range(AVERAGED_DRAWS):
+        fits.append(climb_jointly(data, replace(fits[-1], background=data.refit(fits[-1])), DRAW_CYCLES))
+    tables = ((each.pwm, each.density, each.background.transitions, each.log_ratio, each.counts) for each in fits[1:])
+    pwm, density, transitions, log_ratio, counts = (np.mean(each, 0) for each in zip(*tables, strict=True))
+    return Candidate(pwm, float(density), MarkovBackground(transitions), motif.both_strands, float(log_ratio), counts)
 
 
 def has_faded(motif: Rods, found: Rods, share: float) -> bool:

@@ -19,14 +19,13 @@ from hmmlib.formulas import fitting
 from hmmlib.sites.background import MarkovBackground
 from hmmlib.sites.dna import OTHER, complement
 from hmmlib.sites.runs import Bytes, Floats, Integers, Singles
-from hmmlib.tools.motif_fit.blocks import Blocks
+from hmmlib.tools.motif_fit.blocks import UNTILTED, Blocks
 from hmmlib.tools.motif_fit.tuning import HETEROGENEOUS, SHARED_SPREAD
 from hmmlib.vectors import Lanes, load4, store
 
 _TILTED_KMERS = 3
 ALL = np.empty(0, np.float32)  # as `shares`: every base belongs to the background
 _NOT_DRAWN = np.empty((0, 6), np.float32)
-_UNSHARED = np.empty((0, 4))
 _block_tilt = inlined(fitting.block_tilt)
 
 
@@ -42,7 +41,7 @@ class LocalBackground(NamedTuple):
     pooled: MarkovBackground
     central: MarkovBackground
     spreads: Floats
-    shared: Floats = _UNSHARED  # for each part, the tilts of all that lie between the same shared steps
+    shared: Floats = UNTILTED  # for each part, the tilts that it has in common with others
 
     @property
     def is_even(self) -> bool:
@@ -60,7 +59,7 @@ class LocalBackground(NamedTuple):
         counts = sum(count_cells(context_cells(row, order), order, shares) for row in rows)
         pooled = central = MarkovBackground(counts + 1)
         spreads = np.zeros(1 + min(order + 1, _TILTED_KMERS))
-        shared = _shared_tilts(blocks, shares) if len(blocks.cuts.places) else _UNSHARED
+        shared = _shared_tilts(blocks, shares) if len(blocks.cuts.places) else blocks.levels
         for turn in range(len(spreads) + 1):
             measure = partial(
                 _tilt_blocks, *blocks.parts, shared, central.contexts, spreads, shares, _NOT_DRAWN, ALL
@@ -97,20 +96,21 @@ class LocalBackground(NamedTuple):
 
 
 def _shared_tilts(blocks: Blocks, shares: Singles) -> Floats:
-    ranks = blocks.ranks()
-    counts = _count_by_rank(blocks.codes, *blocks.parts, ranks, shares)
-    due = counts.sum(1, keepdims=True) * counts.sum(0) / counts.sum()
-    return fitting.block_tilt(counts, due, SHARED_SPREAD)[ranks]
+    """Those of the parts' levels, and then of all the parts that lie between the same shared steps."""
+    ranks, seen = blocks.ranks(), _count_parts(blocks.codes, *blocks.parts, shares)
+    levels = blocks.levels if len(blocks.levels) else np.ones_like(seen)
+    due = levels * seen.sum(0)
+    due *= (seen.sum(1) / due.sum(1))[:, None]
+    by_rank = (np.stack([np.bincount(ranks, column) for column in each.T], 1) for each in (seen, due))
+    return levels * fitting.block_tilt(*by_rank, SHARED_SPREAD)[ranks]
 
 
 @kernel
-def _count_by_rank(
-    codes: Bytes, starts: Integers, ends: Integers, ranks: Integers, shares: Singles
-) -> Floats:
-    counts = np.full((ranks.max() + 1, 4), 1e-9)
-    for part, rank in enumerate(ranks):
+def _count_parts(codes: Bytes, starts: Integers, ends: Integers, shares: Singles) -> Floats:
+    counts = np.full((len(starts), 4), 1e-9)
+    for part, own in enumerate(counts):
         for x in range(starts[part], ends[part]):
-            counts[rank, codes[x]] += shares[x] if len(shares) else 1.0
+            own[codes[x]] += shares[x] if len(shares) else 1.0
     return counts
 
 

@@ -8,7 +8,7 @@ are still in random order, so they can be shuffled. Notebook 7b shows why.
 from __future__ import annotations
 
 import math
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -29,17 +29,33 @@ def same_side(pair: int) -> Floats:
     return np.equal.outer(members, members).astype(float)
 
 
-def draw_steps(
-    pair: int, codes: Bytes, starts: Integers, ends: Integers, rng: np.random.Generator
-) -> Integers:
-    """The places at which the share of `pair` steps in these blocks."""
+class Levels(NamedTuple):
+    """From each of the `firsts` on, the four bases are so many times as common as usual: their `tilts`.
+
+    The `steps` are those of the firsts that lie inside a block.
+    """
+
+    firsts: Integers
+    tilts: Floats
+    steps: Integers
+
+    def tilts_at(self, places: Integers) -> Floats:
+        return self.tilts[self.firsts.searchsorted(places, "right") - 1]
+
+
+def draw_levels(pair: int, codes: Bytes, starts: Integers, ends: Integers, rng: np.random.Generator) -> Levels:
+    """The share of `pair` along these blocks. One that is shorter than a bin has the usual share."""
     some = rng.random(len(starts)) * (ends - starts).sum() < tuning.STEP_SAMPLE
     contents, shares, rate = _fit_levels(*_count_bins(pair, codes, starts[some], ends[some]), rng)
     counts, heads = _count_bins(pair, codes, starts, ends)
-    levels, _ = _draw_levels(counts, heads, _bin_chances(contents), shares, rate, rng)
-    changes = np.flatnonzero(levels[1:] != levels[:-1]) + 1
+    levels, _ = _draw_bins(counts, heads, _bin_chances(contents), shares, rate, rng)
+    changes = np.setdiff1d(np.flatnonzero(levels[1:] != levels[:-1]) + 1, heads)
     blocks = heads.searchsorted(changes, "right") - 1
-    return (starts[blocks] + STEP_BIN * (changes - heads[blocks]))[changes > heads[blocks]]
+    steps = starts[blocks] + STEP_BIN * (changes - heads[blocks])
+    at_starts = np.where(np.diff(heads), np.append(levels, 0)[heads[:-1]], -1)
+    odds = np.append(contents, usual := shares @ contents)[:, None]
+    tilts = np.where(pair >> np.arange(4) & 1, odds / usual, (1 - odds) / (1 - usual))
+    return Levels(np.insert(steps, before := steps.searchsorted(starts), starts), tilts[np.insert(levels[changes].astype(int), before, at_starts)], steps)
 
 
 def _fit_levels(counts: Bytes, heads: Integers, rng: np.random.Generator) -> tuple[Floats, Floats, float]:
@@ -49,7 +65,7 @@ def _fit_levels(counts: Bytes, heads: Integers, rng: np.random.Generator) -> tup
     shares, rate = np.full(len(first), 1 / len(first)), tuning.STEP_RATE
     blocks, weight = np.count_nonzero(np.diff(heads)), tuning.LEVEL_WEIGHT
     for _ in range(tuning.STEP_ROUNDS):
-        levels, draws = _draw_levels(counts, heads, _bin_chances(contents), shares, rate, rng)
+        levels, draws = _draw_bins(counts, heads, _bin_chances(contents), shares, rate, rng)
         bases = STEP_BIN * np.bincount(levels, minlength=len(first))
         contents = (np.bincount(levels, counts, len(first)) + weight * first) / (bases + weight)
         shares = (draws + 0.5) / (draws + 0.5).sum()
@@ -110,7 +126,7 @@ def _count_bins(pair: int, codes: Bytes, starts: Integers, ends: Integers) -> tu
 
 
 @kernel
-def _draw_levels(
+def _draw_bins(
     counts: Bytes, heads: Integers, chances: Floats, shares: Floats, rate: float, rng: np.random.Generator
 ) -> tuple[Bytes, Integers]:
     """Each bin's level, drawn backwards from the filtered posterior, and how often each level was new."""

@@ -116,6 +116,8 @@ ASYMMETRY = 3.0  # nats a column: about the most that a lopsided peak gains on a
 # The final fit
 SPECIFICITY_KEPT = 0.5  # the least share of the search's motif's, when the background is freed,
 SHAPE_KEPT = 0.9  # and the least correlation with it, if any is lost
+FIRST_DRAWS = 2  # Where steps are drawn, the frame is chosen after so many rounds,
+AVERAGED_DRAWS, DRAW_CYCLES = 4, 2  # and the motif is the mean of so many more, of so many cycles each.
 DENSE = 0.25  # Sites that cover this share of the data are tried in other frames too,
 CROWDED = 0.4  # and from this share in other widths.
 FRAME_TIE = 15.0  # nats: about the most that a chain's own noise puts between two frames
