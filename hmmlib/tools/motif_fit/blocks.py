@@ -10,7 +10,7 @@ import numpy as np
 
 from hmmlib.compiling import kernel
 from hmmlib.sites.dna import CODES, OTHER
-from hmmlib.sites.runs import Bytes, Floats, Integers
+from hmmlib.sites.runs import Bytes, Integers
 from hmmlib.tools.motif_fit import tuning
 from hmmlib.tools.motif_fit.steps import Pairs, draw_levels
 
@@ -77,7 +77,9 @@ class Blocks:
         steps = reduce(np.union1d, (each.steps for each in drawn))
         steps = steps + (ignored - np.arange(len(ignored))).searchsorted(steps, "right")
         other.parts = starts, _ = _split(*self._pieces, steps)
-        other.levels = reduce(np.multiply, (each.tilts_at(starts - ignored.searchsorted(starts)) for each in drawn))
+        other.levels = reduce(
+            np.multiply, (each.tilts_at(starts - ignored.searchsorted(starts)) for each in drawn)
+        )
         return other
 
     def without(self, ignored: Integers = NOWHERE) -> tuple[Bytes, Integers, Integers]:

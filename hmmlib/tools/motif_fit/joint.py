@@ -5,6 +5,8 @@ from __future__ import annotations
 from copy import copy
 from dataclasses import replace
 from functools import cached_property
+from operator import attrgetter
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,7 +22,14 @@ from hmmlib.tools.motif_fit.climb import Candidate, Step, climb, squarem, starti
 from hmmlib.tools.motif_fit.local_background import ALL, LocalBackground, context_cells, look_up
 from hmmlib.tools.motif_fit.placement import drawn_sites, places_in
 from hmmlib.tools.motif_fit.sample import Sample, runs_of
-from hmmlib.tools.motif_fit.tuning import AVERAGED_DRAWS, DRAW_CYCLES, FIRST_DRAWS, PSEUDOCOUNT, SHAPE_KEPT, SPECIFICITY_KEPT
+from hmmlib.tools.motif_fit.tuning import (
+    AVERAGED_DRAWS,
+    DRAW_CYCLES,
+    FIRST_DRAWS,
+    PSEUDOCOUNT,
+    SHAPE_KEPT,
+    SPECIFICITY_KEPT,
+)
 
 _ROUNDS, _CYCLES = 4, 50
 _TOLERANCE = 1e-3  # nats
@@ -113,7 +122,7 @@ def fit_jointly(blocks: Blocks, found: Candidate) -> tuple[Tilted, Candidate]:
         before, motif = motif.sites, climb_jointly(data, replace(motif, background=data.refit(motif)))
         if len(blocks.cuts.places) and not has_shape_of(motif, found):  # The shared steps were its own.
             return fit_jointly(blocks.cut_at(Cuts(pairs=blocks.cuts.pairs)), found)
-        if has_faded(motif, found, SPECIFICITY_KEPT if has_shape_of(motif, found) else 1):
+        if _is_lost(motif, found):
             chain = data.tilt()
             sample = Sample(blocks, blocks.codes, data.chances(chain))
             return data, climb(sample, found.pwm, found.sites, chain, found.both_strands, _CYCLES, _TOLERANCE)
@@ -131,10 +140,25 @@ def averaged(data: Tilted, motif: Candidate) -> Candidate:
         return motif
     data.earlier, fits = data.tilts, [motif]
     for _ in range(AVERAGED_DRAWS):
-        fits.append(climb_jointly(data, replace(fits[-1], background=data.refit(fits[-1])), DRAW_CYCLES))
-    tables = ((each.pwm, each.density, each.background.transitions, each.log_ratio, each.counts) for each in fits[1:])
-    pwm, density, transitions, log_ratio, counts = (np.mean(each, 0) for each in zip(*tables, strict=True))
-    return Candidate(pwm, float(density), MarkovBackground(transitions), motif.both_strands, float(log_ratio), counts)
+        following = climb_jointly(data, replace(fits[-1], background=data.refit(fits[-1])), DRAW_CYCLES)
+        if _is_lost(following, motif):
+            break
+        fits.append(following)
+    return _mean(fits[1:] or fits)
+
+
+def _mean(fits: list[Candidate]) -> Candidate:
+    def mean(name: str) -> Any:
+        return np.mean(list(map(attrgetter(name), fits)), 0)
+
+    chain = MarkovBackground(mean("background.transitions"))
+    return Candidate(
+        mean("pwm"), mean("density"), chain, fits[0].both_strands, mean("log_ratio"), mean("counts")
+    )
+
+
+def _is_lost(motif: Rods, found: Rods) -> bool:
+    return has_faded(motif, found, SPECIFICITY_KEPT if has_shape_of(motif, found) else 1)
 
 
 def has_faded(motif: Rods, found: Rods, share: float) -> bool:

@@ -1,18 +1,77 @@
 """Sites and patches of composition can pass for each other. The winner of a search shows which is which."""
 
 import math
+from functools import cached_property
 
 import numpy as np
 
-from hmmlib.sites.runs import Floats
+from hmmlib.sites.runs import Floats, Integers
 from hmmlib.tools.motif_fit import tuning
 from hmmlib.tools.motif_fit.blocks import Cuts
 from hmmlib.tools.motif_fit.climb import Candidate, climb
+from hmmlib.tools.motif_fit.drift import drift, drifts, is_run
 from hmmlib.tools.motif_fit.masking import Records
-from hmmlib.tools.motif_fit.placement import placement_in, places_in
+from hmmlib.tools.motif_fit.placement import covered_in
 from hmmlib.tools.motif_fit.sample import Sample
 from hmmlib.tools.motif_fit.shared_steps import steps_beside, steps_that_imitate
-from hmmlib.tools.motif_fit.steps import ALL_PAIRS, STRONG, Pairs, drift, same_side
+from hmmlib.tools.motif_fit.steps import ALL_PAIRS, STRONG, Pairs, members, same_side
+
+
+class _Winner:
+    """What a search's `motif` says about the composition of the `sample`."""
+
+    def __init__(self, motif: Candidate, sample: Sample) -> None:
+        self.motif, self.sample = motif, sample
+
+    @cached_property
+    def shade(self) -> Candidate | None:
+        """The motif when it is blurred. A run of one base has none, since it is a motif as it stands."""
+        pwm = self.motif.pwm
+        if is_run(self.motif):
+            return None
+        is_near = np.abs(np.subtract.outer(*[np.arange(len(pwm))] * 2)) <= tuning.BLUR
+        return self._with(is_near @ pwm / is_near.sum(1, keepdims=True))
+
+    @cached_property
+    def patch_pair(self) -> int | None:
+        """The pair that the shade gains by, unless the motif tells its two bases apart better than noise."""
+        if self.shade is None or self.shade.log_ratio <= 1:
+            return None
+        motif, blurred = self.motif, self.shade.pwm
+        leanings = blurred - motif.background.probabilities
+        pair = max(ALL_PAIRS, key=lambda pair: np.square(leanings @ members(pair)).sum())
+        alike = same_side(pair)
+        only_shares = self._with(blurred * (motif.pwm @ alike) / (blurred @ alike))
+        return pair if motif.log_ratio - only_shares.log_ratio < tuning.PATCH_NOISE * motif.width else None
+
+    def pairs_to_cut_at(self, cuts: Cuts) -> Pairs:
+        """Those of the `cuts`, and the further pairs of bases at whose steps the blocks must be cut.
+
+        Drift that is only the sites' own does not count: cut there, a shuffle would keep much of each site.
+        Real DNA nearly always drifts a little in its purines, and those cuts would cost weak motifs too much.
+        They are made for a steep drift, or for a winner that still gains when it is blurred.
+        """
+        blocks, gain = self.sample.blocks.cut_at(cuts), self.shade.log_ratio if self.shade else 0.0
+        scores = drifts(blocks)
+        if gain > tuning.PATCH * self.motif.log_ratio and self.patch_pair:
+            wanted = {*scores, self.patch_pair}
+        else:
+            steep = 0 if gain > 0 else tuning.STEEP_DRIFT * math.sqrt(blocks.bases)
+            needed = {
+                pair: max(tuning.DRIFT_LEFT * scores[pair], steep * (pair != STRONG)) for pair in scores
+            }
+            if wanted := {pair for pair in scores if scores[pair] > needed[pair]}:
+                rest = blocks.without(self._inside)
+                wanted = {pair for pair in wanted if drift(pair, *rest) > needed[pair]}
+        return tuple(pair for pair in ALL_PAIRS if pair in wanted or pair in cuts.pairs)
+
+    @cached_property
+    def _inside(self) -> Integers:
+        return covered_in(self.sample, self.motif)
+
+    def _with(self, pwm: Floats) -> Candidate:
+        """`pwm`, with as many sites as the motif has."""
+        return climb(self.sample, pwm, self.motif.sites, self.motif.background, self.motif.both_strands, 0)
 
 
 def cuts_after(motif: Candidate, sample: Sample, records: Records) -> tuple[Cuts, Cuts]:
@@ -20,16 +79,14 @@ def cuts_after(motif: Candidate, sample: Sample, records: Records) -> tuple[Cuts
 
     Long records show their own steps. There shared ones serve only the final fit, if they leave no drift.
     """
-    is_run = motif.pwm.mean(0).max() > tuning.RUN  # of one base, which is a motif
-    shade = None if is_run else _like(motif, _blurred(motif.pwm), sample)
+    winner = _Winner(motif, sample)
 
     def completed(cuts: Cuts) -> Cuts:
-        return cuts._replace(pairs=_pairs_to_cut_at(motif, shade, sample, cuts))
+        return cuts._replace(pairs=winner.pairs_to_cut_at(cuts))
 
     is_short = records.are_short()
-    if is_short and records.control is None and shade and not is_sharp_and_clear(motif, sample):
-        is_patch = shade.log_ratio > 1 and _pair_of_patch(motif, shade.pwm, sample)
-        places = steps_that_imitate(motif, shade if is_patch else None, sample, records)
+    if is_short and records.control is None and winner.shade and not is_sharp_and_clear(motif, sample):
+        places = steps_that_imitate(motif, winner.shade if winner.patch_pair else None, sample, records)
         return (cuts := completed(records.cuts._replace(places=places))), cuts
     cuts = completed(records.cuts)
     if (is_short or cuts.pairs) and len(places := steps_beside(motif, sample, records)):
@@ -43,49 +100,3 @@ def is_sharp_and_clear(motif: Candidate, sample: Sample) -> bool:
     """Whether no composition could make it."""
     nats = motif.log_ratio - tuning.column_charge(sample.blocks.bases) * motif.width
     return nats > tuning.DOUBTFUL and (motif.pwm.max(1) > tuning.RUN).sum() >= tuning.SHARP_COLUMNS
-
-
-def _pairs_to_cut_at(motif: Candidate, shade: Candidate | None, sample: Sample, cuts: Cuts) -> Pairs:
-    """The pairs of bases at whose steps the blocks must be cut. The `shade` is `motif` when it is blurred.
-
-    Drift that is only the sites' own does not count: cut there, a shuffle would keep much of each site.
-    Real DNA nearly always drifts a little in its purines, and those cuts would cost weak motifs too much.
-    They are made for a steep drift, or for a winner that still gains when it is blurred.
-    """
-    blocks, gain = sample.blocks.cut_at(cuts), shade.log_ratio if shade else 0.0
-    rest = blocks.without()
-    uncut = (pair for pair in ALL_PAIRS if pair not in cuts.pairs)
-    scores = {pair: drift(pair, *rest) for pair in uncut}
-    wanted = {pair for pair, score in scores.items() if score > tuning.DRIFTING}
-    is_vague = gain > max(tuning.PATCH * motif.log_ratio, 1)
-    if shade and is_vague and (pair := _pair_of_patch(motif, shade.pwm, sample)):
-        wanted.add(pair)
-    else:
-        steep = 0 if gain > 0 else tuning.STEEP_DRIFT * math.sqrt(blocks.bases)
-        needed = {pair: max(tuning.DRIFT_LEFT * scores[pair], steep * (pair != STRONG)) for pair in wanted}
-        if wanted := {pair for pair in wanted if scores[pair] > needed[pair]}:
-            rest = blocks.without(places_in(placement_in(sample, motif)[0], motif.width))
-            wanted = {pair for pair in wanted if drift(pair, *rest) > needed[pair]}
-    return tuple(pair for pair in ALL_PAIRS if pair in wanted or pair in cuts.pairs)
-
-
-def _blurred(pwm: Floats) -> Floats:
-    is_near = np.abs(np.subtract.outer(*[np.arange(len(pwm))] * 2)) <= tuning.BLUR
-    return is_near @ pwm / is_near.sum(1, keepdims=True)
-
-
-def _like(motif: Candidate, pwm: Floats, sample: Sample) -> Candidate:
-    """`pwm`, with as many sites as `motif` has."""
-    return climb(sample, pwm, motif.sites, motif.background, motif.both_strands, 0)
-
-
-def _pair_of_patch(motif: Candidate, blurred: Floats, sample: Sample) -> int | None:
-    """The pair that `blurred` rests on, unless `motif` tells its two bases apart better than noise."""
-    members = np.array(ALL_PAIRS)[:, None] >> np.arange(4) & 1
-    best = int(np.square((blurred - motif.background.probabilities) @ members.T).sum(0).argmax())
-    alike = same_side(ALL_PAIRS[best])
-    only_shares = blurred * (motif.pwm @ alike) / (blurred @ alike)
-    is_patch = (
-        motif.log_ratio - _like(motif, only_shares, sample).log_ratio < tuning.PATCH_NOISE * motif.width
-    )
-    return ALL_PAIRS[best] if is_patch else None

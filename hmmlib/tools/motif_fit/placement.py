@@ -16,6 +16,11 @@ def placement_in(sample: Sample, motif: Rods) -> tuple[Integers, Integers]:
     return starts[drawn], strands[drawn]
 
 
+def covered_in(sample: Sample, motif: Rods) -> Integers:
+    """The places of all bases in those sites."""
+    return places_in(placement_in(sample, motif)[0], motif.width)
+
+
 def places_in(starts: Integers, width: int) -> Integers:
     """Those of all bases in the sites that begin here."""
     return (starts[:, None] + np.arange(width)).ravel()

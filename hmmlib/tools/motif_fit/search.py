@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from functools import cached_property
 from itertools import islice
-from operator import attrgetter
+from operator import attrgetter, itemgetter
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -192,14 +192,22 @@ class Search:
         return counts, gains - costs, motif.log_ratio - costs[FLANK:-FLANK].sum()
 
     def _settle(self, sample: Sample, motif: Candidate) -> Candidate:
-        """Move to the frame that the letters around the sites favour, and climb, until the frame stays."""
+        """Move to the frame that the letters around the sites favour, and climb, until the frame stays.
+
+        Moves that lose are taken back: in short records a wider frame has no room for many of the sites.
+        """
+        passed = []
         for _ in range(tuning.MOVES):
-            counts, gains, _ = self._columns(sample, motif)
+            counts, gains, merit = self._columns(sample, motif)
+            passed.append((merit, motif))
             left, right = best_frame(gains, self.widths[0], self.widths[-1])
             stays = (left, right) == (FLANK, FLANK + motif.width)
             motif = self._climb(sample, Start(to_pwm(counts[left:right]), motif.sites), 3)
             if stays:
                 break
+        best_merit, best = max(passed, key=itemgetter(0))
+        if merit < best_merit - tuning.FRAME_TIE:
+            return self._climb(sample, Start(to_pwm(best.counts), best.sites), 3)
         return motif
 
     def _slide(self, sample: Sample, motif: Candidate, stage: str = "searching") -> Candidate:

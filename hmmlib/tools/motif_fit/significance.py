@@ -16,7 +16,8 @@ from scipy.special import gammaln
 from hmmlib.sites.runs import Floats
 from hmmlib.tools.motif_fit import tuning
 from hmmlib.tools.motif_fit.climb import Candidate
-from hmmlib.tools.motif_fit.nulls import Model
+from hmmlib.tools.motif_fit.drift import owed_to_drift
+from hmmlib.tools.motif_fit.nulls import Model, Shuffles
 from hmmlib.tools.motif_fit.search import Search
 
 LEVEL = 0.05
@@ -52,7 +53,10 @@ def significance(search: Search, motif: Candidate, rng: np.random.Generator) -> 
     share = 1 - tuning.EVIDENCE_SHARE
     if bound.p_value <= 1 / (schedule.clean + 1) / share:
         return bound
-    wins = (search.permuted_statistic(rng) >= search.found.statistic for _ in count())
+    (best, *_), statistic = search.found
+    if isinstance(search.null, Shuffles):
+        statistic -= owed_to_drift(best, search.sample)
+    wins = (search.permuted_statistic(rng) >= statistic for _ in count())
     p_value, drawn = sequential_p_value(wins, schedule)
     return min(bound, Significance(p_value / share, drawn))
 

@@ -7,7 +7,6 @@ are still in random order, so they can be shuffled. Notebook 7b shows why.
 
 from __future__ import annotations
 
-import math
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -15,7 +14,7 @@ import numpy as np
 from hmmlib.compiling import inlined, kernel
 from hmmlib.sites.runs import Bytes, Floats, Integers
 from hmmlib.tools.motif_fit import tuning
-from hmmlib.tools.motif_fit.tuning import DRIFT_LAG, DRIFT_RANGE, STEP_BIN
+from hmmlib.tools.motif_fit.tuning import STEP_BIN
 
 Pairs: TypeAlias = tuple[int, ...]  # of bases, each as a bit for each of its codes
 STRONG, PURINES, AMINO = 0b0110, 0b0101, 0b0011
@@ -23,10 +22,14 @@ ALL_PAIRS: Pairs = (STRONG, PURINES, AMINO)  # Their shares settle the compositi
 _COUNTS = np.arange(STEP_BIN + 1)
 
 
+def members(pair: int) -> Integers:
+    """For each base, 1 if it is of `pair`."""
+    return pair >> np.arange(4) & 1
+
+
 def same_side(pair: int) -> Floats:
     """For each two bases, 1 if both or neither are of `pair`."""
-    members = pair >> np.arange(4) & 1
-    return np.equal.outer(members, members).astype(float)
+    return np.equal.outer(members(pair), members(pair)).astype(float)
 
 
 class Levels(NamedTuple):
@@ -43,7 +46,9 @@ class Levels(NamedTuple):
         return self.tilts[self.firsts.searchsorted(places, "right") - 1]
 
 
-def draw_levels(pair: int, codes: Bytes, starts: Integers, ends: Integers, rng: np.random.Generator) -> Levels:
+def draw_levels(
+    pair: int, codes: Bytes, starts: Integers, ends: Integers, rng: np.random.Generator
+) -> Levels:
     """The share of `pair` along these blocks. One that is shorter than a bin has the usual share."""
     some = rng.random(len(starts)) * (ends - starts).sum() < tuning.STEP_SAMPLE
     contents, shares, rate = _fit_levels(*_count_bins(pair, codes, starts[some], ends[some]), rng)
@@ -54,8 +59,12 @@ def draw_levels(pair: int, codes: Bytes, starts: Integers, ends: Integers, rng: 
     steps = starts[blocks] + STEP_BIN * (changes - heads[blocks])
     at_starts = np.where(np.diff(heads), np.append(levels, 0)[heads[:-1]], -1)
     odds = np.append(contents, usual := shares @ contents)[:, None]
-    tilts = np.where(pair >> np.arange(4) & 1, odds / usual, (1 - odds) / (1 - usual))
-    return Levels(np.insert(steps, before := steps.searchsorted(starts), starts), tilts[np.insert(levels[changes].astype(int), before, at_starts)], steps)
+    tilts = np.where(members(pair), odds / usual, (1 - odds) / (1 - usual))
+    return Levels(
+        np.insert(steps, before := steps.searchsorted(starts), starts),
+        tilts[np.insert(levels[changes].astype(int), before, at_starts)],
+        steps,
+    )
 
 
 def _fit_levels(counts: Bytes, heads: Integers, rng: np.random.Generator) -> tuple[Floats, Floats, float]:
@@ -79,35 +88,8 @@ def _bin_chances(contents: Floats) -> Floats:
 
 
 @inlined
-def _is_in(pair: int, base: int) -> int:
+def is_in(pair: int, base: int) -> int:
     return pair >> base & 1
-
-
-@kernel
-def drift(pair: int, codes: Bytes, starts: Integers, ends: Integers) -> float:
-    """By how many standard errors nearby bases agree in being of `pair`, beyond their block's content.
-
-    Two bases weigh less the further apart they are. The nearest are left out, since the chain explains them.
-    """
-    total, variance, decay = 0.0, 1e-9, 1 - 1 / DRIFT_RANGE
-    for start, end in zip(starts, ends):  # noqa: B905
-        block, size, count = codes[start:end], end - start, 0
-        if size <= 2 * DRIFT_LAG:
-            continue
-        for base in block:
-            count += _is_in(pair, base)
-        content = count / size
-        recent = weight = squared_weight = products = weights = squared_weights = 0.0
-        for x in range(DRIFT_LAG, size):
-            recent = decay * recent + (_is_in(pair, block[x - DRIFT_LAG]) - content)
-            weight, squared_weight = decay * weight + 1, decay**2 * squared_weight + 1
-            products += recent * (_is_in(pair, block[x]) - content)
-            weights, squared_weights = weights + weight, squared_weights + squared_weight
-        # Bases that are drawn without replacement disagree a little, and their products vary less.
-        spread = content * (1 - content) * size / (size - 1)
-        total += products + spread * weights / size
-        variance += spread**2 * max(squared_weights - 2 * (weights / size) ** 2, 0)
-    return total / math.sqrt(variance)
 
 
 @kernel
@@ -121,7 +103,7 @@ def _count_bins(pair: int, codes: Bytes, starts: Integers, ends: Integers) -> tu
         block, own = codes[start:], counts[heads[b] : heads[b + 1]]
         for i in range(len(own)):
             for x in range(STEP_BIN * i, STEP_BIN * (i + 1)):
-                own[i] += _is_in(pair, block[x])
+                own[i] += is_in(pair, block[x])
     return counts, heads
 
 

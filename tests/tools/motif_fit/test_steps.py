@@ -12,7 +12,8 @@ from hmmlib.tools.motif_fit import steps
 from hmmlib.tools.motif_fit.blocks import Cuts
 from hmmlib.tools.motif_fit.climb import Candidate
 from hmmlib.tools.motif_fit.covariance import errors
-from hmmlib.tools.motif_fit.joint import fit_jointly
+from hmmlib.tools.motif_fit.drift import drift
+from hmmlib.tools.motif_fit.joint import averaged, fit_jointly
 from hmmlib.tools.motif_fit.nulls import Shuffles
 from tests.sites.matching import correlation
 from tests.tools.motif_fit.examples import blocks_of, sharp, spelled, varied, with_shares, with_sites
@@ -25,7 +26,7 @@ def halves(records, pair="CG", seed=0, low=0.3):
 
 def drift_of(seqs, pair=steps.STRONG):
     blocks = blocks_of(seqs)
-    return steps.drift(pair, blocks.codes, blocks.starts, blocks.ends)
+    return drift(pair, blocks.codes, blocks.starts, blocks.ends)
 
 
 @pytest.mark.parametrize("length", [20, 60, 400])
@@ -47,7 +48,7 @@ def test_levels_are_drawn_from_their_posterior():
         [shares[p[0]] * moves[p[:-1], p[1:]].prod() * chances[counts, p].prod() for p in paths]
     )
     heads, rng = 3 * np.arange(runs + 1), np.random.default_rng(0)
-    levels, _ = steps._draw_levels(np.tile(counts, runs), heads, chances, shares, rate, rng)
+    levels, _ = steps._draw_bins(np.tile(counts, runs), heads, chances, shares, rate, rng)
     drawn = Counter(map(tuple, levels.reshape(-1, 3)))
     assert chisquare([drawn[path] for path in paths], runs * weights / weights.sum()).pvalue > 1e-3
 
@@ -144,6 +145,7 @@ def test_the_errors_count_the_noise_of_the_draws():
     blocks = blocks_of([with_sites(rng, seq, pwm, 0.005) for seq in with_shares(rng, waves)])
     start = Candidate(pwm, 0.005, hmmlib.MarkovBackground(np.ones((16, 4))), True, 0, 270 * pwm)
     data, motif = fit_jointly(blocks.cut_at(Cuts(pairs=(steps.STRONG,))), start)
+    motif = averaged(data, motif)
     counted = np.trace(errors(data, motif, True)[0])
     data.earlier = None
     assert 1.02 < counted / np.trace(errors(data, motif, True)[0]) < 2
