@@ -111,7 +111,7 @@ PILOT = 40_000  # Data of three times as many bases are first searched in part,
 PILOT_SCORE = 50.0  # which is enough if the winner has so many nats,
 PILOT_LEAD = 1.3  # and so many times those of any other motif.
 SYMMETRIC = 0.6  # the correlation with its reverse complement from which a motif is nearly a palindrome
-ASYMMETRY = 3.0  # nats a column: about the most that a lopsided peak gains on a true palindrome
+ASYMMETRY = 2.0  # nats a column: about the most that a lopsided peak gains on a true palindrome
 
 # The final fit
 SPECIFICITY_KEPT = 0.5  # the least share of the search's motif's, when the background is freed,
