@@ -21,7 +21,7 @@
 # **Time.** About 35 minutes.
 #
 # **Verified here.** The evidence that the p-value rests on has a mean of 1 without a motif, for any number of
-# shuffles. Its formula is exported.
+# shuffles. Its formula is exported, and so is what a motif gains from a drift.
 
 # %%
 from collections import defaultdict
@@ -234,12 +234,40 @@ table(["The step is", "Mean evidence"], [[name, f"{mean:.6f}"] for name, mean in
 # A read of 20 bases is too short to teach us that law. But a bias of the instrument steps at the same place in
 # every read, so the counts in the columns show it, and the library cuts there.
 #
+# Most real DNA also drifts a little in its purines, A and G. To cut at such slight steps would cost weak motifs
+# too much, so we ask what the drift is worth to a motif. Take two of its columns, which hold a purine with the
+# chances $1/2 + a$ and $1/2 + b$. In the background half of the bases are purines, and two that lie so far apart
+# have the correlation $r$. Without drift, the mean weight of the two columns would be 1.
+
+# %%
+a, b, r, ab = sp.symbols("a b r ab", real=True)
+half, signs = sp.Rational(1, 2), list(product((1, -1), repeat=2))  # 1 is a purine
+mean_weight = sum((1 + s * t * r) / 4 * (half + s * a) / half * (half + t * b) / half for s, t in signs)
+drift_gain = sp.expand(mean_weight - 1).subs(a * b, ab)
+assert drift_gain == 4 * ab * r
+show(r"\text{mean weight} - 1 =", sp.expand(mean_weight - 1))
+
+formulas.export(
+    "drift_gain",
+    drift_gain,
+    equation="for the p-value",
+    doc="What two columns gain from the `correlation` of their bases, given the product of their `leanings`.",
+    leanings=(ab, -1, 1),
+    correlation=(r, -1, 1),
+)
+
+# %% [markdown]
+# So columns that lean the same way find more windows than the shuffles hold. To first order in $r$, each site
+# gains the sum of $4abr$ over its pairs of columns, in nats. The library takes that off the data's score before it
+# compares with the permutations.
+#
 # ## Against what?
 #
 # A p-value is always *against* something. This one says that the DNA holds more than its local three-letter
 # words explain. So does a chain of order 3, which has no motif. But such a chain shifts what follows every
 # context, and a motif only what follows those of its sites. So the library looks for longer dependence outside
-# the sites. If that would explain the motif, it raises the order and begins again.
+# the sites. If that would explain the motif, it raises the order and begins again. If it explains only
+# a part, that part is taken off the score, as for a drift.
 
 # %%
 deeper = hmmlib.MarkovBackground(np.random.default_rng(0).dirichlet([2] * 4, 64)).sample(100, 100, seed=0)

@@ -53,3 +53,11 @@ def density_slope(density: Values, width: Values) -> Values:
     """
     _t0 = density*width - 1
     return _t0*density*(_t0 + density)
+
+
+def drift_gain(leanings: Values, correlation: Values) -> Values:
+    """What two columns gain from the `correlation` of their bases, given the product of their `leanings`.
+
+    Notebook 07b_is_there_a_motif, equation for the p-value.
+    """
+    return 4*correlation*leanings

@@ -35,12 +35,21 @@ def halved_records(truth, records, rng):
     return [with_sites(rng, seq, truth, DENSITY) for seq in seqs]
 
 
+def swinging_records(truth, records, rng):
+    """The GC content swings between 30% and 70%, at random places that are 40 bases apart on average."""
+    swings = (rng.random((round(records), RECORD)) < 1 / 40).cumsum(1) + rng.integers(
+        2, size=(round(records), 1)
+    )
+    return [with_sites(rng, seq, truth, DENSITY) for seq in with_shares(rng, np.where(swings % 2, 0.3, 0.7))]
+
+
 # The keys seed the runs.
 BACKGROUNDS = {
     1: ("even GC", partial(even_records, [0.5])),
     5: ("varied GC", partial(even_records, [0.3, 0.4, 0.5, 0.6, 0.7])),
     6: ("GC in steps", stepped_records),
     7: ("GC in halves", halved_records),
+    8: ("GC in swings", swinging_records),
 }
 
 

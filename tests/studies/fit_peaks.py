@@ -12,7 +12,8 @@ from tests.report import markdown_table, publish
 from tests.sites.matching import correlation
 from tests.studies.fit_data import jaspar_core, peak_sets, run_all
 
-SPLITS = 20
+SPLITS = 60
+IMITATIONS = 20
 CLEAR = 1e-20  # the p-value under which a set's motif is clear
 
 
@@ -66,9 +67,9 @@ def row_of(name, peaks, jaspar):
 
 
 def imitated(peaks, order):
-    """In how many of `SPLITS` samples of a chain fitted to the peaks their own motif is found."""
+    """In how many of `IMITATIONS` samples of a chain fitted to the peaks their own motif is found."""
     pwm, chain = hmmlib.fit_motif(peaks).pwm, hmmlib.MarkovBackground.fit(peaks, order)
-    fits = (hmmlib.fit_motif(chain.sample(peaks.lengths, seed=seed)) for seed in range(SPLITS))
+    fits = (hmmlib.fit_motif(chain.sample(peaks.lengths, seed=seed)) for seed in range(IMITATIONS))
     return sum(fit.significant and correlation(fit.pwm, pwm) > 0.9 for fit in fits)
 
 
@@ -93,7 +94,7 @@ def main(folder):
         f"In all, `compare` calls {sum(differ)} of {SPLITS * len(differ)} pairs of halves different. "
         f"In the 18 fragments of `crp0`, the likeliest site is `{likeliest}`, with p = {crp.p_value:.2g}.\n\n"
         f"A chain of high order can hold a short motif. Samples of a chain of order 5 that was fitted to the "
-        f"GATA4 peaks show their motif in {high} of {SPLITS} runs, and those of one of order 3 in {low}."
+        f"GATA4 peaks show their motif in {high} of {IMITATIONS} runs, and those of one of order 3 in {low}."
     )
     publish("validation.md", "peaks", f"{markdown_table(header, rows)}\n\n{notes}")
 

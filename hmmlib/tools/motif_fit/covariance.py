@@ -16,7 +16,7 @@ from hmmlib.sites.empty_box import empty_box
 from hmmlib.sites.runs import Floats, Runs
 from hmmlib.tools.motif_fit.climb import Candidate
 from hmmlib.tools.motif_fit.frames import symmetrised
-from hmmlib.tools.motif_fit.joint import Tilted
+from hmmlib.tools.motif_fit.joint import Tilted, climb_jointly
 from hmmlib.tools.motif_fit.tuning import ASYMMETRY, PSEUDOCOUNT
 
 _BLOCKS = 2000
@@ -27,6 +27,8 @@ _NUDGE = 1e-4
 
 def errors(data: Tilted, motif: Candidate, sandwich: bool) -> tuple[Floats, Floats]:
     """The covariance, and how the estimate would shift without the pseudocounts and the floor at 0."""
+    if data.earlier is not None:  # A mean over draws is at the peak of none, and could have no curvature.
+        motif = climb_jointly(data, motif)
     q, size = motif.pwm.ravel(), 4 * motif.width
     same_column = np.kron(np.eye(motif.width), np.ones((4, 4)))
     free = free_entries(motif.pwm)

@@ -11,10 +11,11 @@ import numpy as np
 from hmmlib.sites.background import MarkovBackground
 from hmmlib.sites.inference.scan import Scan
 from hmmlib.sites.rods import Rods
-from hmmlib.sites.runs import Floats
+from hmmlib.sites.runs import Floats, Integers, Runs
 from hmmlib.tools.motif_fit import tuning
 from hmmlib.tools.motif_fit.joint import Tilted
-from hmmlib.tools.motif_fit.local_background import context_cells, count_cells
+from hmmlib.tools.motif_fit.local_background import ALL, context_cells, count_cells
+from hmmlib.tools.motif_fit.sample import Sample, runs_of
 
 _IS_GC = np.eye(2)[[0, 1, 1, 0]]
 
@@ -26,9 +27,6 @@ def order_that_explains(data: Tilted, motif: Rods, gain: float) -> int | None:
     def excesses_of(counts: Floats, next_scale: float = 1.0) -> dict[int, float]:
         scales = {data.order + 1: next_scale}
         return {order: _excess_variance(_counts_at(counts, order) * scales.get(order, 1)) for order in orders}
-
-    def log_ratio(chain: MarkovBackground) -> float:
-        return Scan(data.runs, Rods(motif.pwm, motif.density, chain, motif.both_strands)).log_ratio()
 
     def within_reach(nats: float, order: int, excess: float) -> bool:
         """Whether a search could gain so much on a chain of this order, whose counts scatter so much."""
@@ -55,15 +53,37 @@ def order_that_explains(data: Tilted, motif: Rods, gain: float) -> int | None:
     shown = [order for order in orders if excesses[order]]
     if not shown:
         return None
-    before = log_ratio(long := MarkovBackground(_counts_at(counts, data.order) + 1))
-    for order, excess in excesses.items():  # Each chain's posterior mean, under a prior around the last.
-        weight = excess * 4**order / outside.sum()
-        long = MarkovBackground(np.tile(long.transitions, (4, 1)) + weight * _counts_at(counts, order))
+    before = _log_ratio(motif, data.runs, long := MarkovBackground(_counts_at(counts, data.order) + 1))
+    for order, excess in excesses.items():
+        long = _next_chain(long, counts, excess / outside.sum())
         # One chain must do both: a low order often has the scatter, and a high one can learn any site.
         is_suspect = excess and within_reach(max(before, gain), order, excess)
-        if is_suspect and log_ratio(long) <= tuning.UNEXPLAINED * abs(before):
+        if is_suspect and _log_ratio(motif, data.runs, long) <= tuning.UNEXPLAINED * abs(before):
             return shown[0]
     return None
+
+
+def owed_to_next_order(motif: Rods, sample: Sample, inside: Integers) -> float:
+    """The nats that `motif` owes to a chain of the next order, as far as the bases not `inside` show one."""
+    order, shares = motif.background.order + 1, np.ones(len(sample.codes), np.float32)
+    shares[inside] = 0
+    outside = count_cells(cells := context_cells(sample.codes, order), order, shares)
+    if outside.sum() < tuning.LEAST_BASES[0] or not (excess := _excess_variance(outside, tuning.HINTED)):
+        return 0.0
+    runs, counts = runs_of(sample.codes), count_cells(cells, order, ALL)
+    longer = _next_chain(motif.background, counts, excess / outside.sum())
+    return max(_log_ratio(motif, runs, motif.background) - _log_ratio(motif, runs, longer), 0)
+
+
+def _next_chain(chain: MarkovBackground, counts: Floats, excess_per_base: float) -> MarkovBackground:
+    """The posterior mean of the next order's chain, under a prior around `chain`."""
+    order = chain.order + 1
+    weighted = excess_per_base * 4**order * _counts_at(counts, order)
+    return MarkovBackground(np.tile(chain.transitions, (4, 1)) + weighted)
+
+
+def _log_ratio(motif: Rods, runs: Runs, chain: MarkovBackground) -> float:
+    return Scan(runs, Rods(motif.pwm, motif.density, chain, motif.both_strands)).log_ratio()
 
 
 def _counts_at(counts: Floats, order: int) -> Floats:
@@ -71,7 +91,7 @@ def _counts_at(counts: Floats, order: int) -> Floats:
     return counts.reshape(-1, 4**order, 4).sum(0)
 
 
-def _excess_variance(counts: Floats) -> float:
+def _excess_variance(counts: Floats, doubt: float = tuning.DEPENDENT) -> float:
     """How far the first base of a context moves the next, as a share of what chance does; 0 if in doubt.
 
     It is the excess of Pearson's chi-squared over its mean, for each degree of freedom. Pooling uneven blocks
@@ -80,7 +100,7 @@ def _excess_variance(counts: Floats) -> float:
     tables = counts.reshape(4, -1, 4)
     by_gc = np.einsum("fcn,fa,nb->acb", tables, _IS_GC, _IS_GC)
     excess, free = np.subtract(_chi_squared(tables), _chi_squared(by_gc))
-    return float(excess / free) if free > 0 and excess > tuning.DEPENDENT * math.sqrt(2 * free) else 0.0
+    return float(excess / free) if free > 0 and excess > doubt * math.sqrt(2 * free) else 0.0
 
 
 def _chi_squared(tables: Floats) -> tuple[float, float]:

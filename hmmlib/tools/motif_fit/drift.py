@@ -5,11 +5,10 @@ import math
 import numpy as np
 
 from hmmlib.compiling import kernel
+from hmmlib.formulas import fitting
 from hmmlib.sites.runs import Bytes, Floats, Integers
 from hmmlib.tools.motif_fit.blocks import Blocks
 from hmmlib.tools.motif_fit.climb import Candidate
-from hmmlib.tools.motif_fit.placement import covered_in
-from hmmlib.tools.motif_fit.sample import Sample
 from hmmlib.tools.motif_fit.steps import ALL_PAIRS, is_in, members
 from hmmlib.tools.motif_fit.tuning import DRIFT_LAG, DRIFT_RANGE, DRIFTING, RUN
 
@@ -28,11 +27,11 @@ def is_run(motif: Candidate) -> bool:
     return bool(motif.pwm.mean(0).max() > RUN)
 
 
-def owed_to_drift(motif: Candidate, sample: Sample) -> float:
-    """The nats that `motif` may owe to drifts that were too mild to cut at, and that no shuffle has."""
-    if is_run(motif) or not (pairs := drifts(blocks := sample.blocks)):
+def owed_to_drift(motif: Candidate, blocks: Blocks, inside: Integers) -> float:
+    """The nats that `motif` owes to drifts too mild to cut at, as far as the bases not `inside` show them."""
+    if is_run(motif) or not (pairs := drifts(blocks)):
         return 0.0
-    rest, leanings = blocks.without(covered_in(sample, motif)), motif.pwm - motif.background.probabilities
+    rest, leanings = blocks.without(inside), motif.pwm - motif.background.probabilities
     steepness = {pair: max(drift(pair, *rest), 0) / math.sqrt(blocks.bases) for pair in pairs}
     gains = (_gain_from_drift(leanings @ members(pair), steepness[pair]) for pair in pairs)
     return motif.sites * max(sum(gains), 0)
@@ -68,8 +67,8 @@ def drift(pair: int, codes: Bytes, starts: Integers, ends: Integers) -> float:
 def _gain_from_drift(leanings: Floats, steepness: float) -> float:
     """About the nats that a site owes to a `drift` of this size for each root of a base.
 
-    Its columns hold the pair so much more often than the background does, in which it is half of the bases.
+    Its columns hold the pair so much more often than the background does. Notebook 7b derives the gain.
     """
     products = np.correlate(leanings, leanings, "full")[len(leanings) - 1 + DRIFT_LAG :]
     correlations = steepness * math.sqrt(1 - _DECAY**2) * _DECAY ** np.arange(len(products))
-    return float(4 * products @ correlations)
+    return float(fitting.drift_gain(products, correlations).sum())

@@ -98,12 +98,11 @@ class Finder:
         self.goal, self.packed, self.records.cuts = goal, None, Cuts()
 
     def _order_that_explains(self, data: Tilted, motif: Candidate) -> int | None:
-        """A given width may cut a motif, whose rest then looks like a chain. So a clear whole decides."""
+        """Where a given width cuts a clear motif, the whole decides."""
         higher = order_that_explains(data, motif, _gain(data, motif))
         if not (higher and self.goal.width) or (null := self.records.null(data.order, motif.width)) is None:
             return higher
-        whole = Search(null, Goal(both_strands=motif.both_strands), self.progress).clear_winner()
-        if whole is None or whole.width <= motif.width:
+        if (whole := Search(null, self.goal, self.progress).clear_whole()) is None:
             return higher
         data, whole = fit_jointly(data.blocks, whole)
         return order_that_explains(data, whole, _gain(data, whole))
@@ -161,7 +160,7 @@ class Finder:
             cuts = Cuts(pairs=cuts.pairs)
             if isinstance(null, Shuffles):
                 search = Search(null := Shuffles(null.blocks.cut_at(cuts), order), self.goal, self.progress)
-        verdict = significance(search, motif, self.rng)
+        verdict = significance(search, motif, self.rng, self.order_is_free and self.packed is None)
         if verdict.p_value < LEVEL:
             # A chain can imitate packed sites so well that the winner is a scrap of them.
             if self.packed is not None and lies_among(motif, self.packed, search.sample):

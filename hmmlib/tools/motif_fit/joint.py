@@ -123,7 +123,7 @@ def fit_jointly(blocks: Blocks, found: Candidate) -> tuple[Tilted, Candidate]:
         if len(blocks.cuts.places) and not has_shape_of(motif, found):  # The shared steps were its own.
             return fit_jointly(blocks.cut_at(Cuts(pairs=blocks.cuts.pairs)), found)
         if _is_lost(motif, found):
-            chain = data.tilt()
+            chain = (data := Tilted(blocks, data.order)).tilt()
             sample = Sample(blocks, blocks.codes, data.chances(chain))
             return data, climb(sample, found.pwm, found.sites, chain, found.both_strands, _CYCLES, _TOLERANCE)
         # A change far inside the counting error is not worth a round.
@@ -140,11 +140,11 @@ def averaged(data: Tilted, motif: Candidate) -> Candidate:
         return motif
     data.earlier, fits = data.tilts, [motif]
     for _ in range(AVERAGED_DRAWS):
-        following = climb_jointly(data, replace(fits[-1], background=data.refit(fits[-1])), DRAW_CYCLES)
-        if _is_lost(following, motif):
-            break
-        fits.append(following)
-    return _mean(fits[1:] or fits)
+        fits.append(climb_jointly(data, replace(fits[-1], background=data.refit(fits[-1])), DRAW_CYCLES))
+        if _is_lost(fits[-1], motif):  # The first draw stands, and this one shows how far off another can be.
+            data.tilts, data.earlier = data.earlier, data.tilts
+            return motif
+    return _mean(fits[1:])
 
 
 def _mean(fits: list[Candidate]) -> Candidate:

@@ -101,8 +101,10 @@ def _shared_tilts(blocks: Blocks, shares: Singles) -> Floats:
     levels = blocks.levels if len(blocks.levels) else np.ones_like(seen)
     due = levels * seen.sum(0)
     due *= (seen.sum(1) / due.sum(1))[:, None]
-    seen, due = (np.stack([np.bincount(ranks, column) for column in each.T], 1) for each in (seen, due))
-    return levels * fitting.block_tilt(seen, due, SHARED_SPREAD)[ranks]
+    all_seen, all_due = (
+        np.stack([np.bincount(ranks, column) for column in each.T], 1) for each in (seen, due)
+    )
+    return levels * fitting.block_tilt(all_seen, all_due, SHARED_SPREAD)[ranks]
 
 
 @kernel

@@ -124,6 +124,13 @@ class Search:
         least = max([tuning.PILOT_SCORE, *(tuning.PILOT_LEAD * other for other, _ in others)])
         return motif if score > least else None
 
+    def clear_whole(self) -> Candidate | None:
+        """A clear motif that is wider than a given width. What that cuts off would look like a chain."""
+        if not (width := self.goal.width):
+            return None
+        whole = Search(self.null, Goal(both_strands=self.goal.both_strands), self.progress).clear_winner()
+        return whole if whole and whole.width > width else None
+
     def adopt(self, motif: Candidate) -> Candidate:
         """A motif from a part of the data, on all of them."""
         return self._climb(self.sample, Start(motif.pwm, motif.density * self.null.blocks.bases), 0)

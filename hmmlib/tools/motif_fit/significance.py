@@ -16,8 +16,10 @@ from scipy.special import gammaln
 from hmmlib.sites.runs import Floats
 from hmmlib.tools.motif_fit import tuning
 from hmmlib.tools.motif_fit.climb import Candidate
+from hmmlib.tools.motif_fit.dependence import owed_to_next_order
 from hmmlib.tools.motif_fit.drift import owed_to_drift
 from hmmlib.tools.motif_fit.nulls import Model, Shuffles
+from hmmlib.tools.motif_fit.placement import covered_in
 from hmmlib.tools.motif_fit.search import Search
 
 LEVEL = 0.05
@@ -45,7 +47,9 @@ class Schedule(NamedTuple):
 CHEAP, COSTLY = Schedule(29, 2, 50), Schedule(22, 1, 22)
 
 
-def significance(search: Search, motif: Candidate, rng: np.random.Generator) -> Significance:
+def significance(
+    search: Search, motif: Candidate, rng: np.random.Generator, order_is_free: bool = False
+) -> Significance:
     """The chance that noise gives so much evidence for a motif, or so high a score in the search."""
     evidence = log_evidence(search, motif, rng) + math.log(tuning.EVIDENCE_SHARE)
     bound = Significance(max(math.exp(-max(evidence, 0)), SMALLEST_P))
@@ -53,12 +57,23 @@ def significance(search: Search, motif: Candidate, rng: np.random.Generator) -> 
     share = 1 - tuning.EVIDENCE_SHARE
     if bound.p_value <= 1 / (schedule.clean + 1) / share:
         return bound
-    (best, *_), statistic = search.found
-    if isinstance(search.null, Shuffles):
-        statistic -= owed_to_drift(best, search.sample)
+    statistic = search.found.statistic - _owed_to_misfit(search, order_is_free)
     wins = (search.permuted_statistic(rng) >= statistic for _ in count())
     p_value, drawn = sequential_p_value(wins, schedule)
     return min(bound, Significance(p_value / share, drawn))
+
+
+def _owed_to_misfit(search: Search, order_is_free: bool) -> float:
+    """What the statistic owes to mild departures from the null, which controls share but shuffles lack."""
+    if not isinstance(search.null, Shuffles):
+        return 0.0
+    best, sample = search.found.finalists[0], search.sample
+    inside, by_words = covered_in(sample, best), 0.0
+    if order_is_free and best.background.order < tuning.MAX_ORDER:
+        by_words = owed_to_next_order(best, sample, inside)
+    if by_words and search.clear_whole():
+        by_words = 0.0
+    return min(by_words + owed_to_drift(best, sample.blocks, inside), tuning.MOST_OWED)
 
 
 def sequential_p_value(wins: Iterator[bool], schedule: Schedule) -> tuple[float, int]:

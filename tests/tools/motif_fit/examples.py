@@ -99,3 +99,7 @@ def with_sites(rng, seq, pwm, density):
         (site,) = either_strand(rng, spelled_by(rng, pwm, 1))
         seq, x = seq[:x] + site + seq[x + width :], x + width + rng.geometric(rate)
     return seq
+
+
+def halves(records, pair="CG", seed=0, low=0.3):
+    return with_shares(np.random.default_rng(seed), [np.repeat([low, 1 - low], 50)] * records, pair)

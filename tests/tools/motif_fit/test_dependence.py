@@ -4,7 +4,38 @@ import numpy as np
 import pytest
 
 import hmmlib
-from tests.tools.motif_fit.examples import sharp
+from hmmlib.tools.motif_fit import tuning
+from hmmlib.tools.motif_fit.dependence import owed_to_next_order
+from hmmlib.tools.motif_fit.nulls import Shuffles
+from hmmlib.tools.motif_fit.placement import covered_in
+from hmmlib.tools.motif_fit.search import Goal, Search
+from tests.tools.motif_fit.examples import blocks_of, sharp
+
+
+def owed_by_the_winner(seqs):
+    search = Search(Shuffles(blocks_of(seqs), 2), Goal())
+    best = search.found.finalists[0]
+    return owed_to_next_order(best, search.sample, covered_in(search.sample, best))
+
+
+def test_the_best_words_of_a_longer_chain_owe_their_gain_to_it_and_sites_do_not():
+    chain = hmmlib.MarkovBackground(np.random.default_rng(0).dirichlet([15] * 4, 64))
+    words, sites = (
+        np.median([owed_by_the_winner(source.sample(100, 40, seed=seed)) for seed in range(7)])
+        for source in (chain, hmmlib.SiteModel(sharp("TGACGCA"), 0.01))
+    )
+    assert words > 3 and sites == 0
+
+
+def test_a_chain_too_faint_to_raise_the_order_is_seldom_a_motif(monkeypatch):
+    chain = hmmlib.MarkovBackground.fit(hmmlib.data.peaks("TAp73"), 3)
+
+    def alarms():
+        return sum(hmmlib.fit_motif(chain.sample(100, 50, seed=seed)).significant for seed in range(20))
+
+    charged = alarms()
+    monkeypatch.setattr(tuning, "MOST_OWED", 0)
+    assert charged <= 2 < alarms()
 
 
 def test_a_clear_motif_in_a_few_short_reads_is_not_put_down_to_a_chain():

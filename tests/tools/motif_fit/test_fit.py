@@ -192,7 +192,7 @@ def test_families_are_no_motif(length, families, members, changed):
 @pytest.mark.parametrize("order", [3, 4, 5])
 def test_the_order_is_raised_where_a_longer_chain_explains_the_motif(order):
     chain = hmmlib.MarkovBackground(np.random.default_rng(0).dirichlet([2] * 4, 4**order))
-    seqs = chain.sample(100, 150, seed=0)
+    seqs = chain.sample(100, 400, seed=0)
     found = hmmlib.fit_motif(seqs, 8)
     assert hmmlib.fit_motif(seqs, 8, order=2).significant
     assert not found.significant and found.model.background.order > 2 and "-mers" in found.against

@@ -3,9 +3,11 @@ import pytest
 
 from hmmlib import MarkovBackground, SiteModel, fit_motif
 from hmmlib.tools.motif_fit.masking import Records
+from hmmlib.tools.motif_fit.nulls import Shuffles
 from hmmlib.tools.motif_fit.search import Goal, Search
 from hmmlib.tools.motif_fit.seeds import Shape, block_counts, chain_counts
 from tests.sites.matching import correlation
+from tests.tools.motif_fit.examples import blocks_of, sharp, spelled_by
 
 
 @pytest.mark.parametrize("both_strands", [False, True])
@@ -18,10 +20,20 @@ def test_a_chain_predicts_how_many_of_its_blocks_hold_each_kmer(shape, both_stra
     assert due.dtype == seen.dtype and np.median(abs(seen - due) / np.sqrt(due)) < 0.8
 
 
+def test_a_frame_does_not_grow_until_its_sites_no_longer_fit_the_records():
+    rng = np.random.default_rng(0)
+    wholes = spelled_by(
+        rng, np.pad(sharp("TGACCGTAAGCTTCAGGATC", 0.8), ((11,), (0,)), constant_values=0.25), 600
+    )
+    reads = [whole[x : x + 20] for whole, x in zip(wholes, rng.integers(21, size=600), strict=True)]
+    found = Search(Shuffles(blocks_of(reads), 0), Goal()).found
+    assert found.finalists[0].sites > 350
+
+
 def test_the_statistic_of_a_given_width_is_taken_after_the_frame_has_slid():
     gains = []
     for seed in range(8):
-        noise = MarkovBackground([1, 1, 1, 1]).sample(3000, seed=seed)
+        noise = MarkovBackground([1, 1, 1, 1]).sample(6000, seed=seed)
         search = Search(Records(noise, None).null(2, 20), Goal(20))
         refined = search.refine(search.found.finalists[0])
         gains.append(refined.log_ratio - 20 * search.charge - search.found.statistic)

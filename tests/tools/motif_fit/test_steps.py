@@ -9,35 +9,15 @@ from scipy.stats import chisquare
 
 import hmmlib
 from hmmlib.tools.motif_fit import steps
-from hmmlib.tools.motif_fit.blocks import Cuts
+from hmmlib.tools.motif_fit.blocks import NOWHERE, Cuts
 from hmmlib.tools.motif_fit.climb import Candidate
 from hmmlib.tools.motif_fit.covariance import errors
-from hmmlib.tools.motif_fit.drift import drift
 from hmmlib.tools.motif_fit.joint import averaged, fit_jointly
 from hmmlib.tools.motif_fit.nulls import Shuffles
 from tests.sites.matching import correlation
-from tests.tools.motif_fit.examples import blocks_of, sharp, spelled, varied, with_shares, with_sites
+from tests.tools.motif_fit.examples import blocks_of, halves, sharp, spelled, varied, with_shares, with_sites
+from tests.tools.motif_fit.test_drift import drift_of
 from tests.tools.motif_fit.test_nulls import kept
-
-
-def halves(records, pair="CG", seed=0, low=0.3):
-    return with_shares(np.random.default_rng(seed), [np.repeat([low, 1 - low], 50)] * records, pair)
-
-
-def drift_of(seqs, pair=steps.STRONG):
-    blocks = blocks_of(seqs)
-    return drift(pair, blocks.codes, blocks.starts, blocks.ends)
-
-
-@pytest.mark.parametrize("length", [20, 60, 400])
-def test_drift_is_a_standard_score_where_only_the_records_differ(length):
-    scores = [drift_of(varied(40, length, seed)) for seed in range(200)]
-    assert abs(np.mean(scores)) < 0.25 and 0.7 < np.std(scores) < 1.15
-
-
-@pytest.mark.parametrize(("bases", "pair"), list(zip(["CG", "AG", "AC"], steps.ALL_PAIRS, strict=True)))
-def test_each_pair_sees_only_its_own_drift(bases, pair):
-    assert [each for each in steps.ALL_PAIRS if drift_of(halves(50, bases), each) > 4] == [pair]
 
 
 def test_levels_are_drawn_from_their_posterior():
@@ -78,6 +58,23 @@ def test_ignored_bases_make_no_steps_and_move_none():
     stepped = blocks.cut_at(Cuts(pairs=(steps.STRONG,))).redrawn(ignored, np.random.default_rng(0))
     cuts = np.setdiff1d(stepped.parts[0], blocks.starts) % 121
     assert np.mean(np.abs(cuts - 70) <= 5) > 0.75
+
+
+@given(st.lists(st.text("ACGTN", max_size=30), max_size=5), st.sets(st.integers(0, 60)))
+def test_each_part_has_a_level_however_little_of_it_is_left(seqs, ignored):
+    blocks = blocks_of([*seqs, *halves(4)]).cut_at(Cuts(pairs=steps.ALL_PAIRS))
+    bases = np.intersect1d(np.array(list(ignored), int), np.flatnonzero(blocks.codes < 4))
+    drawn = blocks.redrawn(bases, np.random.default_rng(0))
+    assert drawn.levels.shape == (len(drawn.parts[0]), 4) and (drawn.levels > 0).all()
+
+
+def test_the_levels_follow_the_composition():
+    blocks = blocks_of(halves(200, low=0.2)).cut_at(Cuts(pairs=(steps.STRONG,)))
+    drawn = blocks.redrawn(NOWHERE, np.random.default_rng(0))
+    early, late = (
+        drawn.levels[drawn.parts[0].searchsorted(blocks.starts + x, "right") - 1] for x in (20, 80)
+    )
+    assert np.allclose([early.mean(0), late.mean(0)], [[1.6, 0.4, 0.4, 1.6], [0.4, 1.6, 1.6, 0.4]], atol=0.1)
 
 
 def test_the_result_says_where_blocks_were_cut():
