@@ -165,8 +165,12 @@ class MotifFit(Summary):
 
     @property
     def density_stderr(self) -> float:
-        """The standard error of `density`."""
-        return float(rod_steps.density_slope(self.model.rate, self.width)) * self.cutoff_stderr
+        """The standard error of `density`. It is at most half of the greatest density."""
+        return min(self._density_slope * self.cutoff_stderr, 0.5 / (self.width + 1))
+
+    @property
+    def _density_slope(self) -> float:
+        return float(rod_steps.density_slope(self.model.rate, self.width))
 
     def density_interval(self, level: float = 0.95) -> tuple[float, float]:
         """A confidence interval for `density`, built on the logit of the switching rate.
@@ -190,7 +194,7 @@ class MotifFit(Summary):
         densest = 1 / (self.width + 1)
         if not self.significant:
             return 0.0, densest
-        slope = self.density_stderr / self.cutoff_stderr / (self.density * (1 - self.density / densest))
+        slope = self._density_slope / (self.density * (1 - self.density / densest))
         moves = slope * (np.array(self.cutoff_interval(level)) - self.cutoff)
         low, high = densest / (1 + (densest / self.density - 1) * np.exp(-moves.clip(-500, 500)))
         return float(low), float(high)

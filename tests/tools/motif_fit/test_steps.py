@@ -146,3 +146,17 @@ def test_the_errors_count_the_noise_of_the_draws():
     counted = np.trace(errors(data, motif, True)[0])
     data.earlier = None
     assert 1.02 < counted / np.trace(errors(data, motif, True)[0]) < 2
+
+
+def test_the_errors_of_a_mean_over_draws_do_not_run_away():
+    pwm = sharp("GGGGCGGGGC", 0.88)
+
+    def error(seed):
+        rng = np.random.default_rng(seed)
+        shares = np.where((rng.random((100, 100)) < 0.025).cumsum(1) % 2, 0.3, 0.7)
+        return hmmlib.fit_motif(
+            [with_sites(rng, seq, pwm, 0.009) for seq in with_shares(rng, shares)], start=pwm
+        ).stderr.mean()
+
+    found = [error(seed) for seed in range(40)]
+    assert max(found) < 1.5 * np.median(found)
