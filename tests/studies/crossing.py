@@ -6,6 +6,7 @@ import hmmlib
 from hmmlib.sequences import as_sequences
 from hmmlib.tools.motif_fit.masking import Records
 from hmmlib.tools.motif_fit.search import Goal, Search
+from hmmlib.tools.motif_fit.significance import owed_to_misfit
 from hmmlib.tools.planning.detection import FITTED, noise_level, threshold
 from tests.studies.fit_data import jaspar_core
 from tests.studies.half_way import crossing
@@ -13,11 +14,15 @@ from tests.studies.half_way import crossing
 DENSITIES = (1e-2, 1e-3, 1e-4)
 
 
-def searched(seqs, width, both_strands=True, rng=None):
-    """The best log-likelihood ratio that the search finds; and, given `rng`, that for one permutation."""
+def searched(seqs, width, both_strands=True, rng=None, as_tested=False):
+    """The best log-likelihood ratio that the search finds; and, given `rng`, that for one permutation.
+
+    `as_tested` takes off the first what the test would put down to a misfit of the null.
+    """
     records = Records(as_sequences(seqs), None)
     search = Search(records.null(records.usual_order(), width), Goal(width, both_strands))
-    statistics = search.found.statistic, search.permuted_statistic(rng) if rng else np.nan
+    owed = owed_to_misfit(search, order_is_free=True) if as_tested else 0
+    statistics = search.found.statistic - owed, search.permuted_statistic(rng) if rng else np.nan
     return np.add(statistics, search.charge * width)
 
 

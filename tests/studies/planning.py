@@ -40,11 +40,15 @@ def direct_crossing(model, bases):
     return half_way(lengths, found > noise_level(model.width, lengths)), centre
 
 
+def searched_as_tested(seqs, width, rng=None):
+    return searched(seqs, width, rng=rng, as_tested=True)
+
+
 def detect(plan, longest=LONGEST_CROSSING, bases=6e6):
     """The direct crossing, the divergence's prediction of it, and the search's crossing with its error."""
     crossing = np.nan, np.nan
     if plan.to_detect < longest:
-        crossing = search_crossing(plan.model, trials(searched, plan.model, plan.to_detect))
+        crossing = search_crossing(plan.model, trials(searched_as_tested, plan.model, plan.to_detect))
     return *direct_crossing(plan.model, bases), *crossing
 
 
@@ -212,7 +216,7 @@ def publish_packed(cases, fills=(0.5, 0.8, 0.95, 0.998), multiples=(1, 2, 4)):
 
 def beats_threshold(plan, multiple):
     length = int(multiple * plan.to_detect)
-    found = searched(plan.model.sample(length, seed=length), plan.model.width)[0]
+    found = searched_as_tested(plan.model.sample(length, seed=length), plan.model.width)[0]
     return found > threshold(plan.model.width, length)
 
 

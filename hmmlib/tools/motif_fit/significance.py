@@ -57,13 +57,13 @@ def significance(
     share = 1 - tuning.EVIDENCE_SHARE
     if bound.p_value <= 1 / (schedule.clean + 1) / share:
         return bound
-    statistic = search.found.statistic - _owed_to_misfit(search, order_is_free)
+    statistic = search.found.statistic - owed_to_misfit(search, order_is_free)
     wins = (search.permuted_statistic(rng) >= statistic for _ in count())
     p_value, drawn = sequential_p_value(wins, schedule)
     return min(bound, Significance(p_value / share, drawn))
 
 
-def _owed_to_misfit(search: Search, order_is_free: bool) -> float:
+def owed_to_misfit(search: Search, order_is_free: bool) -> float:
     """What the statistic owes to mild departures from the null, which controls share but shuffles lack."""
     if not isinstance(search.null, Shuffles):
         return 0.0
