@@ -71,7 +71,8 @@ def owed_to_next_order(motif: Rods, sample: Sample, inside: Integers) -> float:
     if outside.sum() < tuning.LEAST_BASES[0] or not (excess := _excess_variance(outside, tuning.HINTED)):
         return 0.0
     runs, counts = runs_of(sample.codes), count_cells(cells, order, ALL)
-    longer = _next_chain(motif.background, counts, excess / outside.sum())
+    # The posterior mean would also take up some of chance's scatter. This leaves as much as a shuffle has.
+    longer = _next_chain(motif.background, counts, (math.sqrt(1 + excess) - 1) / outside.sum())
     return max(_log_ratio(motif, runs, motif.background) - _log_ratio(motif, runs, longer), 0)
 
 

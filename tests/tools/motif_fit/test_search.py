@@ -33,7 +33,7 @@ def test_a_frame_does_not_grow_until_its_sites_no_longer_fit_the_records():
 def test_the_statistic_of_a_given_width_is_taken_after_the_frame_has_slid():
     gains = []
     for seed in range(8):
-        noise = MarkovBackground([1, 1, 1, 1]).sample(6000, seed=seed)
+        noise = MarkovBackground([1, 1, 1, 1]).sample(3000, seed=seed)
         search = Search(Records(noise, None).null(2, 20), Goal(20))
         refined = search.refine(search.found.finalists[0])
         gains.append(refined.log_ratio - 20 * search.charge - search.found.statistic)
