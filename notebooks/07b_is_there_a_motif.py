@@ -258,8 +258,9 @@ formulas.export(
 
 # %% [markdown]
 # So columns that lean the same way find more windows than the shuffles hold. To first order in $r$, each site
-# gains the sum of $4abr$ over its pairs of columns, in nats. The library takes that off the data's score before it
-# compares with the permutations.
+# gains the sum of $4abr$ over its pairs of columns, in nats. The library sums over the columns that are at
+# least three apart, since the chain explains nearer ones. It takes that off the data's score, up to a limit, before
+# it compares with the permutations.
 #
 # ## Against what?
 #
@@ -267,7 +268,7 @@ formulas.export(
 # words explain. So does a chain of order 3, which has no motif. But such a chain shifts what follows every
 # context, and a motif only what follows those of its sites. So the library looks for longer dependence outside
 # the sites. If that would explain the motif, it raises the order and begins again. If it explains only
-# a part, that part is taken off the score, as for a drift.
+# a part, that part is taken off the score, as for a drift. A given `order` turns both off.
 
 # %%
 deeper = hmmlib.MarkovBackground(np.random.default_rng(0).dirichlet([2] * 4, 64)).sample(100, 100, seed=0)

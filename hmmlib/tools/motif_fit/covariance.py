@@ -43,7 +43,9 @@ def errors(data: Tilted, motif: Candidate, sandwich: bool) -> tuple[Floats, Floa
     complete = (motif.sites + 4 * PSEUDOCOUNT) * jacobian[free]
     complete[-1, -1] = empty_box(data.runs.lengths, motif.width, motif.density).variance.sum()
     missing = to_score @ (curvature + np.diag(counts.ravel())) @ to_score.T
-    covariance = inverse = clipped_inverse(complete - missing, 1e-6)
+    # Around a palindrome the likelihood is flat at first and then falls as a fourth power.
+    least = 1e-6 if (palindrome := symmetrised(motif)) is None else 1 / np.sqrt(motif.sites + 1)
+    covariance = inverse = clipped_inverse(complete - missing, least)
     if sandwich or data.earlier is not None:
         blocks = _blocks(data.runs)
         scores = _block_scores(data, motif, blocks, to_score)
@@ -57,7 +59,9 @@ def errors(data: Tilted, motif: Candidate, sandwich: bool) -> tuple[Floats, Floa
         changes = (scores - _block_scores(data.with_tilts(data.earlier), motif, blocks, to_score)) @ inverse
         covariance = covariance + changes.T @ changes
     covariance = covariance + _from_background(data, motif, to_score, jacobian, inverse)
-    covariance = jacobian @ covariance @ jacobian.T + _from_symmetry(data, motif, max(misfit, 1))
+    covariance = jacobian @ covariance @ jacobian.T
+    if palindrome is not None:
+        covariance += _from_symmetry(data, motif, palindrome, max(misfit, 1))
     np.fill_diagonal(covariance, np.maximum(covariance.diagonal(), 0))  # Rounding can leave one just below.
     # One Newton step takes the pseudocounts out again.
     shift = -jacobian @ inverse @ np.append(PSEUDOCOUNT * (1 - 4 * q), 0)[free]
@@ -127,13 +131,11 @@ def _from_background(
     return np.outer(response, response) / max(own - coupling @ response, own / 20)
 
 
-def _from_symmetry(data: Tilted, motif: Candidate, misfit: float) -> Floats | float:
+def _from_symmetry(data: Tilted, motif: Candidate, palindrome: Floats, misfit: float) -> Floats:
     """The covariance added by the other lopsided peaks of a near-palindrome, which curvature cannot see.
 
     If its asymmetry could be noise, the symmetric matrix lies two of these standard errors away.
     """
-    if (palindrome := symmetrised(motif)) is None:
-        return 0.0
     loss = motif.log_ratio - data.scan(replace(motif, pwm=palindrome)).log_ratio()
     error = np.append(palindrome - motif.pwm, 0) / 2
     return np.outer(error, error) / (1 + (loss / (ASYMMETRY * motif.width * misfit)) ** 4)

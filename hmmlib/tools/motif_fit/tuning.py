@@ -25,7 +25,7 @@ DEPENDENT = 2.5  # The order is raised if the data show a longer chain by so man
 NOISE_GAIN = 40.0  # unless the motif gains more nats than this and what such a chain can add,
 CHAIN_GAIN = (0, 14, 14, 14, 42, 56)  # which is, by order, so many times its counts' excess variance,
 UNEXPLAINED = 1 / 3  # or that chain leaves it this share of its gain.
-HINTED = 0.75  # From so many standard errors, what the next order explains is no help against permutations.
+HINTED = 1.5  # From so many standard errors, what the next order explains is no help against permutations.
 PLAIN, FURTHER = 1.0, 0.04  # Sites that give the next order so much excess give a later one this share of it.
 
 # Steps in composition

@@ -6,6 +6,9 @@ from hmmlib.tools.motif_fit import steps
 from hmmlib.tools.motif_fit.blocks import NOWHERE
 from hmmlib.tools.motif_fit.climb import Candidate
 from hmmlib.tools.motif_fit.drift import drift, owed_to_drift
+from hmmlib.tools.motif_fit.nulls import Shuffles
+from hmmlib.tools.motif_fit.search import Goal, Search
+from hmmlib.tools.motif_fit.significance import owed_to_misfit
 from tests.tools.motif_fit.examples import blocks_of, halves, sharp, varied, with_shares
 
 FLAT = hmmlib.MarkovBackground([1, 1, 1, 1])
@@ -45,3 +48,9 @@ def test_a_site_owes_to_a_drift_what_that_adds_to_its_mean_weight():
 @pytest.mark.parametrize(("word", "low"), [("AGGAAGGA", 0.5), ("AGGACTTC", 0.3), ("AAAAAAAA", 0.3)])
 def test_nothing_is_owed_without_a_drift_or_against_it_or_by_a_run(word, low):
     assert owed_by_a_site(sharp(word), halves(100, "AG", low=low)) == 0
+
+
+def test_the_test_charges_for_a_drift_even_at_a_given_order():
+    goal = Goal(8, known=sharp("AGGAAGGA", 0.6))
+    even, uneven = (Search(Shuffles(blocks_of(halves(100, "AG", low=low)), 2), goal) for low in (0.5, 0.38))
+    assert owed_to_misfit(even, order_is_free=False) == 0 and owed_to_misfit(uneven, order_is_free=False) > 1

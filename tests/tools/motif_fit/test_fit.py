@@ -314,10 +314,17 @@ def test_a_known_motif_keeps_its_frame_and_strand():
     assert np.abs(hmmlib.fit_motif(planted("RELA"), start=start).pwm - start).max() < 0.15
 
 
+def test_the_errors_of_a_weak_palindrome_stay_near_its_scatter():
+    model = hmmlib.SiteModel(sharp("TGACGTCA", 0.8), 0.008)
+    fits = [hmmlib.fit_motif(model.sample(100, 80, seed=seed), start=model) for seed in range(12)]
+    errors = [each.stderr.mean() for each in fits if each.significant]
+    assert len(errors) > 8 and max(errors) < 0.15
+
+
 def test_ten_aligned_sites_keep_their_strand_and_some_doubt():
     found = hmmlib.fit_motif(["AAGTCCGA"] * 8 + ["AAGTCCGT", "ACGTCCGA"], 8)
     assert found.consensus == "AAGTCCGA" and 0.6 < found.interval()[0][0, 0] < 0.9
-    assert "not determined" in repr(found)
+    assert "not determined" in repr(found) and found.density_stderr <= 0.5 / 9
 
 
 def test_the_middle_of_an_odd_palindrome_is_not_stuck_on_one_letter():

@@ -8,14 +8,23 @@ from hypothesis import strategies as st
 from scipy.stats import chisquare
 
 import hmmlib
-from hmmlib.tools.motif_fit import steps
+from hmmlib.tools.motif_fit import joint, steps
 from hmmlib.tools.motif_fit.blocks import NOWHERE, Cuts
 from hmmlib.tools.motif_fit.climb import Candidate
 from hmmlib.tools.motif_fit.covariance import errors
 from hmmlib.tools.motif_fit.joint import averaged, fit_jointly
 from hmmlib.tools.motif_fit.nulls import Shuffles
 from tests.sites.matching import correlation
-from tests.tools.motif_fit.examples import blocks_of, halves, sharp, spelled, varied, with_shares, with_sites
+from tests.tools.motif_fit.examples import (
+    blocks_of,
+    either_strand,
+    halves,
+    sharp,
+    spelled,
+    varied,
+    with_shares,
+    with_sites,
+)
 from tests.tools.motif_fit.test_drift import drift_of
 from tests.tools.motif_fit.test_nulls import kept
 
@@ -146,6 +155,16 @@ def test_the_errors_count_the_noise_of_the_draws():
     counted = np.trace(errors(data, motif, True)[0])
     data.earlier = None
     assert 1.02 < counted / np.trace(errors(data, motif, True)[0]) < 2
+
+
+def test_the_motif_is_the_mean_over_the_last_draws(monkeypatch):
+    rng, pwm, fits, climb = np.random.default_rng(0), sharp("CTATAAATAG", 0.85), [], joint.climb_jointly
+    monkeypatch.setattr(joint, "climb_jointly", lambda *given: fits.append(climb(*given)) or fits[-1])
+    found = hmmlib.fit_motif(
+        [with_sites(rng, seq, pwm, 0.005) for seq in either_strand(rng, halves(300))], start=pwm
+    )
+    assert np.allclose(found.pwm, np.mean([each.pwm for each in fits[-4:]], 0))
+    assert not np.allclose(found.pwm, fits[-1].pwm)
 
 
 def test_the_errors_of_a_mean_over_draws_do_not_run_away():
