@@ -268,7 +268,7 @@ formulas.export(
 # words explain. So does a chain of order 3, which has no motif. But such a chain shifts what follows every
 # context, and a motif only what follows those of its sites. So the library looks for longer dependence outside
 # the sites. If that would explain the motif, it raises the order and begins again. If it explains only
-# a part, that part is taken off the score, as for a drift. A given `order` turns both off.
+# a part, that part is taken off the score, as for a drift. If you give an `order`, no longer chain is considered.
 
 # %%
 deeper = hmmlib.MarkovBackground(np.random.default_rng(0).dirichlet([2] * 4, 64)).sample(100, 100, seed=0)
