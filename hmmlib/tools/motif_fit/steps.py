@@ -57,13 +57,13 @@ def draw_levels(
     changes = np.setdiff1d(np.flatnonzero(levels[1:] != levels[:-1]) + 1, heads)
     blocks = heads.searchsorted(changes, "right") - 1
     steps = starts[blocks] + STEP_BIN * (changes - heads[blocks])
-    at_starts = np.where(np.diff(heads), np.append(levels, 0)[heads[:-1]], -1)
-    odds = np.append(contents, usual := shares @ contents)[:, None]
-    tilts = np.where(members(pair), odds / usual, (1 - odds) / (1 - usual))
+    usual = shares @ contents
+    content = np.append(contents, usual)[:, None]  # The last is for the blocks without a bin.
+    tilts = np.where(members(pair), content / usual, (1 - content) / (1 - usual))
+    at_starts = np.where(np.diff(heads), np.append(levels, 0)[heads[:-1]], len(contents))
+    before = steps.searchsorted(starts)
     return Levels(
-        np.insert(steps, before := steps.searchsorted(starts), starts),
-        tilts[np.insert(levels[changes].astype(int), before, at_starts)],
-        steps,
+        np.insert(steps, before, starts), tilts[np.insert(levels[changes], before, at_starts)], steps
     )
 
 
