@@ -46,7 +46,6 @@ class Tilted:
         self.blocks, self.order, self.runs = blocks, order, runs_of(blocks.codes)
         self.tilts: Singles | None = None
         self.earlier: Singles | None = None
-        self.is_drawn = False
         self._rng = fixed_stream()
 
     def refit(self, motif: Rods) -> MarkovBackground:
@@ -67,7 +66,7 @@ class Tilted:
 
     def tilt(self, shares: Singles = ALL, rng: np.random.Generator | None = None) -> MarkovBackground:
         """The same, given the share of each base that is background."""
-        blocks, self.tilts, self.is_drawn = self.blocks, None, rng is not None
+        blocks, self.tilts = self.blocks, None
         background = LocalBackground.fit(blocks, blocks.codes, self.order, shares)
         if not background.is_even:
             self.tilts = background.chances(blocks, blocks.codes, shares, rng)
@@ -136,7 +135,7 @@ def fit_jointly(blocks: Blocks, found: Candidate) -> tuple[Tilted, Candidate]:
 
 def averaged(data: Tilted, motif: Candidate) -> Candidate:
     """The mean of the fits to further draws, if the tilts are drawn. One draw pulls the fit its own way."""
-    if not data.is_drawn:
+    if not len(data.blocks.levels):
         return motif
     data.earlier, fits = data.tilts, [motif]
     for _ in range(AVERAGED_DRAWS):
