@@ -26,6 +26,10 @@ def searched(seqs, width, both_strands=True, rng=None, as_tested=False):
     return np.add(statistics, search.charge * width)
 
 
+def searched_as_tested(seqs, width, rng=None):
+    return searched(seqs, width, rng=rng, as_tested=True)
+
+
 def general_motifs():
     """The package's 16, and every 170th of JASPAR."""
     return hmmlib.data.motifs() + jaspar_core()[5::170]

@@ -15,7 +15,7 @@ import hmmlib
 from hmmlib.sites.information import rates
 from hmmlib.tools.planning.detection import noise_level, threshold
 from tests.report import markdown_table, publish
-from tests.studies.crossing import DENSITIES, held_out_motifs, search_crossing, searched
+from tests.studies.crossing import DENSITIES, held_out_motifs, search_crossing, searched_as_tested
 from tests.studies.faint_motifs import KINDS, RECORD, is_found
 from tests.studies.fit_data import run_all
 from tests.studies.half_way import half_way, trials
@@ -38,10 +38,6 @@ def direct_crossing(model, bases):
     lengths = (centre * np.geomspace(0.5, 2, int(np.clip(bases / centre, 30, 300)))).astype(int)
     found = [model.log_likelihood_ratio(model.sample(n, seed=[run, n])) for run, n in enumerate(lengths)]
     return half_way(lengths, found > noise_level(model.width, lengths)), centre
-
-
-def searched_as_tested(seqs, width, rng=None):
-    return searched(seqs, width, rng=rng, as_tested=True)
 
 
 def detect(plan, longest=LONGEST_CROSSING, bases=6e6):

@@ -10,7 +10,7 @@ import hmmlib
 from hmmlib.formulas import planning
 from hmmlib.tools.planning import detection
 from tests.report import markdown_table, publish
-from tests.studies.crossing import DENSITIES, search_crossing, searched, tuning_motifs
+from tests.studies.crossing import DENSITIES, search_crossing, searched, searched_as_tested, tuning_motifs
 from tests.studies.fit_data import run_all
 from tests.studies.half_way import trials
 
@@ -48,8 +48,8 @@ def fit_noise(measured):
 def measure_planted(motifs, longest=400_000, bases=2e6, least=30, most=90):
     plans = (hmmlib.sequence_needed(hmmlib.SiteModel(each.pwm, d)) for each in motifs for d in DENSITIES)
     short = [plan for plan in plans if plan.to_detect < longest]
-    runs = run_all(trials, [(searched, plan.model, plan.to_detect, bases, least, most) for plan in short])
-    return list(zip(short, runs, strict=True))
+    tasks = [(searched_as_tested, plan.model, plan.to_detect, bases, least, most) for plan in short]
+    return list(zip(short, run_all(trials, tasks), strict=True))
 
 
 def fit_weight(measured, fitted):
