@@ -319,6 +319,57 @@ assert np.mean(np.abs(usual) < 1.96) < 0.9 < np.mean(np.abs(ours) < 1.96)
 # second covariance of notebook 3b. FOXD3 is a weak motif, so its gap is wider than most. The manual's validation page repeats
 # this test on many motifs.
 #
+# The right error does not yet make the right interval. A letter that was seen once in 40 sites has a small error
+# because its count is small, and the truth may well be three times as large. So we ask instead which
+# probabilities $p$ lie within $z$ of *their own* errors of the estimate $\hat q$, as Wilson did for a
+# coin. The variance at $p$ is $p(1-p)/N$ from counting, plus a part $v$ from all our other doubts, which we hold
+# fixed. The ends of the interval solve
+#
+# $$(p - \hat q)^2 = z^2 \left(\frac{p(1-p)}{N} + v\right).$$
+
+# %%
+p, q_hat, v, z = sp.symbols(r"p \hat{q} v z", real=True)
+stretch = 1 + z**2 / N
+reach = z * sp.sqrt(q_hat * (1 - q_hat) / N + z**2 / (4 * N**2) + stretch * v)
+end = (q_hat + z**2 / (2 * N) + reach) / stretch
+assert same((end - q_hat) ** 2, z**2 * (end * (1 - end) / N + v))
+show(p, "=", end)
+
+formulas.export(
+    "interval_end",
+    end,
+    equation="for the intervals",
+    doc="The probability that is `deviate` of its own errors from an `estimate`, with `extra` variance beyond counting.",
+    estimate=(q_hat, 0, 1),
+    sites=(N, 1, 1e6),
+    extra=(v, 0, 0.25),
+    deviate=(z, -5, 5),
+)
+
+# %% [markdown]
+# A negative $z$ gives the lower end. With known sites, $v = 0$, and the binomial law gives the exact coverage.
+
+# %%
+SITES, counts = 40, np.arange(41)
+shares, truths = counts / SITES, np.array([0.01, 0.03, 0.06, 0.1, 0.3])
+intervals = {
+    "estimate ± 1.96 errors": shares + np.outer([-1.96, 1.96], np.sqrt(shares * (1 - shares) / SITES)),
+    "Wilson's ends": fitting.interval_end(shares, SITES, 0.0, np.array([[-1.96], [1.96]])),
+}
+coverage = {
+    name: [stats.binom.pmf(counts, SITES, truth) @ ((low <= truth) & (truth <= high)) for truth in truths]
+    for name, (low, high) in intervals.items()
+}
+table(
+    ["Coverage with 40 sites, if the truth is", *map(str, truths)],
+    [[name, *(f"{share:.0%}" for share in row)] for name, row in coverage.items()],
+)
+assert max(coverage["estimate ± 1.96 errors"][:2]) < 0.75 and min(coverage["Wilson's ends"]) > 0.93
+
+# %% [markdown]
+# `fit.interval` takes these ends around the estimate, and around what it would be without pseudocounts, and
+# spans both.
+#
 # ## When the model is wrong
 #
 # Simulated data obey the model, and peaks do not. Some hold clusters of sites, and some hold a second kind of
@@ -512,3 +563,5 @@ solved("7.3", inflation=variance_over_mean)
 #   tends to when the model is wrong, and why its covariance is then the sandwich.
 # - R. Varadhan and C. Roland, "Simple and globally convergent methods for accelerating the convergence of any EM
 #   algorithm", *Scandinavian Journal of Statistics* 35 (2008). The extrapolation that speeds up the library's climb.
+# - E. B. Wilson, "Probable inference, the law of succession, and statistical inference", *Journal of the American
+#   Statistical Association* 22 (1927). The interval that takes its error at the truth, not at the estimate.

@@ -40,7 +40,7 @@ from sympy import Rational
 import hmmlib
 from hmmlib.derivation import Formulas, claim, close, equal, prove, same, show, slider, table, verified
 from hmmlib.exercises import check, solved
-from hmmlib.formulas import estimability
+from hmmlib.formulas import estimability, fitting
 from hmmlib.plots import COLOURS, use_style
 from hmmlib.reference import profiles as reference
 
@@ -466,12 +466,13 @@ claim(
 #
 # An estimate of $0.02 \pm 0.015$ should not become an interval that dips below zero. So we say that the data are
 # worth $T = Nvr$ labelled trials, and keep each $\theta$ from which the estimate $\hat\theta$ is at most $z$ of
-# *that* $\theta$'s standard errors away. This is Wilson's interval, and its ends solve a quadratic.
+# *that* $\theta$'s standard errors away. This is Wilson's interval, whose ends notebook 7 derived.
 
 # %%
 estimate, T, z = sp.symbols(r"\hat{\theta} T z", positive=True)
-ends = sp.solve(sp.Eq((estimate - theta) ** 2, z**2 * labelled_variance.subs(v, T)), theta)
-low, high = sorted(ends, key=lambda end: end.subs({estimate: 0.5, T: 10, z: 2}))
+low, high = (fitting.interval_end(estimate, T, 0, deviate) for deviate in (-z, z))
+for end in low, high:
+    assert same((estimate - end) ** 2, z**2 * labelled_variance.subs(v, T).subs(theta, end))
 show(r"\theta_{\text{high}} =", high)
 
 # %% jupyter={"source_hidden": true}

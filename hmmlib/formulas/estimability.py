@@ -15,18 +15,19 @@ def labelled_variance(probability: Values, visits: Values) -> Values:
     return probability*(1 - probability)/visits
 
 
-@OnSymbols('((estimate*trials + quantile**2/2 - quantile*sqrt(-4*estimate**2*trials + 4*estimate*trials + quantile**2)/2)/(quantile**2 + trials), (estimate*trials + quantile**2/2 + quantile*sqrt(-4*estimate**2*trials + 4*estimate*trials + quantile**2)/2)/(quantile**2 + trials))')
+@OnSymbols('((estimate + quantile**2/(2*trials) - quantile*sqrt(estimate*(1 - estimate)/trials + quantile**2/(4*trials**2)))/(quantile**2/trials + 1), (estimate + quantile**2/(2*trials) + quantile*sqrt(estimate*(1 - estimate)/trials + quantile**2/(4*trials**2)))/(quantile**2/trials + 1))')
 def score_interval(estimate: Values, trials: Values, quantile: Values) -> tuple[Values, Values]:
     """The ends of Wilson's interval for a probability estimated from `trials` labelled uses.
 
     Notebook 15_identifiable_not_estimable, equation for Wilson's interval.
     """
     _t0 = quantile**2
-    _t1 = (1/(_t0 + trials))
-    _t2 = estimate*trials
-    _t3 = (1/2)*quantile*numpy.sqrt(_t0 + 4*_t2 - 4*estimate**2*trials)
-    _t4 = (1/2)*_t0 + _t2
-    return (_t1*(-_t3 + _t4), _t1*(_t3 + _t4),)
+    _t1 = (1/(trials))
+    _t2 = _t0*_t1
+    _t3 = (1/(_t2 + 1))
+    _t4 = quantile*numpy.sqrt((1/4)*_t0/trials**2 + _t1*estimate*(1 - estimate))
+    _t5 = (1/2)*_t2 + estimate
+    return (_t3*(-_t4 + _t5), _t3*(_t4 + _t5),)
 
 
 @OnSymbols('-loggamma(pseudocount) + loggamma(count + pseudocount)')

@@ -61,3 +61,17 @@ def drift_gain(leanings: Values, correlation: Values) -> Values:
     Notebook 07b_is_there_a_motif, equation for the p-value.
     """
     return 4*correlation*leanings
+
+
+@OnSymbols('(deviate**2/(2*sites) + deviate*sqrt(deviate**2/(4*sites**2) + estimate*(1 - estimate)/sites + extra*(deviate**2/sites + 1)) + estimate)/(deviate**2/sites + 1)')
+def interval_end(estimate: Values, sites: Values, extra: Values, deviate: Values) -> Values:
+    """The probability that is `deviate` of its own errors from an `estimate`, with `extra` variance beyond
+    counting.
+
+    Notebook 07_fitting_a_motif, equation for the intervals.
+    """
+    _t0 = deviate**2
+    _t1 = (1/(sites))
+    _t2 = _t0*_t1
+    _t3 = _t2 + 1
+    return ((1/2)*_t2 + deviate*numpy.sqrt((1/4)*_t0/sites**2 + _t1*estimate*(1 - estimate) + _t3*extra) + estimate)/_t3

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from copy import copy
-from functools import cached_property, reduce
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -72,14 +72,10 @@ class Blocks:
     def redrawn(self, ignored: Integers, rng: np.random.Generator) -> Blocks:
         """The same blocks and cuts, with the steps drawn afresh from the bases that are not `ignored`."""
         other = copy(self)
-        rest = self.without(ignored)
-        drawn = [draw_levels(pair, *rest, rng) for pair in self.cuts.pairs]
-        steps = reduce(np.union1d, (each.steps for each in drawn))
-        steps = steps + (ignored - np.arange(len(ignored))).searchsorted(steps, "right")
+        drawn = draw_levels(self.cuts.pairs, *self.without(ignored), rng)
+        steps = drawn.steps + (ignored - np.arange(len(ignored))).searchsorted(drawn.steps, "right")
         other.parts = starts, _ = _split(*self._pieces, steps)
-        other.levels = reduce(
-            np.multiply, (each.tilts_at(starts - ignored.searchsorted(starts)) for each in drawn)
-        )
+        other.levels = drawn.tilts_at(starts - ignored.searchsorted(starts))
         return other
 
     def without(self, ignored: Integers = NOWHERE) -> tuple[Bytes, Integers, Integers]:

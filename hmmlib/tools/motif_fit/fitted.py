@@ -13,13 +13,14 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from hmmlib.display import Summary, draw
-from hmmlib.formulas import rod_steps
+from hmmlib.formulas import fitting, rod_steps
 from hmmlib.sequences import Sequences
 from hmmlib.sites.dna import BASES
 from hmmlib.sites.model import SiteModel, site_table
 from hmmlib.sites.runs import Floats, Integers
 from hmmlib.tools.motif_fit.blocks import Cuts
 from hmmlib.tools.motif_fit.significance import LEVEL, OVERWHELMING
+from hmmlib.tools.motif_fit.tuning import PSEUDOCOUNT
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -135,7 +136,7 @@ class MotifFit(Summary):
         return np.sqrt(np.diag(self.covariance)[:-1]).reshape(-1, 4)
 
     def interval(self, level: float = 0.95) -> tuple[Floats, Floats]:
-        """A confidence interval for each entry of `pwm`.
+        """A confidence interval for each entry of `pwm`: Wilson's, widened to the entry's `stderr`.
 
         Parameters
         ----------
@@ -152,11 +153,14 @@ class MotifFit(Summary):
         >>> low[0].round(1), high[0].round(1)
         (array([0.8, 0. , 0. , 0. ]), array([1. , 0.1, 0.1, 0.1]))
         """
-        reach = _quantile(level) * self.stderr
+        deviates = _quantile(level) * np.reshape([-1, 1], (2, 1, 1, 1))
         if not self.significant:
             return np.zeros_like(self.pwm), np.ones_like(self.pwm)
-        ends = self.pwm, self.pwm + self._shift[:-1].reshape(-1, 4)
-        return np.clip(np.minimum(*ends) - reach, 0, 1), np.clip(np.maximum(*ends) + reach, 0, 1)
+        centres = np.clip([self.pwm, self.pwm + self._shift[:-1].reshape(-1, 4)], 0, 1)
+        sites = self.n_sites + 4 * PSEUDOCOUNT
+        extra = np.maximum(self.stderr**2 - centres * (1 - centres) / sites, 0)
+        lows, highs = fitting.interval_end(centres, sites, extra, deviates).clip(0, 1)
+        return lows.min(0), highs.max(0)
 
     @property
     def density(self) -> float:

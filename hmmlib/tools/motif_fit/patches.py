@@ -1,7 +1,7 @@
 """Sites and patches of composition can pass for each other. The winner of a search shows which is which."""
 
 import math
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from hmmlib.tools.motif_fit.masking import Records
 from hmmlib.tools.motif_fit.placement import covered_in
 from hmmlib.tools.motif_fit.sample import Sample
 from hmmlib.tools.motif_fit.shared_steps import steps_beside, steps_that_imitate
-from hmmlib.tools.motif_fit.steps import ALL_PAIRS, STRONG, Pairs, members, same_side
+from hmmlib.tools.motif_fit.steps import ALL_PAIRS, STRONG, members, same_side
 
 
 class _Winner:
@@ -44,26 +44,32 @@ class _Winner:
         only_shares = self._with(blurred * (motif.pwm @ alike) / (blurred @ alike))
         return pair if motif.log_ratio - only_shares.log_ratio < tuning.PATCH_NOISE * motif.width else None
 
-    def pairs_to_cut_at(self, cuts: Cuts) -> Pairs:
-        """Those of the `cuts`, and the further pairs of bases at whose steps the blocks must be cut.
+    def completed(self, cuts: Cuts) -> tuple[Cuts, Cuts]:
+        """`cuts` with the further pairs of bases whose steps the search needs, and those the final fit needs.
 
         Drift that is only the sites' own does not count: cut there, a shuffle would keep much of each site.
         Real DNA nearly always drifts a little in its purines, and those cuts would cost weak motifs too much.
-        They are made for a steep drift, or for a winner that still gains when it is blurred.
+        The search makes them for a steep drift, or for a winner that still gains when it is blurred.
         """
         blocks, gain = self.sample.blocks.cut_at(cuts), self.shade.log_ratio if self.shade else 0.0
-        scores = drifts(blocks)
-        if gain > tuning.PATCH * self.motif.log_ratio and self.patch_pair:
-            wanted = {*scores, self.patch_pair}
-        else:
-            steep = 0 if gain > 0 else tuning.STEEP_DRIFT * math.sqrt(blocks.bases)
+        scores, root = drifts(blocks), math.sqrt(blocks.bases)
+
+        @cache
+        def outside(pair: int) -> float:
+            return drift(pair, *blocks.without(self._inside))
+
+        def steeper_than(steep: float) -> set[int]:
             needed = {
                 pair: max(tuning.DRIFT_LEFT * scores[pair], steep * (pair != STRONG)) for pair in scores
             }
-            if wanted := {pair for pair in scores if scores[pair] > needed[pair]}:
-                rest = blocks.without(self._inside)
-                wanted = {pair for pair in wanted if drift(pair, *rest) > needed[pair]}
-        return tuple(pair for pair in ALL_PAIRS if pair in wanted or pair in cuts.pairs)
+            return {pair for pair, least in needed.items() if scores[pair] > least and outside(pair) > least}
+
+        if gain > tuning.PATCH * self.motif.log_ratio and self.patch_pair:
+            searched = {*scores, self.patch_pair}
+        else:
+            searched = steeper_than(0 if gain > 0 else tuning.STEEP_DRIFT * root)
+        fitted = searched | steeper_than(tuning.USUAL_DRIFT * root + tuning.DRIFT_MARGIN)
+        return _with_pairs(cuts, searched), _with_pairs(cuts, fitted)
 
     @cached_property
     def _inside(self) -> Integers:
@@ -79,21 +85,20 @@ def cuts_after(motif: Candidate, sample: Sample, records: Records) -> tuple[Cuts
 
     Long records show their own steps. There shared ones serve only the final fit, if they leave no drift.
     """
-    winner = _Winner(motif, sample)
-
-    def completed(cuts: Cuts) -> Cuts:
-        return cuts._replace(pairs=winner.pairs_to_cut_at(cuts))
-
-    is_short = records.are_short()
+    winner, is_short = _Winner(motif, sample), records.are_short()
     if is_short and records.control is None and winner.shade and not is_sharp_and_clear(motif, sample):
         places = steps_that_imitate(motif, winner.shade if winner.patch_pair else None, sample, records)
-        return (cuts := completed(records.cuts._replace(places=places))), cuts
-    cuts = completed(records.cuts)
-    if (is_short or cuts.pairs) and len(places := steps_beside(motif, sample, records)):
-        shared = completed(Cuts(places))
+        return winner.completed(records.cuts._replace(places=places))
+    cuts, final = winner.completed(records.cuts)
+    if (is_short or final.pairs) and len(places := steps_beside(motif, sample, records)):
+        _, shared = winner.completed(Cuts(places))
         if is_short or not shared.pairs:
             return cuts, shared
-    return cuts, Cuts(pairs=cuts.pairs)
+    return cuts, Cuts(pairs=final.pairs)
+
+
+def _with_pairs(cuts: Cuts, more: set[int]) -> Cuts:
+    return cuts._replace(pairs=tuple(pair for pair in ALL_PAIRS if pair in more or pair in cuts.pairs))
 
 
 def is_sharp_and_clear(motif: Candidate, sample: Sample) -> bool:

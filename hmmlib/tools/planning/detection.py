@@ -27,7 +27,7 @@ class Constants(NamedTuple):
     shortage: float = 0.151
     per_order: float = 2.29
     scatter: float = 1.41
-    threshold_weight: float = 0.857
+    threshold_weight: float = 0.867
 
 
 FITTED = Constants()

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.stats import binomtest
 
 import hmmlib
 from hmmlib.tools.motif_fit.masking import Records
@@ -55,6 +56,12 @@ def test_intervals_nest_and_levels_are_checked(fit):
     )
     with pytest.raises(ValueError, match="between 0 and 1"):
         fit.interval(95)
+
+
+def test_known_sites_get_about_wilsons_interval():
+    low, high = hmmlib.fit_motif(["AAGTCCGA"] * 40, width=8).interval()
+    never_seen = binomtest(0, 40).proportion_ci(method="wilson")
+    assert low[0, 1] == 0 and high[0, 1] == pytest.approx(never_seen.high, rel=0.15) and high[0, 0] == 1
 
 
 def test_a_fit_is_frozen_and_pickles(fit):

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.stats import chisquare
+from scipy.stats import binom, chisquare
 
 import hmmlib
 from hmmlib.tools.motif_fit import joint, steps
@@ -30,7 +30,7 @@ from tests.tools.motif_fit.test_nulls import kept
 
 
 def test_levels_are_drawn_from_their_posterior():
-    counts, chances = np.array([0, 2, 4], np.uint8), steps._bin_chances(np.array([0.35, 0.6]))
+    counts, chances = np.array([0, 2, 4], np.uint16), binom.pmf(np.arange(6)[:, None], 5, [0.35, 0.6])
     shares, rate, runs = np.array([0.7, 0.3]), 0.4, 20_000
     moves, paths = (1 - rate) * np.eye(2) + rate * shares, list(product(range(2), repeat=3))
     weights = np.array(
@@ -84,6 +84,36 @@ def test_the_levels_follow_the_composition():
         drawn.levels[drawn.parts[0].searchsorted(blocks.starts + x, "right") - 1] for x in (20, 80)
     )
     assert np.allclose([early.mean(0), late.mean(0)], [[1.6, 0.4, 0.4, 1.6], [0.4, 1.6, 1.6, 0.4]], atol=0.1)
+
+
+def swinging(rng, records, pairs):
+    """Each pair's odds swing between 3 : 7 and 7 : 3 at places of its own. Also the tilt of each base."""
+    weights = np.ones((records, 100, 4))
+    for pair in pairs:
+        is_high = ((rng.random((records, 100)) < 1 / 80).cumsum(1) + rng.integers(2, size=(records, 1))) % 2
+        weights *= np.where(is_high[..., None] == steps.members(pair), 0.7, 0.3)
+    shares = weights / weights.sum(2, keepdims=True)
+    codes = (rng.random((records, 100, 1)) > shares.cumsum(2)[..., :3]).sum(2)
+    return [spelled(row) for row in codes], 4 * shares
+
+
+def test_the_levels_of_several_pairs_do_not_count_a_swing_twice():
+    seqs, truth = swinging(rng := np.random.default_rng(0), 400, steps.ALL_PAIRS)
+    drawn = blocks_of(seqs).cut_at(Cuts(pairs=steps.ALL_PAIRS)).redrawn(NOWHERE, rng)
+    tilts = np.repeat(drawn.levels, drawn.parts[1] - drawn.parts[0], 0)
+    # A draw from the posterior scatters as the truth does.
+    assert np.log(tilts).std() == pytest.approx(np.log(truth).std(), rel=0.08)
+    assert np.corrcoef(tilts.ravel(), truth.ravel())[0, 1] > 0.6
+
+
+@pytest.mark.parametrize("pairs", [(steps.PURINES,), steps.ALL_PAIRS])
+def test_swings_that_the_search_can_ignore_do_not_bias_the_final_fit(pairs):
+    rng, pwm = np.random.default_rng(0), sharp("TGACGTTCAC", 0.8)
+    seqs = [with_sites(rng, seq, pwm, 0.008) for seq in swinging(rng, 3000, pairs)[0]]
+    found = hmmlib.fit_motif(seqs, start=pwm)
+    low, high = found.interval()
+    assert found._fitted_to[2].pairs == pairs and np.mean((low <= pwm) & (pwm <= high)) >= 0.9
+    assert found.density == pytest.approx(0.008, rel=0.06)
 
 
 def test_the_result_says_where_blocks_were_cut():
