@@ -60,6 +60,13 @@ def tuning_motifs():
     return general + narrow[:: len(narrow) // 10][:10]
 
 
+def fresh_motifs():
+    """Sixty more, evenly spread over JASPAR. They had no part in the rule's form or its constants."""
+    used = {name.split()[0] for name in [*held_out_motifs(), *(motif.name for motif in tuning_motifs())]}
+    rest = [motif for motif in jaspar_core() if motif.name.split()[0] not in used]
+    return rest[:: len(rest) // 60][:60]
+
+
 def search_crossing(model, runs, fitted=FITTED):
     """The length at which the search beats its threshold in half of these runs, and the error of its log."""
     return crossing(

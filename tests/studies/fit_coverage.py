@@ -8,14 +8,16 @@ from functools import partial
 import numpy as np
 
 import hmmlib
+from hmmlib.tools.motif_fit.steps import ALL_PAIRS
 from tests.report import markdown_table, publish
 from tests.sites.matching import overlay
 from tests.studies.fit_data import jaspar_core, run_all, with_gc
-from tests.tools.motif_fit.examples import with_shares, with_sites
+from tests.tools.motif_fit.examples import swinging, with_shares, with_sites
 
 DENSITY = 0.01
 RECORD = 100
 SIZES = {200: 24, 1000: 8}  # sites: runs, for each kind of background
+FEW_SITES = {60: 12}
 
 
 def even_records(shares, truth, records, rng):
@@ -43,6 +45,10 @@ def swinging_records(truth, records, rng):
     return [with_sites(rng, seq, truth, DENSITY) for seq in with_shares(rng, np.where(swings % 2, 0.3, 0.7))]
 
 
+def all_swinging_records(truth, records, rng):
+    return [with_sites(rng, seq, truth, DENSITY) for seq in swinging(rng, round(records), ALL_PAIRS)[0]]
+
+
 # The keys seed the runs.
 BACKGROUNDS = {
     1: ("even GC", partial(even_records, [0.5])),
@@ -50,6 +56,7 @@ BACKGROUNDS = {
     6: ("GC in steps", stepped_records),
     7: ("GC in halves", halved_records),
     8: ("GC in swings", swinging_records),
+    9: ("all pairs in swings", all_swinging_records),
 }
 
 
@@ -103,11 +110,16 @@ def main():
     results = study(motifs := held_out_motifs())
     rows = [[motif.name, *cells(own, ".2f")] for motif, own in zip(motifs, results, strict=True)]
     rows.append(["**Pooled**", *(f"**{cell}**" for cell in cells(np.concatenate(results, 1), ".3f"))])
+    few = study(motifs, FEW_SITES)
+    rows.append([f"Apart, with {min(FEW_SITES)} sites", *cells(np.concatenate(few, 1), ".3f")])
     matrix, density = ([f"{of}, {name}" for name, _ in BACKGROUNDS.values()] for of in ("Matrix", "Density"))
     header = ["Motif", *matrix, "Usual formula", *density, "Density, all", "`compare` rejects the truth"]
     sizes = " and ".join(f"{count} runs at {sites:,} sites" for sites, count in SIZES.items())
-    missed = np.isnan(results[..., 0]).sum()
-    note = f"Each motif has {sizes} a background. Runs that report no motif are left out: {missed}."
+    missed, few_missed = (np.isnan(each[..., 0]).sum() for each in (results, few))
+    note = (
+        f"Each motif has {sizes} a background, and {few.shape[2]} for the last row. "
+        f"Runs that report no motif are left out: {missed}, and {few_missed} of the last row's."
+    )
     publish("validation.md", "coverage", f"{markdown_table(header, rows)}\n\n{note}")
 
 

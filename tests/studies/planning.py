@@ -1,6 +1,6 @@
-"""Checks `sequence_needed` against simulation, on 20 JASPAR motifs that no constant was fitted on.
+"""Checks `sequence_needed` against simulation, on JASPAR motifs that no constant was fitted on.
 
-`python -m tests.studies.planning [detect] [long] [report] [faint] [packed] [estimate]`
+`python -m tests.studies.planning [detect] [fresh] [long] [report] [faint] [packed] [estimate]`
 runs those parts, or all.
 """
 
@@ -15,10 +15,17 @@ import hmmlib
 from hmmlib.sites.information import rates
 from hmmlib.tools.planning.detection import noise_level, threshold
 from tests.report import markdown_table, publish
-from tests.studies.crossing import DENSITIES, held_out_motifs, search_crossing, searched_as_tested
+from tests.studies.crossing import (
+    DENSITIES,
+    fresh_motifs,
+    held_out_motifs,
+    search_crossing,
+    searched_as_tested,
+)
 from tests.studies.faint_motifs import KINDS, RECORD, is_found
 from tests.studies.fit_data import run_all
 from tests.studies.half_way import half_way, trials
+from tests.studies.search_level import measure_planted
 
 LONGEST_CROSSING = 1.05e6
 RELEASED = Path(__file__).parents[1] / "released" / "crossings.tsv"
@@ -123,6 +130,10 @@ def with_errors(values, errors):
     return [f"{value:.2f} ± {value * error:.2f}" if np.isfinite(value) else "-" for value, error in pairs]
 
 
+def allowed_factor(lengths):
+    return np.where(lengths < 1000, 1.5, 1.25)
+
+
 def publish_detect(cases):
     direct, derived, crossing, error = np.array(run_all(detect, [(plan,) for _, plan in cases])).T
     released = {(name, float(density)): rest for name, density, *rest in np.genfromtxt(RELEASED, str)}
@@ -130,7 +141,7 @@ def publish_detect(cases):
     before, its_error = np.array([released.get(key, [np.nan] * 2) for key in keys], dtype=float).T
     growth, growth_error = crossing / before, np.hypot(error, its_error)
     predicted, paper = np.array([(plan.to_detect, plan.paper) for _, plan in cases]).T
-    factor = np.where(predicted < 1000, 1.5, 1.25)
+    factor = allowed_factor(predicted)
     summaries = [
         summary("`to_detect` / search crossing", predicted / crossing, factor),
         summary("(noise level / K) / direct crossing", derived / direct, factor),
@@ -150,6 +161,17 @@ def publish_detect(cases):
         f"and over that by two standard errors in {np.sum(np.log(growth / 1.1) > 2 * growth_error)}."
     )
     publish_part("detect", cases, summaries, columns, remark)
+
+
+def publish_fresh(_):
+    measured = measure_planted(fresh_motifs())
+    predicted = np.array([plan.to_detect for plan, _ in measured])
+    crossing, error = np.array([search_crossing(plan.model, runs) for plan, runs in measured]).T
+    ratios = predicted / crossing
+    scatter = (f"{root_mean_square(values):.2f}" for values in (np.log(ratios), error))
+    row = *summary("`to_detect` / search crossing", ratios, allowed_factor(predicted)), *scatter
+    header = ["Ratio", "Within the factor", "Median", "Range", "RMS of its log", "From the simulation alone"]
+    publish("validation.md", "fresh", markdown_table(header, [row]))
 
 
 def root_mean_square(values):
@@ -243,6 +265,7 @@ def publish_estimate(cases):
 if __name__ == "__main__":
     parts = {
         "detect": publish_detect,
+        "fresh": publish_fresh,
         "long": publish_long,
         "report": publish_report,
         "faint": publish_faint,

@@ -45,7 +45,7 @@ def fit_noise(measured):
     return detection.Constants(*best, np.quantile((found - level(best)) / np.sqrt(level(best)), 0.97))
 
 
-def measure_planted(motifs, longest=400_000, bases=2e6, least=30, most=90):
+def measure_planted(motifs, longest=400_000, bases=6e6, least=45, most=240):
     plans = (hmmlib.sequence_needed(hmmlib.SiteModel(each.pwm, d)) for each in motifs for d in DENSITIES)
     short = [plan for plan in plans if plan.to_detect < longest]
     tasks = [(searched_as_tested, plan.model, plan.to_detect, bases, least, most) for plan in short]
@@ -53,18 +53,20 @@ def measure_planted(motifs, longest=400_000, bases=2e6, least=30, most=90):
 
 
 def fit_weight(measured, fitted):
-    """The weight that brings the plans nearest to the crossings, the log errors left, and their noise."""
+    """The weights that bring the plans nearest to the crossings, the log errors left, and their noise."""
     cases = []
     for plan, runs in measured:
         crossing, error = search_crossing(plan.model, runs, fitted)
         terms = plan.terms(crossing)
         bases_per_nat = planning.length_to_detect(1, terms["divergence"], terms["absorbed"])
-        cases.append((plan.model, terms["divergence"], crossing, crossing / bases_per_nat, error))
-    supplied, noise = np.array([case[3:] for case in cases]).T
+        cases.append(
+            (plan.model, terms["divergence"], terms["absorbed"], crossing, crossing / bases_per_nat, error)
+        )
+    supplied, noise = np.array([case[4:] for case in cases]).T
 
     def errors(weights):
         trial = detection.Constants(*fitted[:5], *weights)
-        needed = [detection.evidence_needed(*case[:3], trial) for case in cases]
+        needed = [detection.evidence_needed(*case[:4], trial) for case in cases]
         return np.log(needed / supplied)
 
     best = least_squares(lambda weights: errors(weights) / np.hypot(noise, 0.06), detection.FITTED[5:]).x

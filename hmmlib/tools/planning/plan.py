@@ -113,12 +113,13 @@ class Plan(Summary):
             raise ValueError(f"a length is a number of bases from 1 up, not {length}")
         model = _tilted(self.model)
         divergence = rates(model).divergence
+        (absorbed,) = _absorbed(model, divergence, np.array([length]))
         return {
             "divergence": divergence,
-            "absorbed": float(_absorbed(model, np.array([length]))[0]),
+            "absorbed": float(absorbed),
             "threshold": float(threshold(model.width, length)),
             "gain": float(fitting_gain(model.pwm, model.density * length)),
-            "evidence": float(evidence_needed(model, divergence, length)),
+            "evidence": float(evidence_needed(model, divergence, absorbed, length)),
         }
 
     def at_density(self, density: float) -> Plan:
@@ -233,19 +234,18 @@ def _tilted(model: SiteModel) -> SiteModel:
     return replace(model, pwm=(1 - _TILT.sum()) * model.pwm + _TILT)
 
 
-def _absorbed(model: SiteModel, lengths: Floats) -> Floats:
+def _absorbed(model: SiteModel, divergence: float, lengths: Floats) -> Floats:
     """The nats per base that the background takes, at the order that is fitted to each length."""
     orders = np.maximum(search_order(model.width, lengths), model.background.order)
     distinct, which = np.unique(orders, return_inverse=True)
-    return np.array([markov_divergence(model, order) for order in distinct])[which]
+    taken = np.array([markov_divergence(model, order) for order in distinct])
+    return np.minimum(taken, (1 - _VISIBLE) * divergence)[which]
 
 
 def _to_detect(model: SiteModel, divergence: float) -> float:
-    absorbed = _absorbed(model, _LENGTHS)
-    evidence = evidence_needed(model, divergence, _LENGTHS)
-    needed = planning.length_to_detect(
-        evidence, divergence, np.minimum(absorbed, (1 - _VISIBLE) * divergence)
-    )
+    absorbed = _absorbed(model, divergence, _LENGTHS)
+    evidence = evidence_needed(model, divergence, absorbed, _LENGTHS)
+    needed = planning.length_to_detect(evidence, divergence, absorbed)
     return _enough(np.maximum(needed, _FEWEST_SITES / model.density) / _LENGTHS)
 
 

@@ -5,6 +5,7 @@ import numpy as np
 import hmmlib
 from hmmlib.sites.runs import Runs
 from hmmlib.tools.motif_fit.blocks import Blocks
+from hmmlib.tools.motif_fit.steps import members
 
 
 def blocks_of(seqs):
@@ -89,6 +90,17 @@ def with_twins(rng, seqs, sizes):
 def spelled_by(rng, pwm, count):
     bases = (rng.random((count, len(pwm), 1)) > pwm.cumsum(1)[:, :3]).sum(2)
     return ["".join(row) for row in np.array(list("ACGT"))[bases]]
+
+
+def swinging(rng, records, pairs):
+    """Each pair's odds swing between 3 : 7 and 7 : 3 at places of its own. Also the tilt of each base."""
+    weights = np.ones((records, 100, 4))
+    for pair in pairs:
+        is_high = ((rng.random((records, 100)) < 1 / 80).cumsum(1) + rng.integers(2, size=(records, 1))) % 2
+        weights *= np.where(is_high[..., None] == members(pair), 0.7, 0.3)
+    shares = weights / weights.sum(2, keepdims=True)
+    codes = (rng.random((records, 100, 1)) > shares.cumsum(2)[..., :3]).sum(2)
+    return [spelled(row) for row in codes], 4 * shares
 
 
 def with_sites(rng, seq, pwm, density):

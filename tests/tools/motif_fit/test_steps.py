@@ -21,6 +21,7 @@ from tests.tools.motif_fit.examples import (
     halves,
     sharp,
     spelled,
+    swinging,
     varied,
     with_shares,
     with_sites,
@@ -84,17 +85,6 @@ def test_the_levels_follow_the_composition():
         drawn.levels[drawn.parts[0].searchsorted(blocks.starts + x, "right") - 1] for x in (20, 80)
     )
     assert np.allclose([early.mean(0), late.mean(0)], [[1.6, 0.4, 0.4, 1.6], [0.4, 1.6, 1.6, 0.4]], atol=0.1)
-
-
-def swinging(rng, records, pairs):
-    """Each pair's odds swing between 3 : 7 and 7 : 3 at places of its own. Also the tilt of each base."""
-    weights = np.ones((records, 100, 4))
-    for pair in pairs:
-        is_high = ((rng.random((records, 100)) < 1 / 80).cumsum(1) + rng.integers(2, size=(records, 1))) % 2
-        weights *= np.where(is_high[..., None] == steps.members(pair), 0.7, 0.3)
-    shares = weights / weights.sum(2, keepdims=True)
-    codes = (rng.random((records, 100, 1)) > shares.cumsum(2)[..., :3]).sum(2)
-    return [spelled(row) for row in codes], 4 * shares
 
 
 def test_the_levels_of_several_pairs_do_not_count_a_swing_twice():
