@@ -26,9 +26,11 @@ from hmmlib.tools.motif_fit.tuning import (
     AVERAGED_DRAWS,
     DRAW_CYCLES,
     FIRST_DRAWS,
+    MOST_DRAWS,
     PSEUDOCOUNT,
     SHAPE_KEPT,
     SPECIFICITY_KEPT,
+    TREND,
 )
 
 _ROUNDS, _CYCLES = 4, 50
@@ -134,16 +136,24 @@ def fit_jointly(blocks: Blocks, found: Candidate) -> tuple[Tilted, Candidate]:
 
 
 def averaged(data: Tilted, motif: Candidate) -> Candidate:
-    """The mean of the fits to further draws, if the tilts are drawn. One draw pulls the fit its own way."""
+    """The mean of the fits to further draws, if the tilts are drawn. One draw pulls the fit its own way.
+
+    Levels give up a site that resembles them only slowly, so the draws go on while the sites show a trend.
+    """
     if not len(data.blocks.levels):
         return motif
     data.earlier, fits = data.tilts, [motif]
-    for _ in range(AVERAGED_DRAWS):
+    while len(fits) <= AVERAGED_DRAWS or (len(fits) <= MOST_DRAWS and _has_trend(fits)):
         fits.append(climb_jointly(data, replace(fits[-1], background=data.refit(fits[-1])), DRAW_CYCLES))
         if _is_lost(fits[-1], motif):  # The first draw stands, and this one shows how far off another can be.
             data.tilts, data.earlier = data.earlier, data.tilts
             return motif
-    return _mean(fits[1:])
+    return _mean(fits[-AVERAGED_DRAWS:])
+
+
+def _has_trend(fits: list[Candidate]) -> bool:
+    before, now = fits[-1 - AVERAGED_DRAWS].sites, fits[-1].sites
+    return bool(abs(now - before) > TREND * np.sqrt(before))
 
 
 def _mean(fits: list[Candidate]) -> Candidate:

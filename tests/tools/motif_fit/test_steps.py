@@ -106,6 +106,12 @@ def test_swings_that_the_search_can_ignore_do_not_bias_the_final_fit(pairs):
     assert found.density == pytest.approx(0.008, rel=0.06)
 
 
+def test_sites_that_resemble_a_level_are_won_back_from_it():
+    rng, pwm = np.random.default_rng(0), sharp("CCCACCCACGCCCTCCCCCC", 0.62)
+    seqs = [with_sites(rng, seq, pwm, 0.01) for seq in swinging(rng, 600, steps.ALL_PAIRS)[0]]
+    assert hmmlib.fit_motif(seqs, start=pwm).density == pytest.approx(0.01, rel=0.08)
+
+
 def test_the_result_says_where_blocks_were_cut():
     even, gc, purines = (
         hmmlib.fit_motif(seqs) for seqs in (varied(100, 100), halves(100), halves(100, "AG"))
