@@ -368,7 +368,8 @@ assert max(coverage["estimate ± 1.96 errors"][:2]) < 0.75 and min(coverage["Wil
 
 # %% [markdown]
 # `fit.interval` takes these ends around the estimate, and around what it would be without pseudocounts, and
-# spans both.
+# spans both. Among a few sites, one false site can lift the lower end off a true zero, so under 50 sites the
+# interval spans the usual one too.
 #
 # ## When the model is wrong
 #

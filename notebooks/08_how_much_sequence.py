@@ -493,7 +493,7 @@ claim(
         [shares[0] < 0.35, shares[1] > 0.65],
         "the fit succeeds in under 35% of runs at half the length, and over 65% at twice it",
     ),
-    method="The plan for ZNF384 solves it. Then 24 fits to simulated DNA, for two JASPAR motifs. The manual reports 20 others, which no constant was fitted on.",
+    method="The plan for ZNF384 solves it. Then 24 fits to simulated DNA, for two JASPAR motifs. The manual reports 80 others, which no constant was fitted on.",
     note=r"An empirical rule that replaces (39)-(40) of the 2011 paper. In $\Lambda=c(\beta T-hG)$, the threshold $T$ and the factors $\beta$ and $c$ are fitted to this library's search.",
 )
 

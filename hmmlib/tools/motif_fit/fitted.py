@@ -20,7 +20,7 @@ from hmmlib.sites.model import SiteModel, site_table
 from hmmlib.sites.runs import Floats, Integers
 from hmmlib.tools.motif_fit.blocks import Cuts
 from hmmlib.tools.motif_fit.significance import LEVEL, OVERWHELMING
-from hmmlib.tools.motif_fit.tuning import PSEUDOCOUNT
+from hmmlib.tools.motif_fit.tuning import FEW_SITES, PSEUDOCOUNT
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -151,7 +151,7 @@ class MotifFit(Summary):
         --------
         >>> low, high = hmmlib.fit_motif(["AAGTCCGA"] * 10, width=8).interval()
         >>> low[0].round(1), high[0].round(1)
-        (array([0.8, 0. , 0. , 0. ]), array([1. , 0.1, 0.1, 0.1]))
+        (array([0.6, 0. , 0. , 0. ]), array([1. , 0.3, 0.3, 0.3]))
         """
         deviates = _quantile(level) * np.reshape([-1, 1], (2, 1, 1, 1))
         if not self.significant:
@@ -159,7 +159,10 @@ class MotifFit(Summary):
         centres = np.clip([self.pwm, self.pwm + self._shift[:-1].reshape(-1, 4)], 0, 1)
         sites = self.n_sites + 4 * PSEUDOCOUNT
         extra = np.maximum(self.stderr**2 - centres * (1 - centres) / sites, 0)
-        lows, highs = fitting.interval_end(centres, sites, extra, deviates).clip(0, 1)
+        ends = fitting.interval_end(centres, sites, extra, deviates)
+        if self.n_sites < FEW_SITES:  # One false site then lifts Wilson's lower end off a true zero.
+            ends = np.concatenate([ends, centres + deviates * self.stderr], 1)
+        lows, highs = ends.clip(0, 1)
         return lows.min(0), highs.max(0)
 
     @property

@@ -122,6 +122,7 @@ SHAPE_KEPT = 0.9  # and the least correlation with it, if any is lost
 FIRST_DRAWS = 2  # Where steps are drawn, the frame is chosen after so many rounds,
 AVERAGED_DRAWS, DRAW_CYCLES = 4, 2  # and the motif is the mean of so many more, of so many cycles each.
 TREND, MOST_DRAWS = 0.3, 24  # They go on while they move the sites by so many roots of their number.
+FEW_SITES = 50  # With fewer, an interval also reaches its full number of standard errors each way.
 DENSE = 0.25  # Sites that cover this share of the data are tried in other frames too,
 CROWDED = 0.4  # and from this share in other widths.
 FRAME_TIE = 15.0  # nats: about the most that a chain's own noise puts between two frames

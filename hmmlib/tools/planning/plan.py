@@ -94,8 +94,8 @@ class Plan(Summary):
         -------
         dict
             In nats per base, the `"divergence"` K and the part A of it that is `"absorbed"` by the fitted
-            background. In nats, the `"threshold"` T that the search exceeds in 3% of motif-free samples, the
-            `"gain"` G of a fitted matrix over the true one, and the `"evidence"` that is needed.
+            background, up to 99%. In nats, the `"threshold"` T that the search exceeds in 3% of motif-free
+            samples, the `"gain"` G of a fitted matrix over the true one, and the `"evidence"` that is needed.
 
         References
         ----------
