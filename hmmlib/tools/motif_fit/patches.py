@@ -90,10 +90,12 @@ def cuts_after(motif: Candidate, sample: Sample, records: Records) -> tuple[Cuts
         places = steps_that_imitate(motif, winner.shade if winner.patch_pair else None, sample, records)
         return winner.completed(records.cuts._replace(places=places))
     cuts, final = winner.completed(records.cuts)
-    if (is_short or cuts.pairs) and len(places := steps_beside(motif, sample, records)):
+    if (is_short or final.pairs) and len(places := steps_beside(motif, sample, records)):
         _, shared = winner.completed(Cuts(places))
-        if is_short or not shared.pairs:
+        if is_short:
             return cuts, shared
+        if not shared.pairs:  # The drawn steps stay, for the records that lack the shared ones.
+            return cuts, Cuts(places, final.pairs)
     return cuts, Cuts(pairs=final.pairs)
 
 

@@ -64,6 +64,11 @@ def test_known_sites_get_about_wilsons_interval():
     assert low[0, 1] == 0 and high[0, 1] == pytest.approx(never_seen.high, rel=0.15) and high[0, 0] == 1
 
 
+def test_one_odd_site_among_few_leaves_room_for_a_true_zero():
+    low, high = hmmlib.fit_motif(["AAGTCCGA"] * 11 + ["ACGTCCGA"], width=8).interval()
+    assert low[1, 1] == 0 and high[1, 0] == 1
+
+
 def test_a_fit_is_frozen_and_pickles(fit):
     assert pickle.loads(pickle.dumps(fit)).table().equals(fit.table())
     assert fit.consensus in fit._repr_html_()

@@ -112,6 +112,14 @@ def test_sites_that_resemble_a_level_are_won_back_from_it():
     assert hmmlib.fit_motif(seqs, start=pwm).density == pytest.approx(0.01, rel=0.08)
 
 
+@pytest.mark.parametrize("pair", ["CG", "AG"])
+def test_a_tract_at_one_place_in_some_records_does_not_blur_a_motif(pair):
+    rng, pwm, shares = np.random.default_rng(0), sharp("CATGTCGAAT", 0.8), np.full((2000, 100), 0.5)
+    shares[::3, 30:60] = 0.999
+    found = hmmlib.fit_motif([with_sites(rng, seq, pwm, 0.008) for seq in with_shares(rng, shares, pair)], 10)
+    assert found.density == pytest.approx(0.008, rel=0.1)
+
+
 def test_the_result_says_where_blocks_were_cut():
     even, gc, purines = (
         hmmlib.fit_motif(seqs) for seqs in (varied(100, 100), halves(100), halves(100, "AG"))
