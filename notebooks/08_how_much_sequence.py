@@ -447,15 +447,13 @@ table(
 #
 # ## The rule for detection
 #
-# The usable evidence, with the help of $G$, must reach $T$. If the sites were known, that would read $LK_\text{usable}=T-G$. They are not, which changes it in two ways.
+# The usable evidence, with the help of $G$, must reach $T$. If the sites were known, that would read $LK_\text{usable}=T-G$. They are not, which changes it in three ways.
 #
-# Lucky counts help only as far as the search can tell which windows are sites. A site carries $K/\rho$ nats, so we keep the share $h=K/(K+\rho)$ of $G$: nearly all for a site that stands out, and nearly none for one that is lost among chance matches. And the search also gains by choosing which windows to count. We have no formula for that, so we lower $T$ by a factor $\beta=\beta_0+\beta_1h$, and fit it to simulations.
-#
-# The test itself asks a little more. A motif that the chain imitates also resembles a chain of the next order, and notebook 7b charges for that. We allow for it by a factor $c=(1-A/K)^{-\gamma}$, which is 1 if nothing is absorbed.
+# Lucky counts help only as far as the search can tell which windows are sites. A site carries $K/\rho$ nats, so we keep the share $h=K/(K+\rho)$ of $G$: nearly all for a site that stands out, and nearly none for one that is lost among chance matches. The search also gains by choosing which windows to count. And sites that stand out teach the fitted chain their words, at a cost that $A$ does not wholly cover. We have no formula for these two, so we lower $T$ by a factor $\beta$, take $\delta$ nats off $G$, and fit both to simulations.
 #
 # This is our replacement for (39)-(40). The motif is reported half of the time when
 #
-# $$L\,\frac{(K-A)^2}{K}=\Lambda=c\,(\beta\,T-h\,G).$$
+# $$L\,\frac{(K-A)^2}{K}=\Lambda=\beta\,T-h\,(G-\delta).$$
 #
 # | Part | Standing |
 # |:--|:--|
@@ -463,7 +461,7 @@ table(
 # | $(K-A)^2/K$ | Derived in the weak limit. Using it at every density is **heuristic**. |
 # | $G$ | Derived for known sites. Its share $h$ for hidden ones is **heuristic**. |
 # | $T$ | **Fitted** to our search on noise. Another search would need its own. |
-# | $\beta_0$, $\beta_1$ and $\gamma$ | **Fitted** to our search on 40 planted motifs. |
+# | $\beta$ and $\delta$ | **Fitted** to our search on 48 planted motifs. |
 #
 # `sequence_needed` solves this for $L$. We put its answer to the test, on ZNF384 again and on CTCF: sample half that length and twice that length, and count how often `fit_motif` reports a motif.
 
@@ -494,7 +492,7 @@ claim(
         "the fit succeeds in under 35% of runs at half the length, and over 65% at twice it",
     ),
     method="The plan for ZNF384 solves it. Then 24 fits to simulated DNA, for two JASPAR motifs. The manual reports 80 others, which no constant was fitted on.",
-    note=r"An empirical rule that replaces (39)-(40) of the 2011 paper. In $\Lambda=c(\beta T-hG)$, the threshold $T$ and the factors $\beta$ and $c$ are fitted to this library's search.",
+    note=r"An empirical rule that replaces (39)-(40) of the 2011 paper. In $\Lambda=\beta T-h(G-\delta)$, the threshold $T$ and the constants $\beta$ and $\delta$ are fitted to this library's search.",
 )
 
 # %% [markdown]

@@ -61,10 +61,17 @@ def tuning_motifs():
 
 
 def fresh_motifs():
-    """Sixty more, evenly spread over JASPAR. They had no part in the rule's form or its constants."""
+    """Sixty more, evenly spread over JASPAR. No constant was fitted on them."""
     used = {name.split()[0] for name in [*held_out_motifs(), *(motif.name for motif in tuning_motifs())]}
     rest = [motif for motif in jaspar_core() if motif.name.split()[0] not in used]
     return rest[:: len(rest) // 60][:60]
+
+
+def shortest_motifs():
+    """Eight more to tune on, of four columns or five, which the background imitates most."""
+    used = {motif.name for motif in tuning_motifs() + fresh_motifs()}
+    rest = [motif for motif in jaspar_core() if len(motif.pwm) <= 5 and motif.name not in used]
+    return sorted(rest, key=lambda motif: len(motif.pwm))[:: len(rest) // 8][:8]
 
 
 def search_crossing(model, runs, fitted=FITTED):

@@ -10,11 +10,18 @@ import hmmlib
 from hmmlib.formulas import planning
 from hmmlib.tools.planning import detection
 from tests.report import markdown_table, publish
-from tests.studies.crossing import DENSITIES, search_crossing, searched, searched_as_tested, tuning_motifs
+from tests.studies.crossing import (
+    DENSITIES,
+    search_crossing,
+    searched,
+    searched_as_tested,
+    shortest_motifs,
+    tuning_motifs,
+)
 from tests.studies.fit_data import run_all
 from tests.studies.half_way import trials
 
-WIDTHS = (5, 6, 8, 10, 12, 15, 20, 30)
+WIDTHS = (4, 5, 6, 8, 10, 12, 15, 20, 30)
 RUNS = {200: 60, 700: 60, 2_000: 80, 10_000: 60, 100_000: 16}
 UNIFORM = hmmlib.MarkovBackground([1, 1, 1, 1])
 
@@ -41,7 +48,7 @@ def fit_noise(measured):
     def level(values):
         return detection.noise_level(width, length, detection.Constants(*values))
 
-    best = least_squares(lambda values: (level(values) - found) / np.sqrt(width - 3), detection.FITTED[:4]).x
+    best = least_squares(lambda values: (level(values) - found) / np.sqrt(width - 3), detection.FITTED[:5]).x
     return detection.Constants(*best, np.quantile((found - level(best)) / np.sqrt(level(best)), 0.97))
 
 
@@ -59,18 +66,16 @@ def fit_weight(measured, fitted):
         crossing, error = search_crossing(plan.model, runs, fitted)
         terms = plan.terms(crossing)
         bases_per_nat = planning.length_to_detect(1, terms["divergence"], terms["absorbed"])
-        cases.append(
-            (plan.model, terms["divergence"], terms["absorbed"], crossing, crossing / bases_per_nat, error)
-        )
-    supplied, noise = np.array([case[4:] for case in cases]).T
+        cases.append((plan.model, terms["divergence"], crossing, crossing / bases_per_nat, error))
+    supplied, noise = np.array([case[3:] for case in cases]).T
 
     def errors(weights):
-        trial = detection.Constants(*fitted[:5], *weights)
-        needed = [detection.evidence_needed(*case[:4], trial) for case in cases]
+        trial = detection.Constants(*fitted[:6], *weights)
+        needed = [detection.evidence_needed(*case[:3], trial) for case in cases]
         return np.log(needed / supplied)
 
-    best = least_squares(lambda weights: errors(weights) / np.hypot(noise, 0.06), detection.FITTED[5:]).x
-    return detection.Constants(*fitted[:5], *best), errors(best), noise
+    best = least_squares(lambda weights: errors(weights) / np.hypot(noise, 0.06), detection.FITTED[6:]).x
+    return detection.Constants(*fitted[:6], *best), errors(best), noise
 
 
 def other_settings(fitted, widths=(8, 15), length=10_000, runs=40):
@@ -87,7 +92,9 @@ def other_settings(fitted, widths=(8, 15), length=10_000, runs=40):
 
 def main():
     measured = measure_noise()
-    fitted, errors, uncertain = fit_weight(measure_planted(tuning_motifs()), fit_noise(measured))
+    fitted, errors, uncertain = fit_weight(
+        measure_planted(tuning_motifs() + shortest_motifs()), fit_noise(measured)
+    )
     rows = [
         [width]
         + [f"{measured[width, n].mean():.1f} ({detection.noise_level(width, n, fitted):.1f})" for n in RUNS]

@@ -17,7 +17,17 @@ from hmmlib.sites.dna import OTHER, complement, reverse_complement_kmers
 from hmmlib.sites.runs import Bytes, Floats, Integers, Singles
 from hmmlib.tools.motif_fit.blocks import Blocks
 from hmmlib.tools.motif_fit.sample import Sample
-from hmmlib.tools.motif_fit.tuning import ALIKE, KMERS, KMERS_TRIED, MAX_WIDTH, NEIGHBOUR, PSEUDOCOUNT, STARTS
+from hmmlib.tools.motif_fit.tuning import (
+    ALIKE,
+    COMMON_BLOCKS,
+    COMMON_TRIED,
+    KMERS,
+    KMERS_TRIED,
+    MAX_WIDTH,
+    NEIGHBOUR,
+    PSEUDOCOUNT,
+    STARTS,
+)
 from hmmlib.vectors import load4
 
 Positions: TypeAlias = NDArray[np.int32]
@@ -81,7 +91,8 @@ def seeds(
     for shape, means in expected.items():
         counts, mirror = np.zeros_like(means), _mirror(shape.letters, both_strands)
         index = _index(sample.codes, blocks.starts, blocks.ends, *shape, both_strands, counts)
-        kmers = _peaks(_surprise(counts, means, shape.letters), mirror, shape.letters)
+        common = _in_most_blocks(counts, mirror, len(blocks.starts))
+        kmers = np.append(_peaks(_surprise(counts, means, shape.letters), mirror, shape.letters), common)
         scores, pwms, sites = _grow_all(
             kmers, *shape, width(shape), mirror, both_strands, sample.codes, sample.chances, *index
         )
@@ -94,6 +105,13 @@ def seeds(
         grown.append((pwms, sites))
     starts = (Start(grown[which][0][i], grown[which][1][i]) for *_, which, i in sorted(ranked))
     return (start for start in starts if start.sites > 0)
+
+
+def _in_most_blocks(counts: Singles, mirror: Integers, blocks: int) -> Integers:
+    """The commonest such k-mers. Counted once a block, they can show no surprise, however dense they are."""
+    kmers = np.flatnonzero(counts > max(blocks / 2, COMMON_BLOCKS))
+    kmers = kmers[kmers <= mirror[kmers]]
+    return kmers[np.argsort(-counts[kmers], kind="stable")[:COMMON_TRIED]]
 
 
 def distinct(

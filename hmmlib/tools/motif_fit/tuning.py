@@ -100,6 +100,7 @@ CONSTANT_SITE = 12  # Up to this length it is the motif even so, if no clear one
 # Seeds
 KMERS = ((6, 0), (8, 0), (8, 2), (8, 4), (8, 6), (8, 8), (8, 10), (8, 12))  # letters, and the gap amid them
 KMERS_TRIED = 32  # of each of these shapes
+COMMON_TRIED, COMMON_BLOCKS = 8, 2  # and so many more that are in most blocks, and in more than this number
 NEIGHBOUR = 0.25  # what a match with one wrong letter is worth
 ALIKE = 0.8  # Matrices that correlate better than this would climb to the same motif.
 

@@ -20,16 +20,16 @@ _COUNTS = np.arange(1.0, 200)
 
 
 class Constants(NamedTuple):
-    """What was fitted to the search: the first five on noise, the rest on planted motifs."""
+    """What was fitted to the search: the first six on noise, the rest on planted motifs."""
 
-    per_column: float = 4.4
-    idle_columns: float = 3.65
-    shortage: float = 0.151
-    per_order: float = 2.29
-    scatter: float = 1.41
-    threshold_weight: float = 0.809
-    known_weight: float = 0.0722
-    misfit_power: float = 0.206
+    per_column: float = 4.42
+    idle_columns: float = 3.67
+    least_columns: float = 0.555
+    shortage: float = 0.153
+    per_order: float = 2.35
+    scatter: float = 1.46
+    threshold_weight: float = 0.799
+    toll: float = 3.92
 
 
 FITTED = Constants()
@@ -44,7 +44,7 @@ def search_order(width: ArrayLike, length: ArrayLike) -> Floats:
 
 def noise_level(width: ArrayLike, length: ArrayLike, fitted: Constants = FITTED) -> Floats:
     """The mean log-likelihood ratio, in nats, of the best motif that the search finds in background."""
-    plateau = fitted.per_column * np.maximum(np.subtract(width, fitted.idle_columns), 0.3)
+    plateau = fitted.per_column * np.maximum(np.subtract(width, fitted.idle_columns), fitted.least_columns)
     level = 1 / (1 / plateau + fitted.shortage / np.sqrt(length))
     return level + fitted.per_order * (USUAL_ORDER - search_order(width, length))
 
@@ -68,14 +68,10 @@ def fitting_gain(pwm: Floats, sites: ArrayLike) -> Floats:
     return np.interp(np.log(sites), np.log(_SITES), gains)
 
 
-def evidence_needed(
-    model: Rods, divergence: float, absorbed: ArrayLike, length: ArrayLike, fitted: Constants = FITTED
-) -> Floats:
+def evidence_needed(model: Rods, divergence: float, length: ArrayLike, fitted: Constants = FITTED) -> Floats:
     """The nats that the true motif must supply in `length` bases, to be reported half of the time."""
     # The gain is that of known sites, so it counts only as far as a site's own evidence makes it known.
     known = divergence / (divergence + model.density)
-    gain = fitting_gain(model.pwm, np.multiply(model.density, length))
-    weight = fitted.threshold_weight + fitted.known_weight * known
-    # A motif that the chain imitates resembles a chain of the next order too, and the test charges for that.
-    charge = (1 - np.divide(absorbed, divergence)) ** -fitted.misfit_power
-    return charge * (weight * threshold(model.width, length, fitted) - known * gain)
+    # Such sites also teach the fitted chain their words, which takes a toll.
+    gain = fitting_gain(model.pwm, np.multiply(model.density, length)) - fitted.toll
+    return fitted.threshold_weight * threshold(model.width, length, fitted) - known * gain

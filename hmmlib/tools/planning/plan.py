@@ -94,8 +94,8 @@ class Plan(Summary):
         -------
         dict
             In nats per base, the `"divergence"` K and the part A of it that is `"absorbed"` by the fitted
-            background, up to 99%. In nats, the `"threshold"` T that the search exceeds in 3% of motif-free
-            samples, the `"gain"` G of a fitted matrix over the true one, and the `"evidence"` that is needed.
+            background. In nats, the `"threshold"` T that the search exceeds in 3% of motif-free samples, the
+            `"gain"` G of a fitted matrix over the true one, and the `"evidence"` that is needed.
 
         References
         ----------
@@ -113,13 +113,12 @@ class Plan(Summary):
             raise ValueError(f"a length is a number of bases from 1 up, not {length}")
         model = _tilted(self.model)
         divergence = rates(model).divergence
-        (absorbed,) = _absorbed(model, divergence, np.array([length]))
         return {
             "divergence": divergence,
-            "absorbed": float(absorbed),
+            "absorbed": float(_absorbed(model, np.array([length]))[0]),
             "threshold": float(threshold(model.width, length)),
             "gain": float(fitting_gain(model.pwm, model.density * length)),
-            "evidence": float(evidence_needed(model, divergence, absorbed, length)),
+            "evidence": float(evidence_needed(model, divergence, length)),
         }
 
     def at_density(self, density: float) -> Plan:
@@ -234,18 +233,19 @@ def _tilted(model: SiteModel) -> SiteModel:
     return replace(model, pwm=(1 - _TILT.sum()) * model.pwm + _TILT)
 
 
-def _absorbed(model: SiteModel, divergence: float, lengths: Floats) -> Floats:
+def _absorbed(model: SiteModel, lengths: Floats) -> Floats:
     """The nats per base that the background takes, at the order that is fitted to each length."""
     orders = np.maximum(search_order(model.width, lengths), model.background.order)
     distinct, which = np.unique(orders, return_inverse=True)
-    taken = np.array([markov_divergence(model, order) for order in distinct])
-    return np.minimum(taken, (1 - _VISIBLE) * divergence)[which]
+    return np.array([markov_divergence(model, order) for order in distinct])[which]
 
 
 def _to_detect(model: SiteModel, divergence: float) -> float:
-    absorbed = _absorbed(model, divergence, _LENGTHS)
-    evidence = evidence_needed(model, divergence, absorbed, _LENGTHS)
-    needed = planning.length_to_detect(evidence, divergence, absorbed)
+    absorbed = _absorbed(model, _LENGTHS)
+    evidence = evidence_needed(model, divergence, _LENGTHS)
+    needed = planning.length_to_detect(
+        evidence, divergence, np.minimum(absorbed, (1 - _VISIBLE) * divergence)
+    )
     return _enough(np.maximum(needed, _FEWEST_SITES / model.density) / _LENGTHS)
 
 

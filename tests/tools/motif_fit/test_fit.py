@@ -69,6 +69,13 @@ def test_one_odd_site_among_few_leaves_room_for_a_true_zero():
     assert low[1, 1] == 0 and high[1, 0] == 1
 
 
+@pytest.mark.parametrize("seed", [0, 1, 7])
+def test_a_short_word_that_every_block_holds_is_found(seed):
+    seqs = hmmlib.SiteModel(sharp("TGACG", 0.95), 0.03).sample(2448, seed=seed)
+    found = hmmlib.fit_motif(seqs, 5)
+    assert found.significant and found.consensus in ("TGACG", "CGTCA")
+
+
 def test_a_fit_is_frozen_and_pickles(fit):
     assert pickle.loads(pickle.dumps(fit)).table().equals(fit.table())
     assert fit.consensus in fit._repr_html_()

@@ -31,7 +31,5 @@ def test_lucky_counts_help_only_where_sites_stand_out():
     hidden = sequence_needed(SiteModel(pwm, 1e-4)).terms(10**6)
     plain = sequence_needed(SiteModel(data.motif("CTCF").pwm, 1e-2)).terms(10**6)
     for terms, share in ((hidden, 0), (plain, 0.85)):
-        charge = (1 - terms["absorbed"] / terms["divergence"]) ** -FITTED.misfit_power
-        weight = FITTED.threshold_weight + FITTED.known_weight * share
-        counted = weight * terms["threshold"] - terms["evidence"] / charge
-        assert terms["gain"] > 5 and counted / terms["gain"] == pytest.approx(share, abs=0.05)
+        counted = FITTED.threshold_weight * terms["threshold"] - terms["evidence"]
+        assert terms["gain"] > 5 and counted / (terms["gain"] - FITTED.toll) == pytest.approx(share, abs=0.05)
