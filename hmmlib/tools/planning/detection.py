@@ -22,14 +22,14 @@ _COUNTS = np.arange(1.0, 200)
 class Constants(NamedTuple):
     """What was fitted to the search: the first six on noise, the rest on planted motifs."""
 
-    per_column: float = 4.42
+    per_column: float = 4.41
     idle_columns: float = 3.67
     least_columns: float = 0.555
     shortage: float = 0.153
     per_order: float = 2.35
     scatter: float = 1.46
-    threshold_weight: float = 0.799
-    toll: float = 3.92
+    threshold_weight: float = 0.804
+    toll: float = 3.55
 
 
 FITTED = Constants()
