@@ -71,11 +71,11 @@ class Blocks:
 
     def redrawn(self, ignored: Integers, rng: np.random.Generator) -> Blocks:
         """The same blocks and cuts, with the steps drawn afresh from the bases that are not `ignored`."""
-        other = copy(self)
-        drawn = draw_levels(self.cuts.pairs, *self.without(ignored), rng)
-        steps = drawn.steps + (ignored - np.arange(len(ignored))).searchsorted(drawn.steps, "right")
-        other.parts = starts, _ = _split(*self._pieces, steps)
-        other.levels = drawn.tilts_at(starts - ignored.searchsorted(starts))
+        other, codes = copy(self), self.codes.copy()
+        codes[ignored] = OTHER  # Cut out, they would hide the steps that lie under them.
+        drawn = draw_levels(self.cuts.pairs, codes, *self._pieces, rng)
+        other.parts = starts, _ = _split(*self._pieces, drawn.steps)
+        other.levels = drawn.tilts_at(starts)
         return other
 
     def without(self, ignored: Integers = NOWHERE) -> tuple[Bytes, Integers, Integers]:

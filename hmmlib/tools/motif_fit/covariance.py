@@ -57,7 +57,9 @@ def errors(data: Tilted, motif: Candidate, sandwich: bool) -> tuple[Floats, Floa
     if data.earlier is not None:
         # A draw passes for knowledge that the data lack, and adds as much noise again: twice its variance.
         changes = (scores - _block_scores(data.with_tilts(data.earlier), motif, blocks, to_score)) @ inverse
-        covariance = covariance + changes.T @ changes
+        # Where the draws moved the fit a long way, the data hardly tell its sites from the levels.
+        travelled = changes.sum(0) / 2
+        covariance = covariance + changes.T @ changes + np.outer(travelled, travelled)
     covariance = covariance + _from_background(data, motif, to_score, jacobian, inverse)
     covariance = jacobian @ covariance @ jacobian.T
     if palindrome is not None:

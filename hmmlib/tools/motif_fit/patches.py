@@ -7,9 +7,10 @@ import numpy as np
 
 from hmmlib.sites.runs import Floats, Integers
 from hmmlib.tools.motif_fit import tuning
-from hmmlib.tools.motif_fit.blocks import Cuts
+from hmmlib.tools.motif_fit.blocks import Blocks, Cuts
 from hmmlib.tools.motif_fit.climb import Candidate, climb
 from hmmlib.tools.motif_fit.drift import drift, drifts, is_run
+from hmmlib.tools.motif_fit.local_background import LocalBackground
 from hmmlib.tools.motif_fit.masking import Records
 from hmmlib.tools.motif_fit.placement import covered_in
 from hmmlib.tools.motif_fit.sample import Sample
@@ -66,6 +67,10 @@ class _Winner:
 
         if gain > tuning.PATCH * self.motif.log_ratio and self.patch_pair:
             searched = {*scores, self.patch_pair}
+        elif gain > tuning.MOSTLY_PATCH * self.motif.log_ratio and not is_sharp_and_clear(
+            self.motif, self.sample
+        ):
+            searched = {*scores}  # It has swallowed the drift, whatever sites it holds too.
         else:
             searched = steeper_than(0 if gain > 0 else tuning.STEEP_DRIFT * root)
         fitted = searched | steeper_than(tuning.USUAL_DRIFT * root + tuning.DRIFT_MARGIN)
@@ -83,7 +88,7 @@ class _Winner:
 def cuts_after(motif: Candidate, sample: Sample, records: Records) -> tuple[Cuts, Cuts]:
     """Those that the search needs, now that `motif` has won, and those for the final fit.
 
-    Long records show their own steps. There shared ones serve only the final fit, if they leave no drift.
+    Long records show their own steps. There shared ones serve only the final fit, if they explain all.
     """
     winner, is_short = _Winner(motif, sample), records.are_short()
     if is_short and records.control is None and winner.shade and not is_sharp_and_clear(motif, sample):
@@ -92,11 +97,14 @@ def cuts_after(motif: Candidate, sample: Sample, records: Records) -> tuple[Cuts
     cuts, final = winner.completed(records.cuts)
     if (is_short or final.pairs) and len(places := steps_beside(motif, sample, records)):
         _, shared = winner.completed(Cuts(places))
-        if is_short:
+        if is_short or not (shared.pairs or _parts_differ(sample.blocks.cut_at(shared))):
             return cuts, shared
-        if not shared.pairs:  # The drawn steps stay, for the records that lack the shared ones.
-            return cuts, Cuts(places, final.pairs)
     return cuts, Cuts(pairs=final.pairs)
+
+
+def _parts_differ(blocks: Blocks) -> bool:
+    """Whether those between the same shared steps do, as when only some records have a tract there."""
+    return bool(LocalBackground.fit(blocks, blocks.codes, 0).spreads.sum() > tuning.SHARED_UNEVEN)
 
 
 def _with_pairs(cuts: Cuts, more: set[int]) -> Cuts:

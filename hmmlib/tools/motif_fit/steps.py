@@ -24,6 +24,7 @@ from hmmlib.tools.motif_fit.tuning import STEP_BIN
 Pairs: TypeAlias = tuple[int, ...]  # of bases, each as a bit for each of its codes
 STRONG, PURINES, AMINO = 0b0110, 0b0101, 0b0011
 ALL_PAIRS: Pairs = (STRONG, PURINES, AMINO)  # Their shares settle the composition.
+_ANY_BASE = 0b1111
 _COUNTS = np.arange(STEP_BIN + 1)
 _UNDRAWN = len(tuning.LEVELS)  # a further level, at the usual odds
 
@@ -55,7 +56,10 @@ class Levels(NamedTuple):
 def draw_levels(
     pairs: Pairs, codes: Bytes, starts: Integers, ends: Integers, rng: np.random.Generator
 ) -> Levels:
-    """The composition along these blocks. One that is shorter than a bin has the usual composition."""
+    """The composition along these blocks, in which a code that is no base is missing data.
+
+    A block that is shorter than a bin has the usual composition.
+    """
     some = rng.random(len(starts)) * (ends - starts).sum() < tuning.STEP_SAMPLE
     model = _Model(pairs, _Bins(pairs, codes, starts[some], ends[some]), rng)
     bins = _Bins(pairs, codes, starts, ends)
@@ -72,10 +76,11 @@ def draw_levels(
 
 
 class _Bins:
-    """For each pair, its `counts` in whole bins and their drawn `levels`. Block `b`'s begin at `heads[b]`."""
+    """Their `bases`, and each pair's `counts` and drawn `levels`. Block `b`'s begin at `heads[b]`."""
 
     def __init__(self, pairs: Pairs, codes: Bytes, starts: Integers, ends: Integers) -> None:
         self.heads = np.append(0, np.cumsum((ends - starts) // STEP_BIN))
+        self.bases = _count_bins(_ANY_BASE, codes, starts, self.heads)
         self.counts = [_count_bins(pair, codes, starts, self.heads) for pair in pairs]
         self.levels = [np.full(self.heads[-1], _UNDRAWN, np.uint8) for _ in pairs]
 
@@ -97,7 +102,7 @@ class _Model:
     def __init__(self, pairs: Pairs, bins: _Bins, rng: np.random.Generator) -> None:
         self.pairs, self.rng = pairs, rng
         totals = np.array([counts.sum() for counts in bins.counts])
-        usual = (totals + 1) / (STEP_BIN * bins.heads[-1] - totals + 1)
+        usual = (totals + 1) / (bins.bases.sum() - totals + 1)
         self.odds = np.outer(usual, np.exp([*tuning.LEVELS, 0]))
         self.shares = np.full((len(pairs), _UNDRAWN), 1 / _UNDRAWN)
         self.rates = np.full(len(pairs), tuning.STEP_RATE)
@@ -107,9 +112,9 @@ class _Model:
 
     def draw(self, which: int, bins: _Bins) -> Integers:
         """Draw one pair's levels, given the others', and return how often each was new."""
-        contents = self._contents(which)[:, None]
-        chances = contents ** _COUNTS[:, None] * (1 - contents) ** _COUNTS[::-1, None]
-        rows = len(_COUNTS) * bins.states(without=which) + bins.counts[which]
+        contents, counts = self._contents(which)[:, None, None], bins.counts[which]
+        chances = contents ** _COUNTS[:, None, None] * (1 - contents) ** _COUNTS[:, None]
+        rows = len(_COUNTS) * (len(_COUNTS) * bins.states(without=which) + counts) + (bins.bases - counts)
         bins.levels[which], draws = _draw_bins(
             rows, bins.heads, chances.reshape(-1, _UNDRAWN), self.shares[which], self.rates[which], self.rng
         )
@@ -128,7 +133,7 @@ class _Model:
         draws, contents = self.draw(which, bins), self._contents(which)
         levels, weight = bins.levels[which], tuning.LEVEL_WEIGHT
         cells = _UNDRAWN * bins.states(without=which) + levels
-        bases = STEP_BIN * np.bincount(cells, minlength=contents.size).reshape(contents.shape)
+        bases = np.bincount(cells, bins.bases, contents.size).reshape(contents.shape)
         bases[-1] += weight
         seen = np.bincount(levels, bins.counts[which], _UNDRAWN) + weight * first
         due, total = (bases * contents).sum(0), bases.sum(0)

@@ -67,7 +67,8 @@ def test_ignored_bases_make_no_steps_and_move_none():
     ignored = (blocks.starts[:, None] + np.arange(20, 40)).ravel()
     stepped = blocks.cut_at(Cuts(pairs=(steps.STRONG,))).redrawn(ignored, np.random.default_rng(0))
     cuts = np.setdiff1d(stepped.parts[0], blocks.starts) % 121
-    assert np.mean(np.abs(cuts - 70) <= 5) > 0.75
+    # Seen, they would make two steps in each record.
+    assert np.sum(np.abs(cuts - 70) <= 5) > 90 and np.sum((cuts >= 20) & (cuts <= 40)) < 20
 
 
 @given(st.lists(st.text("ACGTN", max_size=30), max_size=5), st.sets(st.integers(0, 60)))
@@ -118,6 +119,31 @@ def test_a_tract_at_one_place_in_some_records_does_not_blur_a_motif(pair):
     shares[::3, 30:60] = 0.999
     found = hmmlib.fit_motif([with_sites(rng, seq, pwm, 0.008) for seq in with_shares(rng, shares, pair)], 10)
     assert found.density == pytest.approx(0.008, rel=0.1)
+
+
+def test_a_weak_start_does_not_turn_into_the_uneven_halves():
+    rng, pwm = np.random.default_rng(0), sharp("TGACGTCATC", 0.6)
+    found = hmmlib.fit_motif(
+        [with_sites(rng, seq, pwm, 0.01) for seq in halves(1000, "AG", low=0.35)], start=pwm
+    )
+    assert correlation(found.pwm, pwm) > 0.9 and found.density < 0.015
+
+
+def test_errors_allow_for_sites_that_the_levels_could_explain():
+    rng, pwm = np.random.default_rng(1), sharp("GGGGCGGGG", 0.75)
+    shares = np.where(
+        ((rng.random((1500, 200)) < 1 / 40).cumsum(1) + rng.integers(2, size=(1500, 1))) % 2, 0.3, 0.7
+    )
+    found = hmmlib.fit_motif([with_sites(rng, seq, pwm, 0.004) for seq in with_shares(rng, shares)], 9)
+    low, high = found.density_interval()
+    assert low < 0.004 < high and found.density < 0.006
+
+
+def test_shared_steps_alone_serve_records_that_are_alike():
+    rng, pwm = np.random.default_rng(0), sharp("TGACGTTCAC", 0.8)
+    found = hmmlib.fit_motif([with_sites(rng, seq, pwm, 0.005) for seq in halves(1000, "AG", low=0.38)], 10)
+    cuts = found._fitted_to[2]
+    assert len(cuts.places) == 1000 and not cuts.pairs
 
 
 def test_the_result_says_where_blocks_were_cut():
