@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Container
 from copy import copy
 from functools import cached_property
 from typing import NamedTuple
@@ -12,7 +13,7 @@ from hmmlib.compiling import kernel
 from hmmlib.sites.dna import CODES, OTHER
 from hmmlib.sites.runs import Bytes, Integers
 from hmmlib.tools.motif_fit import tuning
-from hmmlib.tools.motif_fit.steps import Pairs, draw_levels
+from hmmlib.tools.motif_fit.steps import ALL_PAIRS, Pairs, draw_levels
 
 _GOLDEN = 0.6180339887498949  # whose multiples spread evenly
 NOWHERE = np.empty(0, np.int64)
@@ -35,6 +36,9 @@ class Cuts(NamedTuple):
 
     def __bool__(self) -> bool:
         return bool(len(self.places) or self.pairs)
+
+    def with_pairs(self, more: Container[int]) -> Cuts:
+        return self._replace(pairs=tuple(pair for pair in ALL_PAIRS if pair in more or pair in self.pairs))
 
     def exceed(self, earlier: Cuts) -> bool:
         return len(self.places) > len(earlier.places) or len(self.pairs) > len(earlier.pairs)

@@ -19,6 +19,7 @@ from hmmlib.sites.rods import Rods
 from hmmlib.sites.runs import Floats, Integers, Runs, Singles
 from hmmlib.tools.motif_fit.blocks import Blocks, Cuts, fixed_stream
 from hmmlib.tools.motif_fit.climb import Candidate, Step, climb, squarem, starting_point, to_pwm
+from hmmlib.tools.motif_fit.drift import drifts
 from hmmlib.tools.motif_fit.local_background import ALL, LocalBackground, context_cells, look_up
 from hmmlib.tools.motif_fit.placement import drawn_sites, places_in
 from hmmlib.tools.motif_fit.sample import Sample, runs_of
@@ -29,7 +30,7 @@ from hmmlib.tools.motif_fit.tuning import (
     MOST_DRAWS,
     PSEUDOCOUNT,
     SHAPE_KEPT,
-    SPECIFICITY_KEPT,
+    SPECIFICITY_LEFT,
     TREND,
 )
 
@@ -115,14 +116,16 @@ def fit_jointly(blocks: Blocks, found: Candidate) -> tuple[Tilted, Candidate]:
     """Take turns between the blocks' tilts, and a climb of the motif with the pooled chain.
 
     On real DNA a free background can let the motif slide into a vague patch that mends the chains. One that
-    loses much of its information, or some and its shape too, is not the motif that was tested. Then the
+    loses most of its information, or some and its shape too, is not the motif that was tested. Then the
     background stays as the search had it.
     """
     data, motif = Tilted(blocks, found.background.order), found
     for _ in range(FIRST_DRAWS if blocks.cuts.pairs else _ROUNDS):
         before, motif = motif.sites, climb_jointly(data, replace(motif, background=data.refit(motif)))
-        if len(blocks.cuts.places) and not has_shape_of(motif, found):  # The shared steps were its own.
-            return fit_jointly(blocks.cut_at(Cuts(pairs=blocks.cuts.pairs)), found)
+        if len(blocks.cuts.places) and not has_shape_of(motif, found):
+            # Some shared steps were its own. The others come back as a drift.
+            whole = blocks.cut_at(Cuts(pairs=blocks.cuts.pairs))
+            return fit_jointly(whole.cut_at(whole.cuts.with_pairs(drifts(whole))), found)
         if _is_lost(motif, found):
             chain = (data := Tilted(blocks, data.order)).tilt()
             sample = Sample(blocks, blocks.codes, data.chances(chain))
@@ -167,7 +170,7 @@ def _mean(fits: list[Candidate]) -> Candidate:
 
 
 def _is_lost(motif: Rods, found: Rods) -> bool:
-    return has_faded(motif, found, SPECIFICITY_KEPT if has_shape_of(motif, found) else 1)
+    return has_faded(motif, found, SPECIFICITY_LEFT if has_shape_of(motif, found) else 1)
 
 
 def has_faded(motif: Rods, found: Rods, share: float) -> bool:

@@ -51,6 +51,7 @@ class _Winner:
         Drift that is only the sites' own does not count: cut there, a shuffle would keep much of each site.
         Real DNA nearly always drifts a little in its purines, and those cuts would cost weak motifs too much.
         The search makes them for a steep drift, or for a winner that still gains when it is blurred.
+        The final fit makes them for a run of one base too, which would take in the stretches of its pairs.
         """
         blocks, gain = self.sample.blocks.cut_at(cuts), self.shade.log_ratio if self.shade else 0.0
         scores, root = drifts(blocks), math.sqrt(blocks.bases)
@@ -73,8 +74,8 @@ class _Winner:
             searched = {*scores}  # It has swallowed the drift, whatever sites it holds too.
         else:
             searched = steeper_than(0 if gain > 0 else tuning.STEEP_DRIFT * root)
-        fitted = searched | steeper_than(tuning.USUAL_DRIFT * root + tuning.DRIFT_MARGIN)
-        return _with_pairs(cuts, searched), _with_pairs(cuts, fitted)
+        fitted = searched | steeper_than(tuning.USUAL_DRIFT * root + tuning.DRIFT_MARGIN if self.shade else 0)
+        return cuts.with_pairs(searched), cuts.with_pairs(fitted)
 
     @cached_property
     def _inside(self) -> Integers:
@@ -105,10 +106,6 @@ def cuts_after(motif: Candidate, sample: Sample, records: Records) -> tuple[Cuts
 def _parts_differ(blocks: Blocks) -> bool:
     """Whether those between the same shared steps do, as when only some records have a tract there."""
     return bool(LocalBackground.fit(blocks, blocks.codes, 0).spreads.sum() > tuning.SHARED_UNEVEN)
-
-
-def _with_pairs(cuts: Cuts, more: set[int]) -> Cuts:
-    return cuts._replace(pairs=tuple(pair for pair in ALL_PAIRS if pair in more or pair in cuts.pairs))
 
 
 def is_sharp_and_clear(motif: Candidate, sample: Sample) -> bool:

@@ -36,9 +36,9 @@ STEEP_DRIFT = 0.3  # Other pairs than G and C need so much for each root of a ba
 BLUR = 5  # when each column is the mean of those up to so far away.
 PATCH = 0.3  # Blurred like that, a patch keeps this share of its gain,
 PATCH_NOISE = 3.0  # and it owes at most so many nats a column to telling the bases of its pair apart.
+MOSTLY_PATCH = 0.6  # A vague winner that keeps this share is cut at every drift, even if it owes more.
 USUAL_DRIFT = 0.06  # for each root of a base, in real DNA. The final fit is cut at any pair that exceeds it
 DRIFT_MARGIN = 12.0  # by so many standard errors. Short of that, the noise of the draws outweighs the bias.
-MOSTLY_PATCH = 0.6  # A vague winner that keeps this share is cut at every drift, even if it owes more.
 RUN = 0.65  # With more than this share of one base, a winner is never blurred, and a column is sharp.
 STEP_BIN = 5  # bases between the places where they may lie
 LEVELS = (-1.5, -1.0, -0.6, -0.25, 0.0, 0.25, 0.6, 1.0, 1.5)  # Levels start so far from the mean log odds,
@@ -120,8 +120,9 @@ SYMMETRIC = 0.6  # the correlation with its reverse complement from which a moti
 ASYMMETRY = 2.0  # nats a column: about the most that a lopsided peak gains on a true palindrome
 
 # The final fit
-SPECIFICITY_KEPT = 0.5  # the least share of the search's motif's, when the background is freed,
+SPECIFICITY_LEFT = 0.35  # the least share of the search's motif's, when the background is freed,
 SHAPE_KEPT = 0.9  # and the least correlation with it, if any is lost
+SPECIFICITY_KEPT = 0.5  # the least share of its start's, for a rival frame
 FIRST_DRAWS = 2  # Where steps are drawn, the frame is chosen after so many rounds,
 AVERAGED_DRAWS, DRAW_CYCLES = 4, 2  # and the motif is the mean of so many more, of so many cycles each.
 TREND, MOST_DRAWS = 0.3, 24  # They go on while they move the sites by so many roots of their number.

@@ -94,8 +94,8 @@ class Plan(Summary):
         -------
         dict
             In nats per base, the `"divergence"` K and the part A of it that is `"absorbed"` by the fitted
-            background. In nats, the `"threshold"` T that the search exceeds in 3% of motif-free samples, the
-            `"gain"` G of a fitted matrix over the true one, and the `"evidence"` that is needed.
+            background, up to 99%. In nats, the `"threshold"` T that the search exceeds in 3% of motif-free
+            samples, the `"gain"` G of a fitted matrix over the true one, and the `"evidence"` that is needed.
 
         References
         ----------
@@ -115,7 +115,7 @@ class Plan(Summary):
         divergence = rates(model).divergence
         return {
             "divergence": divergence,
-            "absorbed": float(_absorbed(model, np.array([length]))[0]),
+            "absorbed": float(_absorbed(model, divergence, np.array([length]))[0]),
             "threshold": float(threshold(model.width, length)),
             "gain": float(fitting_gain(model.pwm, model.density * length)),
             "evidence": float(evidence_needed(model, divergence, length)),
@@ -233,19 +233,17 @@ def _tilted(model: SiteModel) -> SiteModel:
     return replace(model, pwm=(1 - _TILT.sum()) * model.pwm + _TILT)
 
 
-def _absorbed(model: SiteModel, lengths: Floats) -> Floats:
+def _absorbed(model: SiteModel, divergence: float, lengths: Floats) -> Floats:
     """The nats per base that the background takes, at the order that is fitted to each length."""
     orders = np.maximum(search_order(model.width, lengths), model.background.order)
     distinct, which = np.unique(orders, return_inverse=True)
-    return np.array([markov_divergence(model, order) for order in distinct])[which]
+    taken = np.array([markov_divergence(model, order) for order in distinct])
+    return np.minimum(taken, (1 - _VISIBLE) * divergence)[which]
 
 
 def _to_detect(model: SiteModel, divergence: float) -> float:
-    absorbed = _absorbed(model, _LENGTHS)
     evidence = evidence_needed(model, divergence, _LENGTHS)
-    needed = planning.length_to_detect(
-        evidence, divergence, np.minimum(absorbed, (1 - _VISIBLE) * divergence)
-    )
+    needed = planning.length_to_detect(evidence, divergence, _absorbed(model, divergence, _LENGTHS))
     return _enough(np.maximum(needed, _FEWEST_SITES / model.density) / _LENGTHS)
 
 

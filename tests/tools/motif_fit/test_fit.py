@@ -455,7 +455,7 @@ def test_any_small_control_gives_finite_numbers(seqs, control, width):
     assert np.isfinite(found.table().set_index("parameter").to_numpy()).all() and 0 < found.p_value <= 1
 
 
-@pytest.mark.parametrize("limit", ["SPECIFICITY_KEPT", "SHAPE_KEPT"])
+@pytest.mark.parametrize("limit", ["SPECIFICITY_LEFT", "SHAPE_KEPT"])
 def test_a_motif_that_the_joint_fit_would_blur_keeps_the_searchs_background(monkeypatch, limit):
     seqs = planted("GATA1")
     joint = hmmlib.fit_motif(seqs, 7)

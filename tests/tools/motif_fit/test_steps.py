@@ -121,6 +121,23 @@ def test_a_tract_at_one_place_in_some_records_does_not_blur_a_motif(pair):
     assert found.density == pytest.approx(0.008, rel=0.1)
 
 
+def test_aligned_sites_that_pass_for_shared_steps_are_fitted_between_drawn_ones():
+    pwm = sharp("TGACGTTCAC", 0.7)
+    for seed in range(3):
+        rng, seqs = np.random.default_rng(seed), halves(800, seed=seed, low=0.3)
+        for i in range(400):
+            seqs[i] = seqs[i][:20] + "".join(rng.choice(list("ACGT"), p=p) for p in pwm) + seqs[i][30:]
+        found = hmmlib.fit_motif(seqs)
+        assert correlation(found.pwm, pwm) > 0.95 and found.n_sites == pytest.approx(400, rel=0.3)
+
+
+def test_a_weak_run_does_not_take_in_mild_swings_of_its_pair():
+    rng, pwm = np.random.default_rng(0), sharp("GGGGCGGGG", 0.75)
+    shares = np.where((rng.random((600, 200)) < 1 / 40).cumsum(1) % 2, 0.39, 0.61)
+    found = hmmlib.fit_motif([with_sites(rng, seq, pwm, 0.008) for seq in with_shares(rng, shares, "AG")])
+    assert found.density == pytest.approx(0.008, rel=0.2)
+
+
 def test_a_weak_start_does_not_turn_into_the_uneven_halves():
     rng, pwm = np.random.default_rng(0), sharp("TGACGTCATC", 0.6)
     found = hmmlib.fit_motif(
