@@ -67,22 +67,26 @@ def held_out_motifs():
     return [pool[i] for i in np.random.default_rng(95).permutation(len(pool))[:16]]
 
 
-def planted_fit(pwm, background, sites, run):
-    """The truth and its fit. Odd runs lift JASPAR's zeros to 0.005."""
-    truth, rng = (
-        0.98 * pwm + 0.005 if run % 2 else pwm,
-        np.random.default_rng([sites, run, background, int(1e6 * pwm.std())]),
-    )
-    seqs = BACKGROUNDS[background][1](truth, sites / DENSITY / (RECORD + 1 - len(pwm)), rng)
-    return truth, hmmlib.fit_motif(seqs, len(pwm))
+def lifted(pwm, run):
+    """Odd runs lift JASPAR's zeros to 0.005."""
+    return 0.98 * pwm + 0.005 if run % 2 else pwm
+
+
+def records_for(sites, pwm):
+    return sites / DENSITY / (RECORD + 1 - len(pwm))
 
 
 def covered(pwm, background, sites, run):
+    truth, rng = lifted(pwm, run), np.random.default_rng([sites, run, background, int(1e6 * pwm.std())])
+    seqs = BACKGROUNDS[background][1](truth, records_for(sites, pwm), rng)
+    return judged(truth, hmmlib.fit_motif(seqs, len(pwm)))
+
+
+def judged(truth, fit):
     """The share of entries that our interval covers, and the usual one; then the density's, and `compare`.
 
     A column that the fit's frame lacks counts as missed. All are NaN if no motif is reported.
     """
-    truth, fit = planted_fit(pwm, background, sites, run)
     if not fit.significant:
         return np.full(4, np.nan)
     laid = overlay(fit.pwm, truth)

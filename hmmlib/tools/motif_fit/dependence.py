@@ -5,6 +5,8 @@ chain is looked for outside the sites, where a motif on the assumed background l
 """
 
 import math
+from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -13,7 +15,8 @@ from hmmlib.sites.inference.scan import Scan
 from hmmlib.sites.rods import Rods
 from hmmlib.sites.runs import Floats, Integers, Runs
 from hmmlib.tools.motif_fit import tuning
-from hmmlib.tools.motif_fit.joint import Tilted
+from hmmlib.tools.motif_fit.climb import Candidate
+from hmmlib.tools.motif_fit.joint import Tilted, climb_jointly, has_shape_of
 from hmmlib.tools.motif_fit.local_background import ALL, context_cells, count_cells
 from hmmlib.tools.motif_fit.sample import Sample, runs_of
 
@@ -61,6 +64,23 @@ def order_that_explains(data: Tilted, motif: Rods, gain: float) -> int | None:
         if is_suspect and _log_ratio(motif, data.runs, long) <= tuning.UNEXPLAINED * abs(before):
             return shown[0]
     return None
+
+
+def moves_on_longer_chains(data: Tilted, motif: Candidate) -> Iterator[Floats]:
+    """How the matrix and the cut-off move on each longer chain that the DNA outside the sites shows.
+
+    A short chain leaves the DNA's favourite words to the motif, and a long one can take the motif's own.
+    """
+    shares, longer = data.shares(motif), motif
+    for order in range(data.order + 1, tuning.MAX_ORDER + 1):
+        outside = count_cells(context_cells(data.blocks.codes, order), order, shares)
+        if outside.sum() < tuning.BASES_AN_ENTRY * outside.size or not _excess_variance(outside):
+            return
+        start = replace(longer, background=MarkovBackground(outside + 1))
+        longer = climb_jointly(Tilted(data.blocks, order).with_tilts(data.tilts), start)
+        if not has_shape_of(longer, motif):
+            return
+        yield np.append(longer.pwm - motif.pwm, math.log(longer.fugacity / motif.fugacity))
 
 
 def owed_to_next_order(motif: Rods, sample: Sample, inside: Integers) -> float:

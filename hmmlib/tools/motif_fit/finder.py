@@ -16,7 +16,7 @@ from hmmlib.tools.motif_fit.blocks import Cuts
 from hmmlib.tools.motif_fit.climb import Candidate
 from hmmlib.tools.motif_fit.covariance import errors, no_knowledge
 from hmmlib.tools.motif_fit.dense import as_packed, extended, fit_in_best_frame, is_packed, lies_among
-from hmmlib.tools.motif_fit.dependence import order_that_explains
+from hmmlib.tools.motif_fit.dependence import moves_on_longer_chains, order_that_explains
 from hmmlib.tools.motif_fit.fitted import MotifFit, Sites
 from hmmlib.tools.motif_fit.joint import Tilted, averaged, fit_jointly
 from hmmlib.tools.motif_fit.masking import Mask, Records, is_periodic
@@ -72,6 +72,7 @@ class Finder:
         records.cuts = data.blocks.cuts  # Its sites are masked against the same background.
         motif, sites = _oriented(data.steadied(), motif, turn=self.goal.known is None)
         covariance, shift = errors(data, motif, sandwich)
+        moves = moves_on_longer_chains(data.steadied(), motif) if sandwich and self.order_is_free else ()
         is_repeat = _is_repeat(motif, tested.conserved, self.goal) or records.lives_in_repeats(motif)
         return MotifFit(
             _model(motif),
@@ -84,7 +85,7 @@ class Finder:
             against=tested.against,
             repeat=frame_is_open or is_repeat,
             _permutations=tested.verdict.permutations,
-            _shift=shift,
+            _shifts=np.array([0 * shift, shift, *moves]),
             _sites=sites,
             _fitted_to=(data.blocks.origins, data.blocks.lengths, data.blocks.cuts),
             _sandwich=sandwich,
@@ -215,7 +216,7 @@ class Finder:
             against=tested.against,
             repeat=self.packed is not None,
             _permutations=0,
-            _shift=shift,
+            _shifts=shift[None],
             _sites=Sites.none(),
             adapters=self.records.adapters,
         )

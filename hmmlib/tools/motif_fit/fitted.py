@@ -95,7 +95,7 @@ class MotifFit(Summary):
     repeat: bool
     adapters: tuple[str, ...]
     _permutations: int  # The searches that `p_value` rests on, if any.
-    _shift: Floats  # How far the estimate may be biased; intervals are stretched by it.
+    _shifts: Floats  # Each row leads to an estimate that may be as good. Intervals span them all.
     _sites: Sites
     _fitted_to: tuple[Integers, Integers, Cuts] | None = None  # the unmasked runs, and their cuts
     _sandwich: bool = True
@@ -156,7 +156,7 @@ class MotifFit(Summary):
         deviates = _quantile(level) * np.reshape([-1, 1], (2, 1, 1, 1))
         if not self.significant:
             return np.zeros_like(self.pwm), np.ones_like(self.pwm)
-        centres = np.clip([self.pwm, self.pwm + self._shift[:-1].reshape(-1, 4)], 0, 1)
+        centres = np.clip(self.pwm + self._shifts[:, :-1].reshape(-1, self.width, 4), 0, 1)
         sites = self.n_sites + 4 * PSEUDOCOUNT
         extra = np.maximum(self.stderr**2 - centres * (1 - centres) / sites, 0)
         ends = fitting.interval_end(centres, sites, extra, deviates)
@@ -236,8 +236,8 @@ class MotifFit(Summary):
         True
         """
         reach = _quantile(level) * self.cutoff_stderr
-        ends = self.cutoff, self.cutoff + float(self._shift[-1])
-        return min(ends) - reach, max(ends) + reach
+        ends = self.cutoff + self._shifts[:, -1]
+        return float(ends.min()) - reach, float(ends.max()) + reach
 
     @property
     def sites(self) -> DataFrame:

@@ -76,7 +76,7 @@ class Tilted:
             self.tilts /= look_up(background.pooled.contexts, self._cells)
         return background.pooled
 
-    def with_tilts(self, tilts: Singles) -> Tilted:
+    def with_tilts(self, tilts: Singles | None) -> Tilted:
         other = copy(self)
         other.tilts = tilts
         return other

@@ -15,7 +15,8 @@ START_WEIGHT = 25  # A known motif counts as so many sites, which lifts its zero
 # The null
 BLOCK = 150  # bases that share a Markov chain, and are shuffled together
 USUAL_ORDER = 2
-LEAST_BASES = (256, 1024)  # for orders 1 and 2: sixteen for each entry of the chain
+BASES_AN_ENTRY = 16  # of a chain, for it to be fitted
+LEAST_BASES = (16 * BASES_AN_ENTRY, 64 * BASES_AN_ENTRY)  # for orders 1 and 2
 LEAST_BLOCK = (10, 14)  # for orders 1 and 2: a shorter block has almost no shuffle but itself
 HETEROGENEOUS = 2.0  # Blocks are tilted if they differ by so many standard errors more than chance allows.
 CODING = 4.0  # Shuffles keep the reading frame if one shows by so many standard errors,

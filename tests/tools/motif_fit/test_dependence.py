@@ -38,6 +38,26 @@ def test_a_chain_too_faint_to_raise_the_order_is_seldom_a_motif(monkeypatch):
     assert charged <= 2 < alarms()
 
 
+def test_intervals_allow_for_a_longer_chain_whose_words_resemble_the_motif():
+    rng, pwm = np.random.default_rng(0), sharp("TGACGCAATC", 0.75)
+    table = rng.dirichlet([60] * 4, 64)
+    for word in "TGAC", "GACG", "ACGC", "CGCA", "GCAA", "CAAT", "AATC":
+        table.flat[int(word.translate(str.maketrans("ACGT", "0123")), 4)] *= 2
+    seqs = hmmlib.SiteModel(pwm, 0.008, hmmlib.MarkovBackground(table)).sample(150, 500, seed=0)
+    free, given, trusting = (
+        hmmlib.fit_motif(seqs, 10, **options) for options in ({}, {"order": 2}, {"sandwich": False})
+    )
+    assert np.array_equal(free.pwm, given.pwm) and np.array_equal(free.stderr, given.stderr)
+    assert free.density_interval()[0] < 0.008 < min(each.density_interval()[0] for each in (given, trusting))
+    (low, high), (inner_low, inner_high) = free.interval(), given.interval()
+    assert (low <= inner_low).all() and (inner_high <= high).all() and (high > inner_high + 0.02).any()
+
+
+def test_intervals_are_not_stretched_on_a_chain_of_the_usual_order():
+    seqs = hmmlib.SiteModel(sharp("TGACGCAATC", 0.8), 0.008).sample(150, 300, seed=0)
+    assert hmmlib.fit_motif(seqs, 10).table().equals(hmmlib.fit_motif(seqs, 10, order=2).table())
+
+
 def test_a_clear_motif_in_a_few_short_reads_is_not_put_down_to_a_chain():
     """Its sites show plainly at order 3 alone, and the rest of the reads faintly at order 5."""
     pwm = np.vstack([sharp("TTGGC", 0.91), np.full((5, 4), 0.25), sharp("GCCAA", 0.91)])
