@@ -47,6 +47,7 @@ class Finder:
     ) -> None:
         self.records, self.goal, self.rng, self.progress = records, goal, rng, progress
         self.packed = self._unmask_packed_sites()
+        self.order_is_given = order is not None
         self.order_is_free = order is None and records.control is None
         self.order = records.usual_order() if order is None else int(order)
 
@@ -72,7 +73,7 @@ class Finder:
         records.cuts = data.blocks.cuts  # Its sites are masked against the same background.
         motif, sites = _oriented(data.steadied(), motif, turn=self.goal.known is None)
         covariance, shift = errors(data, motif, sandwich)
-        moves = moves_on_longer_chains(data.steadied(), motif) if sandwich and self.order_is_free else ()
+        moves = moves_on_longer_chains(data.steadied(), motif) if sandwich and not self.order_is_given else ()
         is_repeat = _is_repeat(motif, tested.conserved, self.goal) or records.lives_in_repeats(motif)
         return MotifFit(
             _model(motif),

@@ -58,6 +58,7 @@ def fit_motif(
     order : int, optional
         Of the background, from 0 to 5. Shuffles keep the counts of `order + 1` bases. The default is 2, or
         less for under 1,024 bases or for records under 14. It is raised if a longer chain explains the motif.
+        A given order is trusted, so the intervals do not allow for longer chains.
     sandwich : bool
         If false, errors and intervals trust the model alone, and can be too small on real DNA.
     progress : callable

@@ -51,7 +51,7 @@ class _Winner:
         Drift that is only the sites' own does not count: cut there, a shuffle would keep much of each site.
         Real DNA nearly always drifts a little in its purines, and those cuts would cost weak motifs too much.
         The search makes them for a steep drift, or for a winner that still gains when it is blurred.
-        The final fit makes them for a run of one base too, which would take in the stretches of its pairs.
+        The final fit makes them for a vague run too, which would take in the stretches of its pairs.
         """
         blocks, gain = self.sample.blocks.cut_at(cuts), self.shade.log_ratio if self.shade else 0.0
         scores, root = drifts(blocks), math.sqrt(blocks.bases)
@@ -74,7 +74,8 @@ class _Winner:
             searched = {*scores}  # It has swallowed the drift, whatever sites it holds too.
         else:
             searched = steeper_than(0 if gain > 0 else tuning.STEEP_DRIFT * root)
-        fitted = searched | steeper_than(tuning.USUAL_DRIFT * root + tuning.DRIFT_MARGIN if self.shade else 0)
+        is_vague = is_run(self.motif) and np.median(self.motif.pwm, 0).max() < tuning.PURE_RUN
+        fitted = searched | steeper_than(0 if is_vague else tuning.USUAL_DRIFT * root + tuning.DRIFT_MARGIN)
         return cuts.with_pairs(searched), cuts.with_pairs(fitted)
 
     @cached_property

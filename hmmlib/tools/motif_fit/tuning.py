@@ -41,6 +41,7 @@ MOSTLY_PATCH = 0.6  # A vague winner that keeps this share is cut at every drift
 USUAL_DRIFT = 0.06  # for each root of a base, in real DNA. The final fit is cut at any pair that exceeds it
 DRIFT_MARGIN = 12.0  # by so many standard errors. Short of that, the noise of the draws outweighs the bias.
 RUN = 0.65  # With more than this share of one base, a winner is never blurred, and a column is sharp.
+PURE_RUN = 0.9  # With less in most columns, any drift biases its final fit. With more, cuts would.
 STEP_BIN = 5  # bases between the places where they may lie
 LEVELS = (-1.5, -1.0, -0.6, -0.25, 0.0, 0.25, 0.6, 1.0, 1.5)  # Levels start so far from the mean log odds,
 LEVEL_WEIGHT = 20  # which counts as so many bases.

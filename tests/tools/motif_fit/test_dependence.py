@@ -49,6 +49,8 @@ def test_intervals_allow_for_a_longer_chain_whose_words_resemble_the_motif():
     )
     assert np.array_equal(free.pwm, given.pwm) and np.array_equal(free.stderr, given.stderr)
     assert free.density_interval()[0] < 0.008 < min(each.density_interval()[0] for each in (given, trusting))
+    controlled = hmmlib.fit_motif(seqs, 10, control=hmmlib.MarkovBackground(table).sample(150, 500, seed=1))
+    assert controlled.density_interval() == pytest.approx(free.density_interval(), rel=0.05)
     (low, high), (inner_low, inner_high) = free.interval(), given.interval()
     assert (low <= inner_low).all() and (inner_high <= high).all() and (high > inner_high + 0.02).any()
 
