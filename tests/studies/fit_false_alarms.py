@@ -23,6 +23,7 @@ from tests.tools.motif_fit.examples import (
     mutated,
     random_dna,
     reads_of,
+    tracts,
     with_errors,
     with_shares,
     with_twins,
@@ -93,6 +94,12 @@ def uneven_reads(rng, folder, genome):
     seqs, _ = uneven_records(rng, ["CG", "CG", "AG", "AC"], 16, 40)
     trimmed = [seq[rng.integers(4) : len(seq) - rng.integers(4)] for seq in seqs]
     return [seqs, either_strand(rng, seqs), trimmed][rng.integers(3)], None
+
+
+def sharp_tracts(rng, folder, genome):
+    """In a fifth to all of the records, with 85% to 100% of one pair of bases."""
+    width, share, fraction = rng.integers(8, 26), rng.uniform(0.85, 1), rng.uniform(0.2, 1)
+    return tracts(rng, 5 * record_count(rng), width, share, fraction, rng.choice(["CG", "AT", "AG"])), None
 
 
 def short_copies(rng, folder, genome):
@@ -222,6 +229,7 @@ SETTINGS = {
     "the same in purines, or in A and C": lambda rng, *_: uneven_records(rng, ["AG", "AC"]),
     "words of 14 to 25 bases that come twice": short_copies,
     "uneven GC, purines, or A and C, in reads of 16 to 40 bases": uneven_reads,
+    "tracts of 8 to 25 bases, with 85% to 100% of one pair": sharp_tracts,
 }
 
 

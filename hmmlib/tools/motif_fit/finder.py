@@ -21,7 +21,7 @@ from hmmlib.tools.motif_fit.fitted import MotifFit, Sites
 from hmmlib.tools.motif_fit.joint import Tilted, averaged, fit_jointly
 from hmmlib.tools.motif_fit.masking import Mask, Records, is_periodic
 from hmmlib.tools.motif_fit.nulls import Controls, Null, Shuffles
-from hmmlib.tools.motif_fit.patches import cuts_after, is_sharp_and_clear
+from hmmlib.tools.motif_fit.patches import Winner, cuts_after, is_sharp_and_clear
 from hmmlib.tools.motif_fit.search import Goal, Progress, Search
 from hmmlib.tools.motif_fit.significance import LEVEL, OVERWHELMING, Significance, significance
 from hmmlib.tools.motif_fit.steps import STRONG
@@ -47,6 +47,7 @@ class Finder:
     ) -> None:
         self.records, self.goal, self.rng, self.progress = records, goal, rng, progress
         self.packed = self._unmask_packed_sites()
+        self._tract_rounds = 0
         self.order_is_given = order is not None
         self.order_is_free = order is None and records.control is None
         self.order = records.usual_order() if order is None else int(order)
@@ -125,10 +126,11 @@ class Finder:
         records.masks = records.masks_given(motif)
         return motif if 2 * records.count(Mask.COPY) < copied else None
 
-    def _test(self, order: int, settled: Candidate | None = None) -> Tested:
+    def _test(self, order: int, settled: Candidate | None = None, patch: Candidate | None = None) -> Tested:
         """Search, looking behind repeated elements and relatives, and test the winner.
 
-        A winner that a search with fewer cuts has `settled` is not looked for again.
+        A winner that a search with fewer cuts has `settled` is not looked for again. If it was a `patch`,
+        and the cuts leave some of it, it has sharper ends than they can follow, and is masked instead.
         """
         for families_left in range(tuning.REPEAT_FAMILIES, -1, -1):
             if (null := self.records.null(order, self.goal.narrowest)) is None:
@@ -153,9 +155,14 @@ class Finder:
         # A step that controls lack is a difference from them, so only the final fit is cut.
         if isinstance(null, Shuffles) and cuts.exceed(before):
             settled = motif if leads and is_sharp_and_clear(motif, search.sample) else None
+            patch = patch or (motif if Winner(motif, search.sample).is_patch else None)
             del null, search
-            return self._test(order, settled)
+            return self._test(order, settled, patch)
         motif = search.refine(motif)
+        if patch is not None and self._may_mask_tracts() and Winner(motif, search.sample).patch_pair:
+            del null, search
+            self._mask_tracts(patch)
+            return self._test(order)
         conserved = max(conserved, self._conserved_columns(search, motif))
         if len(cuts.places) and is_sharp_and_clear(motif, search.sample):
             # Shuffles of such short parts would keep its sites, and no shared step could make them.
@@ -172,6 +179,14 @@ class Finder:
                 self.packed = None
                 return self._test(order)
         return Tested(motif, verdict, self._against(order, null, cuts), conserved, final_cuts)
+
+    def _may_mask_tracts(self) -> bool:
+        return self._tract_rounds < tuning.TRACT_ROUNDS and self.goal.known is None and self.packed is None
+
+    def _mask_tracts(self, patch: Candidate) -> None:
+        """Leave out the sites of a `patch`, as those of a motif are when the next is sought."""
+        self.records.cuts, self._tract_rounds = Cuts(), self._tract_rounds + 1
+        self.records.mask_sites(fit_jointly(self.records.blocks(), patch)[1], Mask.REPEAT)
 
     def _winner(self, search: Search, order: int) -> tuple[Candidate, bool]:
         """That of a small part of large data, if it leads beyond doubt; else that of all, and if it does."""

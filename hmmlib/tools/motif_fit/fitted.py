@@ -64,7 +64,7 @@ class MotifFit(Summary):
     sequences : Sequences
         The data.
     masked : int
-        How many of their bases were left out as adapters, copies or repeats.
+        How many of their bases were left out as adapters, copies, repeats or tracts of one pair of bases.
     against : str
         What `p_value` compares the data with.
     repeat : bool

@@ -37,7 +37,7 @@ class Mask(IntFlag):
 
     COPY = 1  # of other data
     SHARED = 2  # a copy, among data and control together
-    REPEAT = 4
+    REPEAT = 4  # or a tract of one pair of bases
     SITE = 8
 
 
@@ -181,7 +181,7 @@ class Records:
         )
         _mark(self.masks, first, end, Mask.REPEAT.value)
 
-    def mask_sites(self, motif: Rods) -> None:
+    def mask_sites(self, motif: Rods, mask: Mask = Mask.SITE) -> None:
         """Leave out one placement of sites, drawn from the posterior.
 
         Masking only the likely sites would leave the weak ones, to be found again.
@@ -192,7 +192,7 @@ class Records:
         data.refit(motif)
         starts, _, posterior = data.scan(motif).sites(1e-4)
         starts = blocks.to_letters(starts[drawn_sites(starts, posterior, motif.width, fixed_stream())])
-        _mark(self.masks, starts, starts + motif.width, Mask.SITE.value)
+        _mark(self.masks, starts, starts + motif.width, mask.value)
 
     def bounds(self, places: Integers) -> tuple[Integers, Integers]:
         """Where the record of each letter begins and ends."""

@@ -18,7 +18,7 @@ from hmmlib.tools.motif_fit.shared_steps import steps_beside, steps_that_imitate
 from hmmlib.tools.motif_fit.steps import ALL_PAIRS, STRONG, members, same_side
 
 
-class _Winner:
+class Winner:
     """What a search's `motif` says about the composition of the `sample`."""
 
     def __init__(self, motif: Candidate, sample: Sample) -> None:
@@ -45,6 +45,12 @@ class _Winner:
         only_shares = self._with(blurred * (motif.pwm @ alike) / (blurred @ alike))
         return pair if motif.log_ratio - only_shares.log_ratio < tuning.PATCH_NOISE * motif.width else None
 
+    @property
+    def is_patch(self) -> bool:
+        """Whether it says little more than that a stretch is rich in one pair of bases."""
+        keeps_gain = self.shade is not None and self.shade.log_ratio > tuning.PATCH * self.motif.log_ratio
+        return keeps_gain and self.patch_pair is not None
+
     def completed(self, cuts: Cuts) -> tuple[Cuts, Cuts]:
         """`cuts` with the further pairs of bases whose steps the search needs, and those the final fit needs.
 
@@ -66,7 +72,7 @@ class _Winner:
             }
             return {pair for pair, least in needed.items() if scores[pair] > least and outside(pair) > least}
 
-        if gain > tuning.PATCH * self.motif.log_ratio and self.patch_pair:
+        if self.is_patch and self.patch_pair:
             searched = {*scores, self.patch_pair}
         elif gain > tuning.MOSTLY_PATCH * self.motif.log_ratio and not is_sharp_and_clear(
             self.motif, self.sample
@@ -92,7 +98,7 @@ def cuts_after(motif: Candidate, sample: Sample, records: Records) -> tuple[Cuts
 
     Long records show their own steps. There shared ones serve only the final fit, if they explain all.
     """
-    winner, is_short = _Winner(motif, sample), records.are_short()
+    winner, is_short = Winner(motif, sample), records.are_short()
     if is_short and records.control is None and winner.shade and not is_sharp_and_clear(motif, sample):
         places = steps_that_imitate(motif, winner.shade if winner.patch_pair else None, sample, records)
         return winner.completed(records.cuts._replace(places=places))

@@ -37,6 +37,7 @@ STEEP_DRIFT = 0.3  # Other pairs than G and C need so much for each root of a ba
 BLUR = 5  # when each column is the mean of those up to so far away.
 PATCH = 0.3  # Blurred like that, a patch keeps this share of its gain,
 PATCH_NOISE = 3.0  # and it owes at most so many nats a column to telling the bases of its pair apart.
+TRACT_ROUNDS = 3  # So often, a patch that outlasts the cuts is masked.
 MOSTLY_PATCH = 0.6  # A vague winner that keeps this share is cut at every drift, even if it owes more.
 USUAL_DRIFT = 0.06  # for each root of a base, in real DNA. The final fit is cut at any pair that exceeds it
 DRIFT_MARGIN = 12.0  # by so many standard errors. Short of that, the noise of the draws outweighs the bias.

@@ -76,6 +76,14 @@ def with_shares(rng, shares, pair="CG"):
     return ["".join(row) for row in np.where(is_in, np.where(is_first, *pair), np.where(is_first, *others))]
 
 
+def tracts(rng, count, width, share, fraction, pair="CG"):
+    """Records of 100 bases. A `fraction` of them have a tract anywhere, with this `share` of `pair`."""
+    shares = np.full((count, 100), 0.5)
+    for row in shares[: int(fraction * count)]:
+        row[rng.integers(101 - width) :][:width] = share
+    return with_shares(rng, shares, pair)
+
+
 def with_twins(rng, seqs, sizes):
     """A word of each size is copied from one record into another, on either strand."""
     seqs = list(seqs)

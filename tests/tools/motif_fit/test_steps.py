@@ -22,6 +22,7 @@ from tests.tools.motif_fit.examples import (
     sharp,
     spelled,
     swinging,
+    tracts,
     varied,
     with_shares,
     with_sites,
@@ -181,6 +182,27 @@ def test_patches_in_some_records_are_no_motif(pair, share, records):
 
     p_values = np.array([p_value(seed) for seed in range(6)])
     assert p_values.min() > 0.01 and (p_values < 0.05).sum() <= 2
+
+
+@pytest.mark.parametrize(("pair", "width", "fraction"), [("CG", 12, 1), ("AT", 15, 0.5), ("AG", 10, 1)])
+def test_tracts_that_are_too_sharp_for_the_cuts_are_masked(pair, width, fraction):
+    samples = (tracts(np.random.default_rng(seed), 1000, width, 0.97, fraction, pair) for seed in range(3))
+    fits = [hmmlib.fit_motif(seqs) for seqs in samples]
+    assert min(fit.p_value for fit in fits) > 0.01
+    assert max(fit.masked for fit in fits) == pytest.approx(1000 * fraction * width, rel=0.35)
+
+
+def test_a_weak_motif_is_found_behind_tracts():
+    rng, pwm = np.random.default_rng(0), sharp("TGACGCAATC", 0.9)
+    found = hmmlib.fit_motif([with_sites(rng, seq, pwm, 0.001) for seq in tracts(rng, 2000, 12, 0.95, 1)])
+    assert found.significant and correlation(found.pwm, pwm) > 0.9 and not found.repeat
+
+
+def test_tracts_are_a_motif_against_controls_or_from_a_start():
+    seqs = tracts(np.random.default_rng(0), 1000, 12, 0.97, 1)
+    for asked in {"control": varied(1000, 100)}, {"start": [[0.02, 0.48, 0.48, 0.02]] * 12}:
+        found = hmmlib.fit_motif(seqs, **asked)
+        assert found.p_value < 1e-10 and "SSSSSSSS" in found.consensus
 
 
 @pytest.mark.parametrize("pair", ["CG", "AG", "AC"])
