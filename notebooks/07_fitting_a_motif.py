@@ -370,8 +370,8 @@ assert max(coverage["estimate ± 1.96 errors"][:2]) < 0.75 and min(coverage["Wil
 # `fit.interval` takes these ends around the estimate, and around what it would be without pseudocounts, and
 # spans both. Among a few sites, one false site can lift the lower end off a true zero, so under 50 sites the
 # interval spans the usual one too. Real DNA also favours some words more than the background chain does, and a
-# motif takes in those that resemble it. So the motif is fitted again on each longer chain that the DNA shows, and
-# the intervals span those estimates as well.
+# motif takes in those that resemble it. So the motif is fitted again on ever longer chains, while the DNA shows them,
+# and the intervals span those estimates as well.
 #
 # ## When the model is wrong
 #

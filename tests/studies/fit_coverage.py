@@ -60,10 +60,12 @@ BACKGROUNDS = {
 }
 
 
-def held_out_motifs():
+def held_out_motifs(widest=np.inf):
     """Sixteen of JASPAR at random. The intervals' form was chosen on the package's own sixteen."""
     used = {motif.name.split(".")[0] for motif in hmmlib.data.motifs()}
-    pool = [motif for motif in jaspar_core() if motif.name.split(".")[0] not in used]
+    pool = [
+        motif for motif in jaspar_core() if motif.name.split(".")[0] not in used and len(motif.pwm) <= widest
+    ]
     return [pool[i] for i in np.random.default_rng(95).permutation(len(pool))[:16]]
 
 

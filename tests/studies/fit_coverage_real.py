@@ -14,6 +14,7 @@ from tests.studies.fit_data import peak_sets, read_once, run_all
 from tests.tools.motif_fit.examples import with_sites
 
 SITES = [200] * 12 + [1000] * 4  # of each run
+SHORT = 7  # columns at most
 
 
 def windows(genome):
@@ -35,8 +36,8 @@ def covered(pwm, pool, path, run, order):
     return [*judged(truth, fit), fit.density / DENSITY if fit.significant else np.nan]
 
 
-def cells(pool, path, order):
-    motifs, runs = held_out_motifs(), range(len(SITES))
+def cells(pool, path, order, widest):
+    motifs, runs = held_out_motifs(widest), range(len(SITES))
     tasks = [(motif.pwm, pool, path, run, order) for motif in motifs for run in runs]
     results = np.reshape(run_all(covered, tasks), (len(motifs), len(runs), -1))
     matrix, usual, density, _, _ = np.nanmean(results, 1).T
@@ -53,11 +54,20 @@ def cells(pool, path, order):
 def main(folder, genome):
     pools = ("*E. coli* windows", windows, genome), ("ends of the CEBPA and Oct4 peaks", peak_ends, folder)
     rows = [
-        [name, "free" if order is None else order, *cells(pool, path, order)]
+        [name, motifs, "free" if order is None else order, *cells(pool, path, order, widest)]
         for name, pool, path in pools
-        for order in (None, 2)
+        for motifs, widest, order in (("any", np.inf, None), ("any", np.inf, 2), ("short", SHORT, None))
     ]
-    header = ["DNA", "`order`", "Matrix", "Usual formula", "Density", "Density over the truth", "No motif"]
+    header = [
+        "DNA",
+        "Motifs",
+        "`order`",
+        "Matrix",
+        "Usual formula",
+        "Density",
+        "Density over the truth",
+        "No motif",
+    ]
     publish("validation.md", "coverage-real", markdown_table(header, rows))
 
 

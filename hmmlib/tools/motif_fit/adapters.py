@@ -23,24 +23,25 @@ from hmmlib.tools.motif_fit.tuning import (
     ADAPTER_SHARE,
     CONSTANT,
     CONSTANT_SITE,
+    FEWEST_READS,
     FLAT,
+    GAP_COST,
+    IN_STEP,
     INSERT,
+    INSERT_WORD,
     INSERTS_ALIKE,
     MAX_WIDTH,
+    OVERHANG_COST,
     OWN_COLUMN,
+    PAIR_SCORE,
     SHORTEST_ADAPTER,
     SITE_ODDS,
+    SURE_SCORE,
+    VARIANT,
     WIDTHS,
 )
 
 _BEYOND = OTHER + 1  # the code past a record's end
-_FEWEST = 5  # records that can show a column to be constant
-_VARIANT = 2 / 3  # An end with more of a word's bases than this holds no other word.
-_IN_STEP = 3  # A read that has the last so many bases right has not slipped.
-_SHARED = 4  # Most pairs of unrelated inserts begin without so long a word in common.
-_PAIR, _GAP = 2, 4  # what a pair of bases gains or costs, and a gap
-_OVERHANG = 1  # the cost of a letter beyond what the sample showed of an adapter
-_SURE = 4 * _PAIR  # the score that shows an adapter
 
 
 class Adapter(NamedTuple):
@@ -79,7 +80,7 @@ def without(adapters: Sequence[Adapter], seqs: Sequences) -> Bytes:
     inwards = _ends(seqs.letters, starts, ends, reach)
     scores, cuts = np.array([_align(inwards, word) for word, _ in adapters]).transpose(1, 0, 2)
     cuts = np.take_along_axis(cuts, scores.argmax(0)[None], 0)[0]
-    left, right = np.where(scores.max(0) >= _SURE, cuts, 0).reshape(2, -1)
+    left, right = np.where(scores.max(0) >= SURE_SCORE, cuts, 0).reshape(2, -1)
     for side in left, right:  # Where most reads are cut alike, so are those with too many errors to tell.
         if 2 * (counts := np.bincount(side)).max() > len(side):
             side[side == 0] = counts.argmax()
@@ -92,7 +93,7 @@ def without(adapters: Sequence[Adapter], seqs: Sequences) -> Bytes:
 def _adapters(ends: Bytes) -> list[Adapter]:
     """Each k-mer that many `ends` hold is followed both ways, for as long as they agree."""
     kmers, holders = _kmers(ends)
-    records, fewest = np.arange(len(ends) // 2), max(ADAPTER_SHARE * len(ends) / 2, _FEWEST)
+    records, fewest = np.arange(len(ends) // 2), max(ADAPTER_SHARE * len(ends) / 2, FEWEST_READS)
     common = np.flatnonzero(holders >= fewest)
     padded = np.pad(ends, ((0, 0), (ADAPTER_REACH, ADAPTER_REACH)), constant_values=_BEYOND)
     adapters, seen = [], set[int]()
@@ -111,7 +112,7 @@ def _adapters(ends: Bytes) -> list[Adapter]:
         seen.update(_kmers(word[None])[0][0])
         are_short = np.median((around < _BEYOND).sum(1)) <= WIDTHS[-1]
         if reaches_end and _is_variable(around[:, ADAPTER_REACH + len(inner) :][:, :INSERT], are_short):
-            begins = (ends[:, : len(word)] == word[:ADAPTER_REACH]).mean(1) > _VARIANT
+            begins = (ends[:, : len(word)] == word[:ADAPTER_REACH]).mean(1) > VARIANT
             is_aligned = len(word) <= MAX_WIDTH and begins.sum() >= CONSTANT * len(rows)
             adapters.append(Adapter(word, _odds_of_sites(ends[begins], word) if is_aligned else -math.inf))
             kmers[rows] = kmers[begins] = -1
@@ -142,10 +143,10 @@ def _is_variable(inserts: Bytes, are_short: bool) -> bool:
     The weak columns of a site must not pass, while a library of a few inserts must, if it can be told apart.
     """
     whole = inserts[(inserts < OTHER).sum(1) == INSERT]
-    if len(whole) < max(len(inserts) / 2, _FEWEST):
+    if len(whole) < max(len(inserts) / 2, FEWEST_READS):
         return False
     one, other = np.triu_indices(len(whole), 1)
-    words = np.lib.stride_tricks.sliding_window_view(whole, _SHARED, 1) @ OTHER ** np.arange(_SHARED)
+    words = np.lib.stride_tricks.sliding_window_view(whole, INSERT_WORD, 1) @ OTHER ** np.arange(INSERT_WORD)
     if (words[one, :, None] == words[other, None]).any((1, 2)).mean() > 0.5:  # Relatives that have slipped.
         return False
     alike = (whole[one] == whole[other]).mean(1)
@@ -155,13 +156,13 @@ def _is_variable(inserts: Bytes, are_short: bool) -> bool:
 @kernel
 def _constant(rows: Bytes) -> tuple[Bytes, bool]:
     """The consensus of the first columns, as far as they are constant; and whether most rows have ended."""
-    consensus, right = np.empty(rows.shape[1], np.uint8), np.full(len(rows), _IN_STEP)
+    consensus, right = np.empty(rows.shape[1], np.uint8), np.full(len(rows), IN_STEP)
     for column in range(rows.shape[1]):
         counts = np.zeros(_BEYOND + 1)
         for i in range(len(rows)):
-            counts[rows[i, column]] += right[i] >= _IN_STEP
+            counts[rows[i, column]] += right[i] >= IN_STEP
         consensus[column], present = counts[:OTHER].argmax(), counts[:_BEYOND].sum()
-        if present < _FEWEST or counts[consensus[column]] < CONSTANT * present:
+        if present < FEWEST_READS or counts[consensus[column]] < CONSTANT * present:
             return consensus[:column], (rows[:, column] == _BEYOND).mean() > 0.5
         for i in range(len(rows)):
             right[i] = right[i] + 1 if rows[i, column] == consensus[column] else 0
@@ -203,10 +204,10 @@ def _align(ends: Bytes, adapter: Bytes) -> Integers:
     for i in range(len(ends)):
         row[:] = 0
         for x in range(min(ends.shape[1], 2 * len(adapter))):
-            diagonal, row[0] = row[0], row[0] - _OVERHANG
+            diagonal, row[0] = row[0], row[0] - OVERHANG_COST
             for j in range(len(adapter)):
-                paired = diagonal + (_PAIR if ends[i, x] == adapter[j] else -_PAIR)
-                diagonal, row[j + 1] = row[j + 1], max(paired, max(row[j], row[j + 1]) - _GAP)
+                paired = diagonal + (PAIR_SCORE if ends[i, x] == adapter[j] else -PAIR_SCORE)
+                diagonal, row[j + 1] = row[j + 1], max(paired, max(row[j], row[j + 1]) - GAP_COST)
             if row[-1] > best[0, i]:
                 best[0, i], best[1, i] = row[-1], x + 1
     return best

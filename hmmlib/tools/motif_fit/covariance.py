@@ -17,11 +17,10 @@ from hmmlib.sites.runs import Floats, Runs
 from hmmlib.tools.motif_fit.climb import Candidate
 from hmmlib.tools.motif_fit.frames import symmetrised
 from hmmlib.tools.motif_fit.joint import Tilted, climb_jointly
-from hmmlib.tools.motif_fit.tuning import ASYMMETRY, PSEUDOCOUNT
+from hmmlib.tools.motif_fit.tuning import ASYMMETRY, NEAR_ZERO, PSEUDOCOUNT
 
 _BLOCKS = 2000
 _BLOCK_BASES = 250
-_NEAR_ZERO = 2.0  # standard errors
 _NUDGE = 1e-4
 
 
@@ -85,7 +84,7 @@ def _shift_at_zeros(q: Floats, covariance: Floats) -> float:
 
     Those can only be overestimated, and a vaguer matrix finds more sites, so their errors do not cancel.
     """
-    low = np.flatnonzero(q < np.minimum(_NEAR_ZERO * np.sqrt(np.diag(covariance)[:-1]), 0.25))
+    low = np.flatnonzero(q < np.minimum(NEAR_ZERO * np.sqrt(np.diag(covariance)[:-1]), 0.25))
     if not len(low):
         return 0.0
     return float(-covariance[-1, low] @ clipped_inverse(covariance[np.ix_(low, low)], 1e-6) @ q[low])

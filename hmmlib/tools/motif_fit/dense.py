@@ -21,7 +21,6 @@ from hmmlib.tools.motif_fit.sample import Sample, runs_of
 from hmmlib.tools.motif_fit.search import Goal
 
 _CYCLES, _PARTS = 3, 2
-_OTHER_COLUMN = 0.25  # Matrices with an entry so far apart are not the same motif in the same frame.
 
 
 def _share(motif: Candidate, blocks: Blocks) -> float:
@@ -148,4 +147,4 @@ def _information(motif: Candidate, composition: Floats) -> Floats:
 
 
 def _is_same(pwm: Floats, motif: Candidate) -> bool:
-    return bool(np.abs(motif.orientations - pwm).max((1, 2)).min() < _OTHER_COLUMN)
+    return bool(np.abs(motif.orientations - pwm).max((1, 2)).min() < tuning.OTHER_COLUMN)

@@ -33,4 +33,6 @@ def unexplained(copies: Copies, letters: Bytes, runs: Runs, motif: Rods) -> Copi
     around = np.maximum(short.starts - margin, first), np.minimum(short.ends + margin, end)
     flat = np.full_like(motif.pwm, 0.25)
     raised[is_short] = log_z(*around, motif.pwm, _UNIFORM) - log_z(*around, flat, _UNIFORM)
+    # A whole run was counted together with its reverse complement, which is as likely.
+    raised[is_short] += np.log(len(motif.orientations)) * ((short.starts == first) & (short.ends == end))
     return copies.take(copies.surplus > raised)

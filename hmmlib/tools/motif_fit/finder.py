@@ -11,8 +11,9 @@ from hmmlib.sites.background import MarkovBackground
 from hmmlib.sites.dna import reverse_complement
 from hmmlib.sites.model import SiteModel
 from hmmlib.sites.rods import Rods
+from hmmlib.sites.runs import Bytes
 from hmmlib.tools.motif_fit import tuning
-from hmmlib.tools.motif_fit.blocks import Cuts
+from hmmlib.tools.motif_fit.blocks import Cuts, typical_length
 from hmmlib.tools.motif_fit.climb import Candidate
 from hmmlib.tools.motif_fit.covariance import errors, no_knowledge
 from hmmlib.tools.motif_fit.dense import as_packed, extended, fit_in_best_frame, is_packed, lies_among
@@ -25,8 +26,6 @@ from hmmlib.tools.motif_fit.patches import Winner, cuts_after, is_sharp_and_clea
 from hmmlib.tools.motif_fit.search import Goal, Progress, Search
 from hmmlib.tools.motif_fit.significance import LEVEL, OVERWHELMING, Significance, significance
 from hmmlib.tools.motif_fit.steps import STRONG
-
-_FEWEST_SITES = 1.5  # One site is no pattern, whatever the permutations say.
 
 
 class Tested(NamedTuple):
@@ -60,11 +59,8 @@ class Finder:
             if tested.verdict.p_value >= LEVEL:
                 return self._no_motif(tested)
             self.progress("fitting the background")
-            masks = records.masks_given(tested.motif)
-            data, motif, frame_is_open = fit_in_best_frame(
-                records.blocks(masks=masks).cut_at(tested.cuts), tested.motif, self.goal
-            )
-            if motif.sites < _FEWEST_SITES:
+            masks, data, motif, frame_is_open = self._fit_with_own_copies(tested)
+            if motif.sites < tuning.FEWEST_SITES:
                 return self._no_motif(Tested(motif, Significance(1.0), tested.against))
             if not (self.order_is_free and (higher := self._order_that_explains(data, motif))):
                 break
@@ -99,6 +95,23 @@ class Finder:
         """Mask the sites of a motif that was `found`, to look for `goal` next."""
         self.records.mask_sites(found)
         self.goal, self.packed, self.records.cuts = goal, None, Cuts()
+
+    def _fit_with_own_copies(self, tested: Tested) -> tuple[Bytes, Tilted, Candidate, bool]:
+        """The masks without the copies that the motif explains, and `fit_in_best_frame` on what they leave.
+
+        Its commonest sites are the ones that look like copies, so with them it is sharper, and explains more.
+        """
+        records, motif = self.records, tested.motif
+        fewer = records.masks_given(motif)
+        for _ in range(tuning.RETURN_ROUNDS):
+            masks = fewer
+            blocks = records.blocks(masks=masks).cut_at(tested.cuts)
+            data, motif, frame_is_open = fit_in_best_frame(blocks, motif, self.goal)
+            fewer = records.masks_given(motif)
+            returned = (records.count(Mask.COPY, masks) - records.count(Mask.COPY, fewer)) / motif.width
+            if returned <= tuning.TREND * np.sqrt(motif.sites):
+                break
+        return masks, data, motif, frame_is_open
 
     def _order_that_explains(self, data: Tilted, motif: Candidate) -> int | None:
         """Where a given width cuts a clear motif, the whole decides."""
@@ -174,11 +187,23 @@ class Finder:
             # A chain can imitate packed sites so well that the winner is a scrap of them.
             if self.packed is not None and lies_among(motif, self.packed, search.sample):
                 motif = extended(self.packed, search.null.blocks, order)
-            if self.records.mask_relatives(motif, search.sample, _is_doubtful(search, motif, verdict)):
+            is_doubtful = _is_doubtful(search, motif, verdict)
+            if isinstance(null, Controls) and null.shortened and self.packed is None:
+                search, motif = self._regrown(motif, order)
+                final_cuts = search.null.blocks.cuts
+            if self.records.mask_relatives(motif, search.sample, is_doubtful):
                 del null, search
                 self.packed = None
                 return self._test(order)
         return Tested(motif, verdict, self._against(order, null, cuts), conserved, final_cuts)
+
+    def _regrown(self, motif: Candidate, order: int) -> tuple[Search, Candidate]:
+        """`motif` on whole records. Pieces as short as the controls' favour a part of it."""
+        blocks = self.records.blocks()
+        whole = Search(Shuffles(blocks, order), self.goal, self.progress)
+        if cuts := cuts_after(whole.adopt(motif), whole.sample, self.records)[1]:
+            whole = Search(Shuffles(blocks.cut_at(cuts), order), self.goal, self.progress)
+        return whole, whole.refine(whole.adopt(motif))
 
     def _may_mask_tracts(self) -> bool:
         return self._tract_rounds < tuning.TRACT_ROUNDS and self.goal.known is None and self.packed is None
@@ -210,7 +235,9 @@ class Finder:
         if (control := self.records.control) is not None:
             share = null.coverage if isinstance(null, Controls) else 0.0
             shortage = f", which without copies suffice for {share:.0%} of the data" if share < 0.99 else ""
-            return f"{len(control.letters):,} letters of control{shortage}"
+            is_cut = isinstance(null, Controls) and null.shortened
+            pieces = f", in pieces of about {typical_length(null.blocks.lengths)}" if null and is_cut else ""
+            return f"{len(control.letters):,} letters of control{pieces}{shortage}"
         kept = ("base composition", "dinucleotides", "trinucleotides")
         frame = " and reading frame" if isinstance(null, Shuffles) and null.period > 1 else ""
         words = kept[order] if order < len(kept) else f"{order + 1}-mers"

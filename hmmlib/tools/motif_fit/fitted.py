@@ -138,7 +138,7 @@ class MotifFit(Summary):
     def interval(self, level: float = 0.95) -> tuple[Floats, Floats]:
         """A confidence interval for each entry of `pwm`: Wilson's, widened to the entry's `stderr`.
 
-        Like the other intervals, it also spans the fits on the longer chains that the data show.
+        Like the other intervals, it also spans the fits on ever longer chains, while the data show them.
 
         Parameters
         ----------

@@ -29,6 +29,7 @@ from hmmlib.tools.motif_fit.tuning import (
     FIRST_DRAWS,
     MOST_DRAWS,
     PSEUDOCOUNT,
+    SETTLED,
     SHAPE_KEPT,
     SPECIFICITY_LEFT,
     TREND,
@@ -132,7 +133,7 @@ def fit_jointly(blocks: Blocks, found: Candidate) -> tuple[Tilted, Candidate]:
             return data, climb(sample, found.pwm, found.sites, chain, found.both_strands, _CYCLES, _TOLERANCE)
         # A change far inside the counting error is not worth a round.
         if data.tilts is None or (
-            not blocks.cuts.pairs and abs(motif.sites - before) < 0.2 * np.sqrt(before)
+            not blocks.cuts.pairs and abs(motif.sites - before) < SETTLED * np.sqrt(before)
         ):
             break
     return data, motif

@@ -20,10 +20,9 @@ from hmmlib.sites.background import MarkovBackground
 from hmmlib.sites.dna import OTHER, complement
 from hmmlib.sites.runs import Bytes, Floats, Integers, Singles
 from hmmlib.tools.motif_fit.blocks import UNTILTED, Blocks
-from hmmlib.tools.motif_fit.tuning import HETEROGENEOUS, SHARED_SPREAD
+from hmmlib.tools.motif_fit.tuning import HETEROGENEOUS, SHARED_SPREAD, TILTED_KMERS
 from hmmlib.vectors import Lanes, load4, store
 
-_TILTED_KMERS = 3
 ALL = np.empty(0, np.float32)  # as `shares`: every base belongs to the background
 _NOT_DRAWN = np.empty((0, 6), np.float32)
 _block_tilt = inlined(fitting.block_tilt)
@@ -58,7 +57,7 @@ class LocalBackground(NamedTuple):
         rows = np.atleast_2d(rows)
         counts = sum(count_cells(context_cells(row, order), order, shares) for row in rows)
         pooled = central = MarkovBackground(counts + 1)
-        spreads = np.zeros(1 + min(order + 1, _TILTED_KMERS))
+        spreads = np.zeros(1 + min(order + 1, TILTED_KMERS))
         shared = _shared_tilts(blocks, shares) if len(blocks.cuts.places) else blocks.levels
         for turn in range(len(spreads) + 1):
             measure = partial(

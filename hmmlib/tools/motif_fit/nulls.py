@@ -126,7 +126,7 @@ class Controls(Null):
     """The null that each block is like the pieces of control, of its own length, that are dealt to it.
 
     `data` and `control` are the starts and lengths of runs in `letters`. Each block stands as a run of its
-    own, since the pieces do.
+    own, since the pieces do. Short controls leave the blocks `shortened`.
     """
 
     def __init__(
@@ -139,6 +139,7 @@ class Controls(Null):
     ) -> None:
         starts, ends = cut(*data, longest=max(typical_length(control[1]), 2 * width))
         self.blocks = blocks = Blocks(letters, starts, ends - starts, whole=True)
+        self.shortened = len(starts) > len(cut(*data)[0])
         count = min(tuning.rivals_in_search(blocks.bases), -(-control[1].sum() // blocks.bases))
         rng = fixed_stream()
         turns, stock = rng.permutation(len(starts)), rng.permutation(len(control[0]))

@@ -29,6 +29,7 @@ from hmmlib.tools.motif_fit.tuning import (
     KIN_REACH,
     KINSHIPS,
     LONG_GAP,
+    MOSTLY_RELATED,
     PARTNERS,
     PSEUDOCOUNT,
     SHORT_READ,
@@ -40,7 +41,6 @@ from hmmlib.tools.motif_fit.tuning import (
 _BAND = 32  # diagonals
 _LEAST_CHANCE = 0.05  # so that no ratio overflows
 _LONGEST_SEED = 14
-_MOST = 2 / 3
 
 
 def later_relatives(letters: Bytes, starts: Integers, lengths: Integers) -> Copies:
@@ -59,7 +59,7 @@ def later_relatives(letters: Bytes, starts: Integers, lengths: Integers) -> Copi
     rows = find(needed - math.log(odds / KIN_ODDS))
     # Only for most of a run, since false overlaps would cut up the reads that are kept.
     own = lengths[blocks.heads.searchsorted(rows[:, 0], "right") - 1]
-    return sure.joined(_in_letters(blocks, rows[rows[:, 1] - rows[:, 0] > _MOST * own]))
+    return sure.joined(_in_letters(blocks, rows[rows[:, 1] - rows[:, 0] > MOSTLY_RELATED * own]))
 
 
 def relatives_of_sites(

@@ -24,15 +24,15 @@ from hmmlib.tools.motif_fit.tuning import (
     KMERS,
     KMERS_TRIED,
     MAX_WIDTH,
+    MOST_MATCHES,
     NEIGHBOUR,
     PSEUDOCOUNT,
     STARTS,
+    USUAL_MATCHES,
 )
 from hmmlib.vectors import load4
 
 Positions: TypeAlias = NDArray[np.int32]
-_USUAL_MATCHES = 100  # Only so much of the data is read as holds a k-mer so often by chance,
-_MOST_MATCHES = 1000  # and at most so many of its matches.
 
 
 class Shape(NamedTuple):
@@ -237,8 +237,8 @@ def _grow_all(
     """A score, a matrix and a number of sites for each k-mer, from its matches and its neighbours'."""
     scores, pwms, sites = np.zeros(len(kmers)), np.empty((len(kmers), width, 4)), np.zeros(len(kmers))
     strands, before = 2 if both_strands else 1, (width - letters - gap) // 2
-    read = min(len(codes), _USUAL_MATCHES * 4**letters)
-    room = min((1 + 3 * letters) * _MOST_MATCHES, read) * strands
+    read = min(len(codes), USUAL_MATCHES * 4**letters)
+    room = min((1 + 3 * letters) * MOST_MATCHES, read) * strands
     windows, rarity, weights = np.empty((room, width), np.uint8), np.empty(room), np.empty(room)
     for k, kmer in enumerate(kmers):
         found = 0
@@ -246,7 +246,7 @@ def _grow_all(
             variant = kmer ^ ((change - 1) % 3 + 1) << 2 * ((change - 1) // 3) if change else kmer
             for strand in range(strands):
                 end = last[mirror[variant] if strand else variant]
-                for _ in range(_MOST_MATCHES):
+                for _ in range(MOST_MATCHES):
                     if end <= len(codes) - read:
                         break
                     start = end + before - width if strand else end - letters - gap - before

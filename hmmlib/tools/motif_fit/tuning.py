@@ -1,4 +1,4 @@
-"""Every constant of the motif fit that was tuned and not derived.
+"""The constants of the motif fit that were tuned and not derived. Numerical limits stay with their code.
 
 They trade power against time. The p-value is valid for any values of them. After a change to those of the
 search, rerun `python -m tests.studies.search_level`, since `sequence_needed` is calibrated on it.
@@ -19,6 +19,7 @@ BASES_AN_ENTRY = 16  # of a chain, for it to be fitted
 LEAST_BASES = (16 * BASES_AN_ENTRY, 64 * BASES_AN_ENTRY)  # for orders 1 and 2
 LEAST_BLOCK = (10, 14)  # for orders 1 and 2: a shorter block has almost no shuffle but itself
 HETEROGENEOUS = 2.0  # Blocks are tilted if they differ by so many standard errors more than chance allows.
+TILTED_KMERS = 3  # the longest words that they are tilted towards
 CODING = 4.0  # Shuffles keep the reading frame if one shows by so many standard errors,
 CODON_LAGS, CODING_SAMPLE = range(9, 99, 3), 1_000_000  # at these distances, in at most so many bases.
 MAX_ORDER = 5
@@ -84,7 +85,8 @@ CHANCE_AMONG_RELATIVES = 0.5  # and this that a record does, once the data are k
 SHORTEST_TWIN = 12  # Two sites that are equal over so many bases are copies,
 CHANCE_TWIN = 0.001  # if the other sites give any such pair only this chance.
 SHORT_READ = 60  # In records up to this length,
-KIN_ODDS = 1 / 6  # that bound rises in proportion to the odds that a base is inherited, from these on.
+KIN_ODDS = 1 / 6  # that bound rises in proportion to the odds that a base is inherited, from these on,
+MOSTLY_RELATED = 2 / 3  # for matches that cover this share of a record.
 SCRAP = 12  # A shorter piece of such data cannot show its relatives, and is not searched.
 PARTNERS = 6  # of each k-mer
 RELATED_SITES = 0.1  # A clear motif is sought again if relatives hold this share of its sites,
@@ -101,11 +103,20 @@ FLAT = 0.31  # and the mean pair no more than this if a whole record could be a 
 OWN_COLUMN = 0.2  # the chance that a site's column is unlike an adapter's
 SITE_ODDS = 2.0  # nats from which a lone constant word is part of aligned sites
 CONSTANT_SITE = 12  # Up to this length it is the motif even so, if no clear one lies behind it.
+FEWEST_READS = 5  # that can show a column to be constant
+VARIANT = 2 / 3  # An end with more of a word's bases than this holds no other word.
+IN_STEP = 3  # A read that has the last so many bases right has not slipped.
+INSERT_WORD = 4  # Most pairs of unrelated inserts begin without so long a word in common.
+PAIR_SCORE, GAP_COST = 2, 4  # what a pair of bases gains or costs, and a gap
+OVERHANG_COST = 1  # of a letter beyond what the sample showed of an adapter
+SURE_SCORE = 4 * PAIR_SCORE  # shows an adapter
 
 # Seeds
 KMERS = ((6, 0), (8, 0), (8, 2), (8, 4), (8, 6), (8, 8), (8, 10), (8, 12))  # letters, and the gap amid them
 KMERS_TRIED = 32  # of each of these shapes
 COMMON_TRIED, COMMON_BLOCKS = 8, 2  # and so many more that are in most blocks, and in more than this number
+USUAL_MATCHES = 100  # Only so much of the data is read as holds a k-mer so often by chance,
+MOST_MATCHES = 1000  # and at most so many of its matches.
 NEIGHBOUR = 0.25  # what a match with one wrong letter is worth
 ALIKE = 0.8  # Matrices that correlate better than this would climb to the same motif.
 
@@ -126,13 +137,18 @@ ASYMMETRY = 2.0  # nats a column: about the most that a lopsided peak gains on a
 SPECIFICITY_LEFT = 0.35  # the least share of the search's motif's, when the background is freed,
 SHAPE_KEPT = 0.9  # and the least correlation with it, if any is lost
 SPECIFICITY_KEPT = 0.5  # the least share of its start's, for a rival frame
+SETTLED = 0.2  # Rounds stop when they move the sites by under so many roots of their number.
 FIRST_DRAWS = 2  # Where steps are drawn, the frame is chosen after so many rounds,
 AVERAGED_DRAWS, DRAW_CYCLES = 4, 2  # and the motif is the mean of so many more, of so many cycles each.
 TREND, MOST_DRAWS = 0.3, 24  # They go on while they move the sites by so many roots of their number.
+RETURN_ROUNDS = 6  # So do at most so many fits, which each take back the copies that the last explains.
+FEWEST_SITES = 1.5  # One site is no pattern, whatever the permutations say.
 FEW_SITES = 50  # With fewer, an interval also reaches its full number of standard errors each way.
+NEAR_ZERO = 2.0  # A probability under so many standard errors pulls on the density.
 DENSE = 0.25  # Sites that cover this share of the data are tried in other frames too,
 CROWDED = 0.4  # and from this share in other widths.
 FRAME_TIE = 15.0  # nats: about the most that a chain's own noise puts between two frames
+OTHER_COLUMN = 0.25  # Matrices with an entry so far apart are not the same motif in the same frame.
 
 # Repeats
 INHERITED = 0.6  # the share of its bases that a copy of an element is taken to keep

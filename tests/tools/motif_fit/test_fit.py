@@ -12,7 +12,7 @@ from tests.benchmarks.harness import threads
 from tests.sites.matching import correlation, overlay, rms_error
 from tests.studies.fit_data import with_gc
 from tests.studies.fit_false_alarms import longer_chain
-from tests.tools.motif_fit.examples import mutated, sharp
+from tests.tools.motif_fit.examples import either_strand, mutated, sharp
 
 UNIFORM = hmmlib.MarkovBackground([0.25] * 4)
 
@@ -173,6 +173,23 @@ def test_what_controls_of_any_length_share_is_no_motif(length, records):
     found = hmmlib.fit_motif(seqs, control=control)
     assert found.significant and "control" in found.against
     assert correlation(found.pwm, np.eye(4)[[3, 3, 2, 0, 1, 2, 1, 0, 0, 3]]) > 0.95
+
+
+@pytest.mark.parametrize("length", [20, 36])
+def test_short_controls_leave_a_long_motif_whole(length):
+    seqs, control = planted("REST", 200), UNIFORM.sample(length, 60_000 // length, seed=1)
+    found, plain = hmmlib.fit_motif(seqs, control=control), hmmlib.fit_motif(seqs)
+    assert found.width == plain.width and found.n_sites == pytest.approx(plain.n_sites, rel=0.02)
+    assert "in pieces of about" in found.against
+
+
+def test_records_as_long_as_a_site_keep_its_commonest_words():
+    rng, pwm = np.random.default_rng(0), sharp("TGCAGTCAAT", 0.88)
+    sites = ["".join(rng.choice(list("ACGT"), p=column) for column in pwm) for _ in range(300)]
+    seqs = [*either_strand(rng, sites), *UNIFORM.sample(10, 200, seed=0)]
+    once, twice = hmmlib.fit_motif(seqs, 10), hmmlib.fit_motif([*seqs, *seqs[300:]], 10)
+    assert once.n_sites == pytest.approx(300, rel=0.05) and not hmmlib.compare(once, pwm).different
+    assert twice.masked > 1500
 
 
 def test_data_that_are_their_own_control_hold_no_motif(fit):

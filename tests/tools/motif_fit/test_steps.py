@@ -139,6 +139,13 @@ def test_a_weak_run_does_not_take_in_mild_swings_of_its_pair():
     assert found.density == pytest.approx(0.008, rel=0.2)
 
 
+def test_a_pure_run_is_not_cut_at_such_swings():
+    rng, pwm = np.random.default_rng(0), sharp("TTTTTTTT", 0.97)
+    shares = np.where((rng.random((600, 200)) < 1 / 40).cumsum(1) % 2, 0.4, 0.6)
+    found = hmmlib.fit_motif([with_sites(rng, seq, pwm, 0.01) for seq in with_shares(rng, shares, "AC")])
+    assert not found._fitted_to[2] and found.density == pytest.approx(0.01, rel=0.05)
+
+
 def test_a_weak_start_does_not_turn_into_the_uneven_halves():
     rng, pwm = np.random.default_rng(0), sharp("TGACGTCATC", 0.6)
     found = hmmlib.fit_motif(
