@@ -167,8 +167,10 @@ class Finder:
         self.records.cuts = cuts
         # A step that controls lack is a difference from them, so only the final fit is cut.
         if isinstance(null, Shuffles) and cuts.exceed(before):
-            settled = motif if leads and is_sharp_and_clear(motif, search.sample) else None
-            patch = patch or (motif if Winner(motif, search.sample).is_patch else None)
+            if Winner(motif, search.sample).is_patch:
+                patch = patch or motif
+            elif leads and is_sharp_and_clear(motif, search.sample):
+                settled = motif
             del null, search
             return self._test(order, settled, patch)
         motif = search.refine(motif)
@@ -233,10 +235,11 @@ class Finder:
 
     def _against(self, order: int, null: Null | None, cuts: Cuts) -> str:
         if (control := self.records.control) is not None:
-            share = null.coverage if isinstance(null, Controls) else 0.0
+            share, pieces = 0.0, ""
+            if isinstance(null, Controls):
+                share = null.coverage
+                pieces = f", in pieces of about {typical_length(null.blocks.lengths)}" * null.shortened
             shortage = f", which without copies suffice for {share:.0%} of the data" if share < 0.99 else ""
-            is_cut = isinstance(null, Controls) and null.shortened
-            pieces = f", in pieces of about {typical_length(null.blocks.lengths)}" if null and is_cut else ""
             return f"{len(control.letters):,} letters of control{pieces}{shortage}"
         kept = ("base composition", "dinucleotides", "trinucleotides")
         frame = " and reading frame" if isinstance(null, Shuffles) and null.period > 1 else ""

@@ -205,6 +205,13 @@ def test_a_weak_motif_is_found_behind_tracts():
     assert found.significant and correlation(found.pwm, pwm) > 0.9 and not found.repeat
 
 
+def test_a_tract_whose_columns_are_sharp_by_chance_does_not_settle_the_search():
+    rng, pwm, shares = np.random.default_rng(3), sharp("CATGTCGAAT", 0.8), np.full((2000, 100), 0.5)
+    shares[::3, 30:60] = 0.9
+    found = hmmlib.fit_motif([with_sites(rng, seq, pwm, 0.002) for seq in with_shares(rng, shares)])
+    assert found.p_value < 1e-10 and correlation(found.pwm, pwm) > 0.9
+
+
 def test_tracts_are_a_motif_against_controls_or_from_a_start():
     seqs = tracts(np.random.default_rng(0), 1000, 12, 0.97, 1)
     for asked in {"control": varied(1000, 100)}, {"start": [[0.02, 0.48, 0.48, 0.02]] * 12}:
