@@ -106,5 +106,7 @@ def best_rate(lengths: Integers, counts: Integers, width: int, sites: float) -> 
             return 1 / (1 + np.exp(-min(max(logit + step, low), high)))
         if high - low < 1e-7:  # In full runs the number of sites has no variance, and the step is 0 / 0.
             break
-        logit = logit + step if low < logit + step < high else (low + high) / 2
+        # Near full packing, longer steps can swing from one end of the bracket to the other without end.
+        is_safe = low < logit + step < high and abs(step) < (high - low) / 2
+        logit = logit + step if is_safe else (low + high) / 2
     return rate

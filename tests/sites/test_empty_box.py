@@ -44,3 +44,11 @@ def test_best_density_inverts_the_mean(width, filling):
 @pytest.mark.parametrize("sites", [0, 1, 5])
 def test_best_density_stays_a_density_when_no_value_fits(sites):
     assert 0 < best_density(Runs("ACGT"), 4, sites) < 1 / 5
+
+
+@pytest.mark.parametrize("width", [10, 14, 20])
+def test_best_density_inverts_the_mean_in_records_as_long_as_a_site(width):
+    runs = Runs(["A" * width] * 199)
+    for sites in np.linspace(120, 198.9, 3000):
+        mean = 199 * empty_box([width], width, best_density(runs, width, sites)).mean[0]
+        assert mean == pytest.approx(sites, rel=1e-5)
