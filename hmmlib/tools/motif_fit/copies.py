@@ -86,14 +86,24 @@ def later_copies(letters: Bytes, starts: Integers, lengths: Integers) -> Copies:
 
 
 def are_duplicates(letters: Bytes, starts: Integers, lengths: Integers) -> NDArray[np.bool_]:
-    """Which runs equal an earlier one on either strand, and are too long to be one site."""
-    again = lengths > MAX_WIDTH
-    again[
-        np.flatnonzero(again)[
-            np.unique(_hashes(letters, starts[again], lengths[again]), return_index=True)[1]
-        ]
-    ] = False
-    return again
+    """Which runs repeat an earlier one on either strand.
+
+    One that could be a site may recur, unless many do, and all by a multiple of the same number of times.
+    """
+    hashes, is_short = _hashes(letters, starts, lengths), lengths <= MAX_WIDTH
+    earlier = earlier_equals(hashes)
+    totals = earlier + 1 + earlier_equals(hashes[::-1])[::-1]
+    distinct = totals[is_short & (earlier == 0)]
+    times = np.gcd.reduce(distinct) if 0.5 ** len(distinct) < CHANCE_COPY else 1
+    return earlier >= np.where(is_short, totals // times, 1)
+
+
+def earlier_equals(keys: NDArray[np.integer]) -> Integers:
+    """How many times each has come before."""
+    order = np.argsort(keys, kind="stable")
+    counts = np.empty_like(order)
+    counts[order] = np.arange(len(keys)) - keys[order].searchsorted(keys[order])
+    return counts
 
 
 @kernel

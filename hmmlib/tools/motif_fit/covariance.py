@@ -127,7 +127,9 @@ def _from_background(
     direction /= np.abs(direction).max() + 1e-300
     after = scores(replace(motif, background=MarkovBackground(table * np.exp(_NUDGE * direction))))
     coupling = (after[0] - motif_score) / _NUDGE
-    own = max(np.vdot(direction, chain_score - after[1]) / _NUDGE, 1e-9)
+    # Where sites fill the data, the chain rests on its pseudocounts, and may bend the wrong way without them.
+    least = PSEUDOCOUNT * np.square(direction).sum()
+    own = max(np.vdot(direction, chain_score - after[1]) / _NUDGE, least, 1e-9)
     response = inverse @ coupling
     return np.outer(response, response) / max(own - coupling @ response, own / 20)
 

@@ -94,7 +94,7 @@ class Finder:
     def move_past(self, found: Rods, goal: Goal) -> None:
         """Mask the sites of a motif that was `found`, to look for `goal` next."""
         self.records.mask_sites(found)
-        self.goal, self.packed, self.records.cuts = goal, None, Cuts()
+        self.goal, self.packed, self.records.cuts, self._tract_rounds = goal, None, Cuts(), 0
 
     def _fit_with_own_copies(self, tested: Tested) -> tuple[Bytes, Tilted, Candidate, bool]:
         """The masks without the copies that the motif explains, and `fit_in_best_frame` on what they leave.

@@ -7,7 +7,7 @@ from scipy.special import gammaincinv
 
 from hmmlib.sites.dna import CODES, reverse_complement_kmers
 from hmmlib.sites.runs import Bytes, Integers
-from hmmlib.tools.motif_fit.copies import Copies
+from hmmlib.tools.motif_fit.copies import Copies, earlier_equals
 from hmmlib.tools.motif_fit.tuning import CHANCE_AGAIN, CHANCE_COPY, COPY, WIDTHS
 
 _COMPLEMENTS = reverse_complement_kmers(1)
@@ -31,7 +31,7 @@ def short_copies(letters: Bytes, starts: Integers, lengths: Integers) -> Copies:
         column = np.bincount(bases[::2][lengths >= size], minlength=4)
         chances *= column[bases[::2]] / column.sum()
         if size >= WIDTHS[0] and len(whole := np.flatnonzero(lengths == size)):
-            earlier = _earlier_equals(np.minimum(inwards, outwards)[2 * whole])
+            earlier = earlier_equals(np.minimum(inwards, outwards)[2 * whole])
             again = earlier >= len(whole) * chances[whole]
             due = gammaincinv(earlier[again], CHANCE_AGAIN)  # the Poisson mean that would give so many
             sizes[2 * whole[again]], surplus[2 * whole[again]] = size, np.log(due * 4.0**size / len(whole))
@@ -42,11 +42,3 @@ def short_copies(letters: Bytes, starts: Integers, lengths: Integers) -> Copies:
             sizes[later], surplus[later] = size, math.log(4**size / len(ends) ** 2)
     first = np.where(steps > 0, ends, ends + 1 - sizes)
     return Copies(first, first + sizes, surplus).take(sizes > 0)
-
-
-def _earlier_equals(keys: Integers) -> Integers:
-    """How many times each has come before."""
-    order = np.argsort(keys, kind="stable")
-    counts = np.empty_like(order)
-    counts[order] = np.arange(len(keys)) - keys[order].searchsorted(keys[order])
-    return counts

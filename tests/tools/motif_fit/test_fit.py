@@ -12,7 +12,7 @@ from tests.benchmarks.harness import threads
 from tests.sites.matching import correlation, overlay, rms_error
 from tests.studies.fit_data import with_gc
 from tests.studies.fit_false_alarms import longer_chain
-from tests.tools.motif_fit.examples import either_strand, mutated, sharp
+from tests.tools.motif_fit.examples import either_strand, mutated, random_dna, sharp, spelled_by
 
 UNIFORM = hmmlib.MarkovBackground([0.25] * 4)
 
@@ -185,11 +185,30 @@ def test_short_controls_leave_a_long_motif_whole(length):
 
 def test_records_as_long_as_a_site_keep_its_commonest_words():
     rng, pwm = np.random.default_rng(0), sharp("TGCAGTCAAT", 0.88)
-    sites = ["".join(rng.choice(list("ACGT"), p=column) for column in pwm) for _ in range(300)]
-    seqs = [*either_strand(rng, sites), *UNIFORM.sample(10, 200, seed=0)]
-    once, twice = hmmlib.fit_motif(seqs, 10), hmmlib.fit_motif([*seqs, *seqs[300:]], 10)
-    assert once.n_sites == pytest.approx(300, rel=0.05) and not hmmlib.compare(once, pwm).different
-    assert twice.masked > 1500
+    seqs = [*either_strand(rng, spelled_by(rng, pwm, 300)), *UNIFORM.sample(10, 200, seed=0)]
+    found = hmmlib.fit_motif(seqs, 10)
+    assert found.n_sites == pytest.approx(300, rel=0.05) and not hmmlib.compare(found, pwm).different
+    assert hmmlib.fit_motif([*seqs, *seqs[300:]], 10).masked > 1500
+
+
+@pytest.mark.parametrize(("flank", "times"), [(0, 2), (2, 3), (4, 2)])
+def test_short_records_that_are_all_given_again_count_once(flank, times):
+    rng = np.random.default_rng(flank)
+    seqs = [site + random_dna(rng, flank) for site in spelled_by(rng, sharp("TGCAGTCAAT", 0.95), 300)]
+    once, again = (
+        hmmlib.fit_motif(seqs, 10),
+        hmmlib.fit_motif(seqs + either_strand(rng, seqs * (times - 1)), 10),
+    )
+    assert again.n_sites == pytest.approx(once.n_sites) and again.stderr == pytest.approx(
+        once.stderr, rel=0.1
+    )
+
+
+@pytest.mark.parametrize(("count", "width", "seed"), [(200, 14, 21), (1000, 10, 4), (1000, 14, 1)])
+def test_a_list_of_aligned_sites_has_the_errors_of_counting(count, width, seed):
+    rng = np.random.default_rng(seed)
+    found = hmmlib.fit_motif(spelled_by(rng, 0.98 * rng.dirichlet([0.3] * 4, width) + 0.005, count), width)
+    assert found.n_sites > 0.97 * count and found.stderr.max() < 0.6 / np.sqrt(count)
 
 
 def test_data_that_are_their_own_control_hold_no_motif(fit):
