@@ -16,6 +16,7 @@ from hmmlib.tools.motif_fit import tuning
 from hmmlib.tools.motif_fit.blocks import Cuts, typical_length
 from hmmlib.tools.motif_fit.climb import Candidate
 from hmmlib.tools.motif_fit.covariance import errors, no_knowledge
+from hmmlib.tools.motif_fit.data_alone import own_winner, regrown, shared_part
 from hmmlib.tools.motif_fit.dense import as_packed, extended, fit_in_best_frame, is_packed, lies_among
 from hmmlib.tools.motif_fit.dependence import moves_on_longer_chains, order_that_explains
 from hmmlib.tools.motif_fit.fitted import MotifFit, Sites
@@ -52,20 +53,28 @@ class Finder:
         self.order = records.usual_order() if order is None else int(order)
 
     def fit(self, sandwich: bool) -> MotifFit:
-        """The best motif, at the lowest order whose next does not explain it."""
-        records, order = self.records, self.order
-        while True:
-            tested = self._test(order)
-            if tested.verdict.p_value >= LEVEL:
-                return self._no_motif(tested)
+        """The best motif that controls do not share, at the lowest order whose next does not explain it."""
+        records, order, own, shared_left = self.records, self.order, None, tuning.MASKED_IN_BOTH
+        while (tested := self._test(order, own)).verdict.p_value < LEVEL:
             self.progress("fitting the background")
             masks, data, motif, frame_is_open = self._fit_with_own_copies(tested)
+            rejected = Tested(motif, Significance(1.0), tested.against)
             if motif.sites < tuning.FEWEST_SITES:
-                return self._no_motif(Tested(motif, Significance(1.0), tested.against))
-            if not (self.order_is_free and (higher := self._order_that_explains(data, motif))):
+                # A winner that was only a difference from the controls' chain may hide a motif.
+                if own or not (own := self._own_winner(order)):
+                    return self._no_motif(rejected)
+            elif shared := self._shared_part(data, motif):
+                if not shared_left:
+                    return self._no_motif(rejected)
+                records.mask_sites(shared)
+                own, shared_left = None, shared_left - 1
+            elif self.order_is_free and (higher := self._order_that_explains(data, motif)):
+                order = higher
+            else:
                 break
-            order = higher
             del data
+        else:
+            return self._no_motif(tested)
         motif = averaged(data, motif)
         records.cuts = data.blocks.cuts  # Its sites are masked against the same background.
         motif, sites = _oriented(data.steadied(), motif, turn=self.goal.known is None)
@@ -113,6 +122,16 @@ class Finder:
                 break
         return masks, data, motif, frame_is_open
 
+    def _own_winner(self, order: int) -> Candidate | None:
+        if self.records.control is None or not self._frame_is_free():
+            return None
+        return own_winner(self.records, order, self.goal, self.progress)
+
+    def _shared_part(self, data: Tilted, motif: Candidate) -> Candidate | None:
+        if self.records.control is None or not self._frame_is_free():
+            return None
+        return shared_part(motif, data.blocks, self.records.control_blocks(), self.progress)
+
     def _order_that_explains(self, data: Tilted, motif: Candidate) -> int | None:
         """Where a given width cuts a clear motif, the whole decides."""
         higher = order_that_explains(data, motif, _gain(data, motif))
@@ -142,8 +161,8 @@ class Finder:
     def _test(self, order: int, settled: Candidate | None = None, patch: Candidate | None = None) -> Tested:
         """Search, looking behind repeated elements and relatives, and test the winner.
 
-        A winner that a search with fewer cuts has `settled` is not looked for again. If it was a `patch`,
-        and the cuts leave some of it, it has sharper ends than they can follow, and is masked instead.
+        A winner that a search with fewer cuts, or without the controls, has `settled` is not looked for
+        again. If the cuts leave some of a `patch`, its ends are too sharp for them, and it is masked instead.
         """
         for families_left in range(tuning.REPEAT_FAMILIES, -1, -1):
             if (null := self.records.null(order, self.goal.narrowest)) is None:
@@ -153,7 +172,7 @@ class Finder:
                 return Tested(nothing, Significance(1.0), self._against(order, null, self.records.cuts))
             search = Search(null, self.goal, self.progress)
             motif, leads = (search.adopt(settled), True) if settled else self._winner(search, order)
-            settled = None
+            is_own, settled = settled is not None and isinstance(null, Controls), None
             conserved = self._conserved_columns(search, motif)
             if not (families_left and self._is_element(search, motif, conserved)):
                 break
@@ -173,7 +192,7 @@ class Finder:
                 settled = motif
             del null, search
             return self._test(order, settled, patch)
-        motif = search.refine(motif)
+        motif = motif if is_own else search.refine(motif)
         if patch is not None and self._may_mask_tracts() and Winner(motif, search.sample).patch_pair:
             del null, search
             self._mask_tracts(patch)
@@ -185,30 +204,27 @@ class Finder:
             if isinstance(null, Shuffles):
                 search = Search(null := Shuffles(null.blocks.cut_at(cuts), order), self.goal, self.progress)
         verdict = significance(search, motif, self.rng, self.order_is_free and self.packed is None)
+        if is_own and verdict.permutations:  # They speak of the winner that it replaced.
+            verdict = Significance(1.0)
         if verdict.p_value < LEVEL:
             # A chain can imitate packed sites so well that the winner is a scrap of them.
             if self.packed is not None and lies_among(motif, self.packed, search.sample):
                 motif = extended(self.packed, search.null.blocks, order)
             is_doubtful = _is_doubtful(search, motif, verdict)
-            if isinstance(null, Controls) and null.shortened and self.packed is None:
-                search, motif = self._regrown(motif, order)
-                final_cuts = search.null.blocks.cuts
+            if isinstance(null, Controls) and self._frame_is_free():
+                grown = regrown(motif, search, self.records)
+                motif, search, final_cuts = grown or (motif, search, final_cuts)
             if self.records.mask_relatives(motif, search.sample, is_doubtful):
                 del null, search
                 self.packed = None
                 return self._test(order)
         return Tested(motif, verdict, self._against(order, null, cuts), conserved, final_cuts)
 
-    def _regrown(self, motif: Candidate, order: int) -> tuple[Search, Candidate]:
-        """`motif` on whole records. Pieces as short as the controls' favour a part of it."""
-        blocks = self.records.blocks()
-        whole = Search(Shuffles(blocks, order), self.goal, self.progress)
-        if cuts := cuts_after(whole.adopt(motif), whole.sample, self.records)[1]:
-            whole = Search(Shuffles(blocks.cut_at(cuts), order), self.goal, self.progress)
-        return whole, whole.refine(whole.adopt(motif))
-
     def _may_mask_tracts(self) -> bool:
-        return self._tract_rounds < tuning.TRACT_ROUNDS and self.goal.known is None and self.packed is None
+        return self._tract_rounds < tuning.TRACT_ROUNDS and self._frame_is_free()
+
+    def _frame_is_free(self) -> bool:
+        return self.goal.known is None and self.packed is None
 
     def _mask_tracts(self, patch: Candidate) -> None:
         """Leave out the sites of a `patch`, as those of a motif are when the next is sought."""
@@ -229,7 +245,7 @@ class Finder:
 
     def _is_element(self, search: Search, motif: Candidate, conserved: int) -> bool:
         """Whether the sites are parts of something longer, which is neither asked for nor all there is."""
-        if self.goal.known is not None or self.packed is not None or is_packed(motif, search.null.blocks):
+        if not self._frame_is_free() or is_packed(motif, search.null.blocks):
             return False
         return conserved > max(tuning.WIDTHS[-1], motif.width)
 

@@ -108,6 +108,12 @@ class Records:
         own = self._sides(runs)[0]
         return Blocks(self.letters, runs.starts[own], runs.lengths[own])
 
+    def control_blocks(self) -> Blocks:
+        """The controls, as the search has them."""
+        runs = self._runs(_IN_SEARCH)
+        theirs = self._sides(runs)[1]
+        return Blocks(self.letters, runs.starts[theirs], runs.lengths[theirs])
+
     def masks_given(self, motif: Rods) -> Bytes:
         """`masks`, without the copies that are alike only because they hold sites of `motif`."""
         masks = self.masks.copy()

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
 from operator import attrgetter, itemgetter
 from typing import NamedTuple, TypeVar
@@ -98,11 +98,14 @@ class Search:
         flat = Start(np.full((self.widths[0], 4), 0.25), 1.0)
         heat, _ = ranked(lambda start: self._climb(sample, start, 1), starts or [flat])
         finalists = islice(distinct(heat, attrgetter("pwm"), both_strands), tuning.FINALISTS)
-        (best, *others), statistic = ranked(lambda motif: self._settle(sample, motif), finalists)
+        moved = partial(self._unless_shared, sample.codes, rivals)
+        (best, *others), statistic = ranked(
+            lambda motif: moved(motif, self._settle(sample, motif)), finalists
+        )
         if not self.goal.width:
             return Found([best, *others], statistic)
         # A frame of fixed width cannot grow into place, and may have settled a column or two off.
-        return Found(*ranked(lambda motif: motif, [self._slide(sample, best, stage), *others]))
+        return Found(*ranked(lambda motif: motif, [moved(best, self._slide(sample, best, stage)), *others]))
 
     def _price(self, motif: Candidate) -> float:
         """The charge for its width. Where widths compete, sharp motifs pay less: noise gives vague ones."""
@@ -139,6 +142,19 @@ class Search:
         """`motif` at the top of its peak, or of a higher one that is a column away or more symmetric."""
         if self.goal.known is not None:
             return motif
+        moved = self._refined(motif)
+        if not isinstance(self.null, Controls):  # Shuffles would be drawn for nothing.
+            return moved
+        return self._unless_shared(self.sample.codes, self.null.rivals, motif, moved)
+
+    def _unless_shared(self, codes: Bytes, rivals: Bytes, motif: Candidate, moved: Candidate) -> Candidate:
+        """`moved`, unless it has followed a neighbour that the controls have too, and lost its contrast."""
+        if not isinstance(self.null, Controls):
+            return moved
+        before, after = self._contrasts([motif, moved], codes, rivals)
+        return motif if min(before, motif.log_ratio) > self._price(motif) and after < 0 else moved
+
+    def _refined(self, motif: Candidate) -> Candidate:
         sample = self.sample
         motif = self._slide(sample, motif)
         if (palindrome := symmetrised(motif)) is None:

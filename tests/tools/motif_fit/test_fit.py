@@ -175,14 +175,6 @@ def test_what_controls_of_any_length_share_is_no_motif(length, records):
     assert correlation(found.pwm, np.eye(4)[[3, 3, 2, 0, 1, 2, 1, 0, 0, 3]]) > 0.95
 
 
-@pytest.mark.parametrize("length", [20, 36])
-def test_short_controls_leave_a_long_motif_whole(length):
-    seqs, control = planted("REST", 200), UNIFORM.sample(length, 60_000 // length, seed=1)
-    found, plain = hmmlib.fit_motif(seqs, control=control), hmmlib.fit_motif(seqs)
-    assert found.width == plain.width and found.n_sites == pytest.approx(plain.n_sites, rel=0.02)
-    assert "in pieces of about" in found.against
-
-
 def test_records_as_long_as_a_site_keep_its_commonest_words():
     rng, pwm = np.random.default_rng(0), sharp("TGCAGTCAAT", 0.88)
     seqs = [*either_strand(rng, spelled_by(rng, pwm, 300)), *UNIFORM.sample(10, 200, seed=0)]

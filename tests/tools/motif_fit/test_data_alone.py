@@ -1,0 +1,45 @@
+import numpy as np
+import pytest
+
+import hmmlib
+from tests.sites.matching import correlation
+from tests.tools.motif_fit.examples import either_strand, random_dna, sharp, spelled_by, with_sites
+from tests.tools.motif_fit.test_fit import UNIFORM, planted
+
+COMMON, PARTNER = sharp("GGATTACCGTCA", 0.92), sharp("CTGACGAT", 0.95)
+
+
+def composites(rng, count, share):
+    """Each record has the common site, and a `share` of them its partner next to it."""
+    seqs = []
+    for site, partner in zip(spelled_by(rng, COMMON, count), spelled_by(rng, PARTNER, count), strict=True):
+        left, following = rng.integers(81), partner if rng.random() < share else random_dna(rng, 8)
+        seqs.append(random_dna(rng, left) + site + following + random_dna(rng, 80 - left))
+    return either_strand(rng, seqs)
+
+
+@pytest.mark.parametrize("length", [20, 36])
+def test_short_controls_leave_a_long_motif_whole(length):
+    seqs, control = planted("REST", 200), UNIFORM.sample(length, 60_000 // length, seed=1)
+    found, plain = hmmlib.fit_motif(seqs, control=control), hmmlib.fit_motif(seqs)
+    assert found.width == plain.width and found.n_sites == pytest.approx(plain.n_sites, rel=0.02)
+    assert "in pieces of about" in found.against
+
+
+@pytest.mark.parametrize("length", [25, 33, 100])
+@pytest.mark.parametrize("seed", [0, 1])
+def test_a_motif_beside_one_that_controls_share_is_the_one_reported(length, seed):
+    rng = np.random.default_rng(seed)
+    seqs, others = composites(rng, 800, 0.3), composites(rng, 1600, 0)
+    control = [seq[start : start + length] for seq in others for start in range(0, 101 - length, length)]
+    found = hmmlib.fit_motif(seqs, control=control)
+    assert found.p_value < 1e-4 and found.n_sites == pytest.approx(240, rel=0.25)
+    assert correlation(found.pwm, PARTNER) > 0.9
+
+
+def test_a_motif_is_found_behind_a_difference_in_dinucleotides():
+    rng, pwm = np.random.default_rng(0), sharp("AGATAAGC", 0.92)
+    chain = hmmlib.MarkovBackground([[4, 3, 6, 3], [6, 5, 0.2, 6], [4, 4, 4, 3], [2, 4, 6, 4]])
+    seqs = [with_sites(rng, seq, pwm, 0.004) for seq in chain.sample(100, 1000, seed=0)]
+    found = hmmlib.fit_motif(seqs, control=UNIFORM.sample(1000, 150, seed=1))
+    assert found.p_value < 1e-10 and correlation(found.pwm, pwm) > 0.9
