@@ -40,8 +40,9 @@ def cells(pool, path, order, widest):
     motifs, runs = held_out_motifs(widest), range(len(SITES))
     tasks = [(motif.pwm, pool, path, run, order) for motif in motifs for run in runs]
     results = np.reshape(run_all(covered, tasks), (len(motifs), len(runs), -1))
-    matrix, usual, density, _, _ = np.nanmean(results, 1).T
-    ratios = np.nanmedian(results[..., -1], 1)
+    found = results[~np.isnan(results[..., 0]).all(1)]
+    matrix, usual, density, _, _ = np.nanmean(found, 1).T
+    ratios = np.nanmedian(found[..., -1], 1)
     return [
         f"{matrix.mean():.3f} ({matrix.min():.2f})",
         f"{usual.mean():.3f}",

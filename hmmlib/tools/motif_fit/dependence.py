@@ -70,6 +70,7 @@ def moves_on_longer_chains(data: Tilted, motif: Candidate) -> Iterator[Floats]:
     """How the matrix and the cut-off move on each longer chain that the DNA outside the sites shows.
 
     A short chain leaves the DNA's favourite words to the motif, and a long one can take the motif's own.
+    So a change of shape ends them, but it counts if the very next order makes it.
     """
     shares, longer = data.shares(motif), motif
     for order in range(data.order + 1, tuning.MAX_ORDER + 1):
@@ -78,9 +79,10 @@ def moves_on_longer_chains(data: Tilted, motif: Candidate) -> Iterator[Floats]:
             return
         start = replace(longer, background=MarkovBackground(outside + 1))
         longer = climb_jointly(Tilted(data.blocks, order).with_tilts(data.tilts), start)
-        if not has_shape_of(longer, motif):
+        if (is_alike := has_shape_of(longer, motif)) or order == data.order + 1:
+            yield np.append(longer.pwm - motif.pwm, math.log(longer.fugacity / motif.fugacity))
+        if not is_alike:
             return
-        yield np.append(longer.pwm - motif.pwm, math.log(longer.fugacity / motif.fugacity))
 
 
 def owed_to_next_order(motif: Rods, sample: Sample, inside: Integers) -> float:

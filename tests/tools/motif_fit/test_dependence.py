@@ -1,11 +1,14 @@
 """The order is raised only if one and the same chain could give the gain and does take it away."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 import hmmlib
 from hmmlib.tools.motif_fit import tuning
-from hmmlib.tools.motif_fit.dependence import owed_to_next_order
+from hmmlib.tools.motif_fit.dependence import moves_on_longer_chains, owed_to_next_order
+from hmmlib.tools.motif_fit.joint import fit_jointly, has_shape_of
 from hmmlib.tools.motif_fit.nulls import Shuffles
 from hmmlib.tools.motif_fit.placement import covered_in
 from hmmlib.tools.motif_fit.search import Goal, Search
@@ -81,3 +84,11 @@ def test_the_rest_of_a_motif_that_a_given_width_cuts_is_not_taken_for_a_chain(se
     seqs = hmmlib.SiteModel(sharp("GATTGCAGCTTCCG", 0.9), 0.01).sample(80, 100, seed=seed)
     found = hmmlib.fit_motif(seqs, width=5)
     assert found.significant and found.model.background.order == 2
+
+
+def test_intervals_reach_far_if_the_next_order_makes_another_motif_of_it():
+    chain = hmmlib.MarkovBackground(np.random.default_rng(0).dirichlet([8] * 4, 64))
+    blocks = blocks_of(chain.sample(100, 400, seed=0))
+    data, words = fit_jointly(blocks, Search(Shuffles(blocks, 2), Goal(6)).winner())
+    (move,) = moves_on_longer_chains(data, words)
+    assert not has_shape_of(replace(words, pwm=words.pwm + move[:-1].reshape(-1, 4)), words)
