@@ -7,7 +7,7 @@ import sys
 import nbformat
 
 from hmmlib.derivation.course import find_notebooks
-from hmmlib.derivation.export import REWRITE_VARIABLE, WRITABLE_VARIABLE
+from hmmlib.derivation.export.modules import LIBRARY_ONLY, REWRITE_VARIABLE, WRITABLE_VARIABLE
 from hmmlib.derivation.runner import Run, execute
 
 _KERNEL = {"display_name": "Python 3", "language": "python", "name": "python3"}
@@ -30,8 +30,9 @@ def main() -> int:
     parser.add_argument("--formulas", action="store_true", help="rewrite hmmlib/formulas too")
     arguments = parser.parse_args()
     failed = False
+    environment = {REWRITE_VARIABLE: LIBRARY_ONLY, WRITABLE_VARIABLE: ""} if arguments.formulas else {}
     for source in find_notebooks(arguments.notebooks):
-        run = execute(source, {REWRITE_VARIABLE: "1", WRITABLE_VARIABLE: ""} if arguments.formulas else {})
+        run = execute(source, environment)
         print(f"{source.stem}: {run.error or f'{len(run.entries)} claims, {run.seconds:.0f} s'}")
         if run.error:
             failed = True

@@ -13,7 +13,8 @@ from hypothesis import strategies as st
 
 from hmmlib.derivation import Formulas, named
 from hmmlib.derivation.export import REWRITE_VARIABLE
-from hmmlib.formulas import hard_rods, virial
+from hmmlib.derivation.export.modules import LIBRARY_ONLY, is_due_for_rewrite
+from hmmlib.formulas import fitting, hard_rods, virial
 
 x, y = sp.symbols("x y", real=True)
 k, n = sp.symbols("k n", integer=True)
@@ -38,6 +39,15 @@ def export(tmp_path, monkeypatch):
     yield run
     for module in ("scratch", "scratch.results"):
         sys.modules.pop(module, None)
+
+
+def test_rewriting_the_library_spares_other_packages(tmp_path, monkeypatch):
+    monkeypatch.setenv(REWRITE_VARIABLE, LIBRARY_ONLY)
+    with pytest.raises(AssertionError, match="it is missing"):
+        Formulas("results", "00_test", tmp_path / "mine").export(
+            "f", x, equation="(1)", doc="A.", u=(x, 0, 1)
+        )
+    assert is_due_for_rewrite(Path(fitting.__file__))
 
 
 def test_an_ordinary_run_fails_on_drift_and_never_writes(export):

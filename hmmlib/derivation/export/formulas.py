@@ -245,7 +245,7 @@ class Formulas:
         return f'def {name}({signature}) -> {returns}:\n    """{summary}\n\n    {origin}\n    """\n{body}'
 
     def _write_if_asked(self, name: str, source: str) -> None:
-        if (self.write or os.environ.get(modules.REWRITE_VARIABLE)) and not modules.is_protected(self.path):
+        if (self.write or modules.is_due_for_rewrite(self.path)) and not modules.is_protected(self.path):
             modules.write_function(self.path, name, source)
 
     def _stored(self, name: str) -> Callable[..., Any]:

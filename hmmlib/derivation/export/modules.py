@@ -17,11 +17,17 @@ import hmmlib.formulas
 REWRITE_VARIABLE = "HMMLIB_REWRITE_FORMULAS"
 WRITABLE_VARIABLE = "HMMLIB_WRITABLE_FOLDER"
 FOLDER_VARIABLE = "HMMLIB_NOTEBOOK_FOLDER"
+LIBRARY_ONLY = "library"  # a value of the first that spares the packages which notebooks make for themselves
 
 ORIGIN = re.compile(r"^ *Notebook (.+?), equation ", re.MULTILINE)
 
 _SIGNATURE = "Written by notebook "
 _LIBRARY = Path(hmmlib.formulas.__file__).parent
+
+
+def is_due_for_rewrite(path: Path) -> bool:
+    asked = os.environ.get(REWRITE_VARIABLE)
+    return is_in_library(path) if asked == LIBRARY_ONLY else bool(asked)
 
 
 def is_protected(path: Path) -> bool:
