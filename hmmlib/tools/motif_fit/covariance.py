@@ -21,7 +21,7 @@ from hmmlib.tools.motif_fit.tuning import ASYMMETRY, NEAR_ZERO, PSEUDOCOUNT
 
 _BLOCKS = 2000
 _BLOCK_BASES = 250
-_NUDGE = 1e-4
+_NUDGE, _ROUNDING = 1e-4, 1e-12
 
 
 def errors(data: Tilted, motif: Candidate, sandwich: bool) -> tuple[Floats, Floats]:
@@ -41,10 +41,12 @@ def errors(data: Tilted, motif: Candidate, sandwich: bool) -> tuple[Floats, Floa
     counts, curvature = data.scan(motif).curvature()
     complete = (motif.sites + 4 * PSEUDOCOUNT) * jacobian[free]
     complete[-1, -1] = empty_box(data.runs.lengths, motif.width, motif.density).variance.sum()
-    missing = to_score @ (curvature + np.diag(counts.ravel())) @ to_score.T
+    information = complete - to_score @ (curvature + np.diag(counts.ravel())) @ to_score.T
+    # In full records the number of sites has no variance, and rounding would tie it to the matrix.
+    information[-1, -1] = max(abs(information[-1, -1]), _ROUNDING * motif.sites)
     # Around a palindrome the likelihood is flat at first and then falls as a fourth power.
     least = 1e-6 if (palindrome := symmetrised(motif)) is None else 1 / np.sqrt(motif.sites + 1)
-    covariance = inverse = clipped_inverse(complete - missing, least)
+    covariance = inverse = clipped_inverse(information, least)
     if sandwich or data.earlier is not None:
         blocks = _blocks(data.runs)
         scores = _block_scores(data, motif, blocks, to_score)

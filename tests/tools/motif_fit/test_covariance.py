@@ -1,8 +1,10 @@
 import numpy as np
+import pytest
 
 import hmmlib
 from hmmlib.reference import sites as reference
 from hmmlib.tools.motif_fit.tuning import PSEUDOCOUNT
+from tests.tools.motif_fit.examples import spelled_by
 
 
 def test_the_sandwich_is_that_of_the_dense_transfer_matrices():
@@ -40,3 +42,12 @@ def test_the_sandwich_is_that_of_the_dense_transfer_matrices():
     ours, theirs = (np.append(each.stderr[:, :3], each.density_stderr) ** 2 for each in (fit, plain))
     np.testing.assert_allclose(ours, theirs + added, rtol=0.02)
     assert ours[-1] > 1.2 * theirs[-1]
+
+
+@pytest.mark.parametrize("seed", [20, 144, 164, 184])
+def test_records_that_are_all_one_site_have_the_errors_of_counting(seed):
+    rng = np.random.default_rng(seed)
+    width = int(rng.integers(6, 25))
+    pwm = rng.dirichlet([rng.choice([0.1, 0.3])] * 4, width)
+    fit = hmmlib.fit_motif(spelled_by(rng, pwm, rng.choice([60, 300, 1500])), width, both_strands=False)
+    assert fit.stderr == pytest.approx(np.sqrt(fit.pwm * (1 - fit.pwm) / fit.n_sites), rel=0.5, abs=0.005)
