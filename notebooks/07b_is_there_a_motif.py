@@ -281,6 +281,30 @@ assert held.significant and not free.significant
 # another name. A genome has such words everywhere. To ask what sets your sequences apart from others,
 # pass those as `control`. Pieces of them take the place of the shuffles, and the argument is the same.
 #
+# But controls often hold the motif too, only less often. A block that lacks a site while its rival has one then
+# has almost no evidence, and a few such blocks ruin the product. So we **hedge**: a share $h$ of each block's
+# factor is fixed, and only the rest follows $e$. No block can now cost more than a factor of $h$.
+
+# %%
+h, e = sp.symbols("h e", nonnegative=True)
+hedged = h + (1 - h) * e
+show(r"e_\text{hedged} =", hedged)
+
+still_one = prove(equal(sp.Sum(hedged.subs(e, if_real), (j, 0, K)) / (K + 1), 1))
+claim("new", "Hedged evidence has mean 1 too", "holds", printed=still_one)
+formulas.export(
+    "hedged_evidence",
+    hedged,
+    equation="for the p-value",
+    doc="A block's `evidence` when a share of it, the `hedge`, is fixed at 1.",
+    evidence=(e, 0, 256),
+    hedge=(h, 0, 1),
+)
+
+# %% [markdown]
+# A hedge also lowers the gain where the controls have no sites. So against controls the library averages two products,
+# one hedged and one not, as it averages over motifs.
+#
 # ## What this notebook verified
 #
 # A search gains far more from noise than the chi-square law allows. The evidence against each block's own

@@ -75,3 +75,11 @@ def interval_end(estimate: Values, sites: Values, extra: Values, deviate: Values
     _t2 = _t0*_t1
     _t3 = _t2 + 1
     return ((1/2)*_t2 + deviate*numpy.sqrt((1/4)*_t0/sites**2 + _t1*estimate*(1 - estimate) + _t3*extra) + estimate)/_t3
+
+
+def hedged_evidence(evidence: Values, hedge: Values) -> Values:
+    """A block's `evidence` when a share of it, the `hedge`, is fixed at 1.
+
+    Notebook 07b_is_there_a_motif, equation for the p-value.
+    """
+    return evidence*(1 - hedge) + hedge

@@ -3,6 +3,8 @@
 import math
 from dataclasses import replace
 
+import numpy as np
+
 from hmmlib.sites.background import MarkovBackground
 from hmmlib.sites.inference.scan import Scan
 from hmmlib.tools.motif_fit import tuning
@@ -36,18 +38,20 @@ def own_winner(records: Records, order: int, goal: Goal, progress: Progress) -> 
     return search.refine(search.winner())
 
 
-def shared_part(motif: Candidate, data: Blocks, control: Blocks, progress: Progress) -> Candidate | None:
-    """`motif` as the controls have it, if they have its sites as often as the data."""
+def shared_part(motif: Candidate, data: Blocks, records: Records, progress: Progress) -> Candidate | None:
+    """`motif` as the controls have it, if they have its sites as often as the data, and not a relative's."""
+    control = records.control_blocks()
     (here, our_windows), (there, their_windows) = (_sites_in(blocks, motif) for blocks in (data, control))
-    if min(here, there) < tuning.FEW_SITES:
+    if not (here and there):
         return None
-    doubt = math.exp(tuning.ENRICHED_DOUBT * math.sqrt(1 / here + 1 / there))
-    if here / our_windows > max(tuning.ENRICHED, doubt) * there / their_windows:
+    doubt = tuning.ENRICHED_DOUBT * math.sqrt(1 / here + 1 / there)
+    if here / our_windows > np.clip(math.exp(doubt), *tuning.ENRICHED) * there / their_windows:
         return None
-    search = Search(
-        Shuffles(control, motif.background.order), Goal(both_strands=motif.both_strands), progress
-    )
-    return search.refine(search.adopt(motif))
+    order, strands = motif.background.order, motif.both_strands
+    theirs = Search(Shuffles(control, order), Goal(both_strands=strands), progress)
+    shared = theirs.refine(theirs.adopt(motif))
+    ours = Search(Shuffles(data, order), Goal(shared.width, strands, shared.pwm), progress).winner()
+    return shared if np.abs(ours.pwm - shared.pwm).max() < max(tuning.OTHER_COLUMN, doubt) else None
 
 
 def _sites_in(blocks: Blocks, motif: Candidate) -> tuple[int, int]:

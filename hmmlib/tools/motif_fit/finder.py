@@ -47,27 +47,32 @@ class Finder:
     ) -> None:
         self.records, self.goal, self.rng, self.progress = records, goal, rng, progress
         self.packed = self._unmask_packed_sites()
-        self._tract_rounds = 0
+        self._tract_rounds = self._shared_motifs = 0
         self.order_is_given = order is not None
         self.order_is_free = order is None and records.control is None
         self.order = records.usual_order() if order is None else int(order)
 
     def fit(self, sandwich: bool) -> MotifFit:
         """The best motif that controls do not share, at the lowest order whose next does not explain it."""
-        records, order, own, shared_left = self.records, self.order, None, tuning.MASKED_IN_BOTH
+        records, order, own = self.records, self.order, None
         while (tested := self._test(order, own)).verdict.p_value < LEVEL:
             self.progress("fitting the background")
             masks, data, motif, frame_is_open = self._fit_with_own_copies(tested)
             rejected = Tested(motif, Significance(1.0), tested.against)
+            has_controls = records.control is not None and self._frame_is_free()
             if motif.sites < tuning.FEWEST_SITES:
                 # A winner that was only a difference from the controls' chain may hide a motif.
-                if own or not (own := self._own_winner(order)):
+                if (
+                    own
+                    or not has_controls
+                    or not (own := own_winner(records, order, self.goal, self.progress))
+                ):
                     return self._no_motif(rejected)
-            elif shared := self._shared_part(data, motif):
-                if not shared_left:
+            elif has_controls and (shared := shared_part(motif, data.blocks, records, self.progress)):
+                if self._shared_motifs == tuning.MASKED_IN_BOTH:
                     return self._no_motif(rejected)
                 records.mask_sites(shared)
-                own, shared_left = None, shared_left - 1
+                own, self._shared_motifs = None, self._shared_motifs + 1
             elif self.order_is_free and (higher := self._order_that_explains(data, motif)):
                 order = higher
             else:
@@ -121,16 +126,6 @@ class Finder:
             if returned <= tuning.TREND * np.sqrt(motif.sites):
                 break
         return masks, data, motif, frame_is_open
-
-    def _own_winner(self, order: int) -> Candidate | None:
-        if self.records.control is None or not self._frame_is_free():
-            return None
-        return own_winner(self.records, order, self.goal, self.progress)
-
-    def _shared_part(self, data: Tilted, motif: Candidate) -> Candidate | None:
-        if self.records.control is None or not self._frame_is_free():
-            return None
-        return shared_part(motif, data.blocks, self.records.control_blocks(), self.progress)
 
     def _order_that_explains(self, data: Tilted, motif: Candidate) -> int | None:
         """Where a given width cuts a clear motif, the whole decides."""
@@ -256,7 +251,8 @@ class Finder:
                 share = null.coverage
                 pieces = f", in pieces of about {typical_length(null.blocks.lengths)}" * null.shortened
             shortage = f", which without copies suffice for {share:.0%} of the data" if share < 0.99 else ""
-            return f"{len(control.letters):,} letters of control{pieces}{shortage}"
+            shared = ", with a motif that the data share masked in both" * bool(self._shared_motifs)
+            return f"{len(control.letters):,} letters of control{pieces}{shared}{shortage}"
         kept = ("base composition", "dinucleotides", "trinucleotides")
         frame = " and reading frame" if isinstance(null, Shuffles) and null.period > 1 else ""
         words = kept[order] if order < len(kept) else f"{order + 1}-mers"

@@ -50,7 +50,7 @@ def fit_motif(
     seed : Seed
         For the p-value. The motif that is reported does not depend on it.
     control : sequences, optional
-        DNA of the same kind without the motif, in records of any length. It replaces the shuffles.
+        DNA of the same kind with fewer sites or none, in records of any length. It replaces the shuffles.
     start : matrix, shape (width, 4), optional
         A motif to refit in its own frame, in place of the search.
     both_strands : bool

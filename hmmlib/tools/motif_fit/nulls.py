@@ -8,7 +8,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, partial
-from typing import TypeAlias
+from typing import ClassVar, TypeAlias
 
 import numpy as np
 
@@ -37,6 +37,7 @@ class Null(ABC):
 
     blocks: Blocks
     background: LocalBackground
+    hedges: ClassVar[dict[float, float]] = {0.0: 1.0}
 
     @property
     @abstractmethod
@@ -69,7 +70,12 @@ class Null(ABC):
             present = batch[:, self.blocks.starts] != OTHER
             others += (weigh(batch) * present).sum(1)
             count += present.sum(0)
-        return np.log(fitting.block_evidence(own, others, count)).sum(1)
+        evidence = fitting.block_evidence(own, others, count)
+        terms = [
+            np.log(fitting.hedged_evidence(evidence, hedge)).sum(1) + np.log(prior)
+            for hedge, prior in self.hedges.items()
+        ]
+        return np.logaddexp.reduce(terms)
 
     def batches(self, rows: Bytes) -> Iterator[Bytes]:
         size = max(_BATCH // rows.shape[1], 1)
@@ -128,6 +134,8 @@ class Controls(Null):
     `data` and `control` are the starts and lengths of runs in `letters`. Each block stands as a run of its
     own, since the pieces do. Short controls leave the blocks `shortened`.
     """
+
+    hedges = tuning.HEDGES  # Controls may hold the motif too, only less often.
 
     def __init__(
         self,

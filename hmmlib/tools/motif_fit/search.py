@@ -98,7 +98,7 @@ class Search:
         flat = Start(np.full((self.widths[0], 4), 0.25), 1.0)
         heat, _ = ranked(lambda start: self._climb(sample, start, 1), starts or [flat])
         finalists = islice(distinct(heat, attrgetter("pwm"), both_strands), tuning.FINALISTS)
-        moved = partial(self._unless_shared, sample.codes, rivals)
+        moved = partial(self._unless_shared, sample=sample, rivals=rivals)
         (best, *others), statistic = ranked(
             lambda motif: moved(motif, self._settle(sample, motif)), finalists
         )
@@ -142,17 +142,19 @@ class Search:
         """`motif` at the top of its peak, or of a higher one that is a column away or more symmetric."""
         if self.goal.known is not None:
             return motif
-        moved = self._refined(motif)
-        if not isinstance(self.null, Controls):  # Shuffles would be drawn for nothing.
-            return moved
-        return self._unless_shared(self.sample.codes, self.null.rivals, motif, moved)
+        return self._unless_shared(motif, self._refined(motif), self.sample)
 
-    def _unless_shared(self, codes: Bytes, rivals: Bytes, motif: Candidate, moved: Candidate) -> Candidate:
+    def _unless_shared(
+        self, motif: Candidate, moved: Candidate, sample: Sample, rivals: Bytes | None = None
+    ) -> Candidate:
         """`moved`, unless it has followed a neighbour that the controls have too, and lost its contrast."""
         if not isinstance(self.null, Controls):
             return moved
-        before, after = self._contrasts([motif, moved], codes, rivals)
-        return motif if min(before, motif.log_ratio) > self._price(motif) and after < 0 else moved
+        before, after = self._contrasts(
+            [motif, moved], sample.codes, self.null.rivals if rivals is None else rivals
+        )
+        stood_out = min(before, motif.log_ratio) > self._price(motif)
+        return motif if stood_out and after < self._price(moved) else moved
 
     def _refined(self, motif: Candidate) -> Candidate:
         sample = self.sample

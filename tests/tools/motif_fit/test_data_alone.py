@@ -3,7 +3,14 @@ import pytest
 
 import hmmlib
 from tests.sites.matching import correlation
-from tests.tools.motif_fit.examples import either_strand, random_dna, sharp, spelled_by, with_sites
+from tests.tools.motif_fit.examples import (
+    either_strand,
+    random_dna,
+    sharp,
+    spelled_by,
+    with_shares,
+    with_sites,
+)
 from tests.tools.motif_fit.test_fit import UNIFORM, planted
 
 COMMON, PARTNER = sharp("GGATTACCGTCA", 0.92), sharp("CTGACGAT", 0.95)
@@ -43,3 +50,29 @@ def test_a_motif_is_found_behind_a_difference_in_dinucleotides():
     seqs = [with_sites(rng, seq, pwm, 0.004) for seq in chain.sample(100, 1000, seed=0)]
     found = hmmlib.fit_motif(seqs, control=UNIFORM.sample(1000, 150, seed=1))
     assert found.p_value < 1e-10 and correlation(found.pwm, pwm) > 0.9
+
+
+def holding(rng, count, pwm, density, gc=0.5):
+    return [with_sites(rng, seq, pwm, density) for seq in with_shares(rng, np.full((count, 100), gc))]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_relative_in_the_controls_takes_no_sites_away(seed):
+    rng, pwm = np.random.default_rng(seed), sharp("GGATTACCGTCAGCTA", 0.95)
+    seqs, control = holding(rng, 400, pwm, 0.009), holding(rng, 1600, sharp("GGATTAGGGTCAGCTA", 0.95), 0.009)
+    found = hmmlib.fit_motif(seqs, control=control)
+    assert found.significant and found.n_sites == pytest.approx(hmmlib.fit_motif(seqs).n_sites, rel=0.05)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_motif_is_found_if_controls_have_a_third_as_many_sites(seed):
+    rng, pwm = np.random.default_rng(seed), sharp("TGACGCATCA")
+    found = hmmlib.fit_motif(holding(rng, 600, pwm, 0.007), control=holding(rng, 1200, pwm, 0.007 / 3))
+    assert found.significant and correlation(found.pwm, pwm) > 0.95
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_difference_in_composition_lends_no_p_value_to_a_depleted_motif(seed):
+    rng, pwm = np.random.default_rng(seed), sharp("TGACGCATCA", 0.95)
+    found = hmmlib.fit_motif(holding(rng, 70, pwm, 0.005, 0.6), control=holding(rng, 1000, pwm, 0.011, 0.4))
+    assert not found.significant or correlation(found.pwm, pwm) < 0.8
