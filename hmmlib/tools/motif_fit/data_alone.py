@@ -7,6 +7,7 @@ import numpy as np
 
 from hmmlib.sites.background import MarkovBackground
 from hmmlib.sites.inference.scan import Scan
+from hmmlib.sites.runs import Floats, Runs
 from hmmlib.tools.motif_fit import tuning
 from hmmlib.tools.motif_fit.blocks import Blocks, Cuts
 from hmmlib.tools.motif_fit.climb import Candidate
@@ -39,23 +40,42 @@ def own_winner(records: Records, order: int, goal: Goal, progress: Progress) -> 
 
 
 def shared_part(motif: Candidate, data: Blocks, records: Records, progress: Progress) -> Candidate | None:
-    """`motif` as the controls have it, if they have its sites as often as the data, and not a relative's."""
-    control = records.control_blocks()
-    (here, our_windows), (there, their_windows) = (_sites_in(blocks, motif) for blocks in (data, control))
+    """`motif` as the controls have it, if they have its sites as often as the data.
+
+    A relative's sites pass for weak ones, so where the controls give another matrix the better half decides.
+    """
+    control, order, strands = records.control_blocks(), motif.background.order, motif.both_strands
+    sides = runs_of(data.codes), runs_of(control.codes)
+    windows = [runs.windows(motif.width) for runs in sides]
+    here, there = (len(_posteriors(runs, motif, MarkovBackground.fit(runs, order))) for runs in sides)
+    if _is_enriched(here, there, windows):
+        return None
+    goal = Goal(None if motif.width >= tuning.WIDTHS[0] else motif.width, strands)
+    search = Search(Shuffles(control, order), goal, progress)
+    shared = search.refine(search.adopt(motif))
+    in_data = Search(Shuffles(data, order), Goal(shared.width, strands, shared.pwm), progress).winner()
+    if np.abs(in_data.pwm - shared.pwm).max() < max(tuning.OTHER_COLUMN, _doubt(here, there)):
+        return shared
+    # One flat chain for both ranks the sites by the matrix alone.
+    ours, theirs = (_posteriors(runs, motif, MarkovBackground(np.ones(4))) for runs in sides)
+    better = np.sort(ours)[len(ours) // 2 :]
+    return (
+        None if _is_enriched(len(better), int((theirs >= better.min(initial=1)).sum()), windows) else shared
+    )
+
+
+def _posteriors(runs: Runs, motif: Candidate, chain: MarkovBackground) -> Floats:
+    """Those of the windows that are more likely sites than not."""
+    return Scan(runs, replace(motif, background=chain)).sites(0.5)[2]
+
+
+def _is_enriched(here: int, there: int, windows: list[int]) -> bool:
+    """Without sites on either side, nothing speaks against the test."""
     if not (here and there):
-        return None
-    doubt = tuning.ENRICHED_DOUBT * math.sqrt(1 / here + 1 / there)
-    if here / our_windows > np.clip(math.exp(doubt), *tuning.ENRICHED) * there / their_windows:
-        return None
-    order, strands = motif.background.order, motif.both_strands
-    theirs = Search(Shuffles(control, order), Goal(both_strands=strands), progress)
-    shared = theirs.refine(theirs.adopt(motif))
-    ours = Search(Shuffles(data, order), Goal(shared.width, strands, shared.pwm), progress).winner()
-    return shared if np.abs(ours.pwm - shared.pwm).max() < max(tuning.OTHER_COLUMN, doubt) else None
+        return True
+    factor = np.clip(math.exp(_doubt(here, there)), *tuning.ENRICHED)
+    return bool(here / windows[0] > factor * there / windows[1])
 
 
-def _sites_in(blocks: Blocks, motif: Candidate) -> tuple[int, int]:
-    """How many windows are likely sites against the blocks' own chain, and how many there are."""
-    runs = runs_of(blocks.codes)
-    model = replace(motif, background=MarkovBackground.fit(runs, motif.background.order))
-    return len(Scan(runs, model).sites(0.5)[0]), runs.windows(motif.width)
+def _doubt(here: int, there: int) -> float:
+    return tuning.ENRICHED_DOUBT * math.sqrt(1 / here + 1 / there)

@@ -251,7 +251,7 @@ class Finder:
                 share = null.coverage
                 pieces = f", in pieces of about {typical_length(null.blocks.lengths)}" * null.shortened
             shortage = f", which without copies suffice for {share:.0%} of the data" if share < 0.99 else ""
-            shared = ", with a motif that the data share masked in both" * bool(self._shared_motifs)
+            shared = ", with what they share with the data masked in both" * bool(self._shared_motifs)
             return f"{len(control.letters):,} letters of control{pieces}{shared}{shortage}"
         kept = ("base composition", "dinucleotides", "trinucleotides")
         frame = " and reading frame" if isinstance(null, Shuffles) and null.period > 1 else ""

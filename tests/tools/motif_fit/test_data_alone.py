@@ -2,6 +2,10 @@ import numpy as np
 import pytest
 
 import hmmlib
+from hmmlib.sequences import as_sequences
+from hmmlib.tools.motif_fit.climb import Candidate
+from hmmlib.tools.motif_fit.data_alone import shared_part
+from hmmlib.tools.motif_fit.masking import Records
 from tests.sites.matching import correlation
 from tests.tools.motif_fit.examples import (
     either_strand,
@@ -56,10 +60,12 @@ def holding(rng, count, pwm, density, gc=0.5):
     return [with_sites(rng, seq, pwm, density) for seq in with_shares(rng, np.full((count, 100), gc))]
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_a_relative_in_the_controls_takes_no_sites_away(seed):
-    rng, pwm = np.random.default_rng(seed), sharp("GGATTACCGTCAGCTA", 0.95)
-    seqs, control = holding(rng, 400, pwm, 0.009), holding(rng, 1600, sharp("GGATTAGGGTCAGCTA", 0.95), 0.009)
+@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize(("tail", "share", "density"), [("GCTA", 0.95, 0.009), ("", 0.9, 0.003)])
+def test_a_relative_in_the_controls_takes_no_sites_away(seed, tail, share, density):
+    rng = np.random.default_rng(seed)
+    seqs = holding(rng, 500, sharp("GGATTACCGTCA" + tail, share), density)
+    control = holding(rng, 1600, sharp("GGATTAGGGTCA" + tail, share), 0.01)
     found = hmmlib.fit_motif(seqs, control=control)
     assert found.significant and found.n_sites == pytest.approx(hmmlib.fit_motif(seqs).n_sites, rel=0.05)
 
@@ -76,3 +82,18 @@ def test_a_difference_in_composition_lends_no_p_value_to_a_depleted_motif(seed):
     rng, pwm = np.random.default_rng(seed), sharp("TGACGCATCA", 0.95)
     found = hmmlib.fit_motif(holding(rng, 70, pwm, 0.005, 0.6), control=holding(rng, 1000, pwm, 0.011, 0.4))
     assert not found.significant or correlation(found.pwm, pwm) < 0.8
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_nor_to_one_that_the_controls_hold_in_a_vaguer_form(seed):
+    rng, pwm = np.random.default_rng(seed), sharp("TGACGCATCA", 0.95)
+    vaguer = np.vstack([pwm[:4], [0.02, 0.02, 0.61, 0.35], pwm[5:]])
+    seqs, control = holding(rng, 300, pwm, 0.004, 0.6), holding(rng, 1000, vaguer, 0.011, 0.4)
+    found = hmmlib.fit_motif(seqs, control=control)
+    assert not found.significant or correlation(found.pwm, pwm) < 0.8
+
+
+def test_a_shared_motif_may_be_narrower_than_any_that_is_searched_for():
+    records = Records(as_sequences(["AAAAAC"] * 3), as_sequences(["AAA", "AAC", "CAA", "ACA"]))
+    motif = Candidate(sharp("A", 0.99), 0.45, UNIFORM, False, 0.0, np.array([[5.0, 0, 0, 0]]))
+    assert shared_part(motif, records.control_blocks(), records, print).width == 1
